@@ -1,0 +1,44 @@
+package dev.cubby.core.id;
+
+import dev.cubby.sdk.CubbyException;
+import java.security.SecureRandom;
+
+/** Makes and checks ids: a prefix, an underscore and 20 lower-case base-32 characters. */
+public final class Ids {
+  private static final String ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
+  private static final int LENGTH = 20;
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private Ids() {}
+
+  /** A new id with 100 random bits. */
+  public static String random(String prefix) {
+    return prefix + '_' + randomText(LENGTH);
+  }
+
+  /** Unguessable text, with 5 bits to a character. */
+  public static String randomText(int length) {
+    byte[] bytes = new byte[length];
+    RANDOM.nextBytes(bytes);
+    StringBuilder text = new StringBuilder(length);
+    for (byte value : bytes) {
+      text.append(ALPHABET.charAt(value & 31));
+    }
+    return text.toString();
+  }
+
+  public static boolean isValid(String prefix, String id) {
+    return id.length() == prefix.length() + 1 + LENGTH
+        && id.startsWith(prefix + '_')
+        && id.chars().skip(prefix.length() + 1L).allMatch(c -> ALPHABET.indexOf(c) >= 0);
+  }
+
+  static void check(String prefix, String id) {
+    if (!isValid(prefix, id)) {
+      throw CubbyException.notFound(
+          "That is not an id: one starts with %s_ and has %d more characters."
+              .formatted(prefix, LENGTH),
+          "Pass the id exactly as it was returned.");
+    }
+  }
+}

@@ -1,0 +1,4 @@
+package dev.cubby.core.runtime;
+
+/** What a runtime has for all its sandboxes together. */
+public record Capacity(int cpus, long memoryBytes) {}

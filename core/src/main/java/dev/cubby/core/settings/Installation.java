@@ -1,0 +1,60 @@
+package dev.cubby.core.settings;
+
+import java.nio.file.Path;
+
+/**
+ * Where one installation keeps its things.
+ *
+ * @param data lasts; owned by root
+ * @param run is gone after a reboot; short, since socket paths are, and open to the server's user
+ * @param id tells this installation's cgroups and containers from another's
+ * @param firstHostId the host's uid and gid for root in a sandbox; the next 65,535 follow
+ */
+public record Installation(Path data, Path run, String id, int firstHostId) {
+  public static final int SANDBOX_IDS = 65_536;
+
+  /** Where sandboxes see {@link #shared}, read-only. */
+  public static final String SHARED_IN_SANDBOX = "/run/cubby/host";
+
+  /** The uid and gid of the server: the first after the sandboxes' range. */
+  public int serverId() {
+    return firstHostId + SANDBOX_IDS;
+  }
+
+  public Path settingsFile() {
+    return data.resolve("cubby.conf");
+  }
+
+  public Path ownerKeyFile() {
+    return data.resolve("owner.key");
+  }
+
+  public Path instructionsFile() {
+    return data.resolve("AGENTS.md");
+  }
+
+  /** Private to the server. */
+  public Path serverData() {
+    return data.resolve("server");
+  }
+
+  /** Private to the worker. */
+  public Path workerData() {
+    return data.resolve("worker");
+  }
+
+  /** Only root and the server can connect. */
+  public Path workerSocket() {
+    return run.resolve("worker.sock");
+  }
+
+  /** Shown to every sandbox: this machine's package settings and certificates, and the gateway. */
+  public Path shared() {
+    return run.resolve("shared");
+  }
+
+  /** Its folder is the one part of {@link #shared} that the server can write. */
+  public Path gatewaySocket() {
+    return shared().resolve("gateway/socket");
+  }
+}

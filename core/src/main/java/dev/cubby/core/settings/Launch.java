@@ -1,0 +1,22 @@
+package dev.cubby.core.settings;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code cubby up} tells the worker and the server: one line of JSON on standard input. Each
+ * exits when that input ends, so neither outlives its supervisor.
+ *
+ * @param installation with paths as this process sees them
+ * @param settings the values that differ from the defaults, already checked
+ * @param ownerKey for the server: the secret that must open the project {@code default} as owner
+ * @param mirrors for the server: each {@code host:port} of this machine's package settings
+ * @param sandboxEnv for the server: the variables that lead tools to those settings
+ */
+public record Launch(
+    Installation installation,
+    Map<String, String> settings,
+    @Nullable String ownerKey,
+    List<String> mirrors,
+    Map<String, String> sandboxEnv) {}

@@ -1,0 +1,219 @@
+package dev.cubby.core.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cubby.core.text.Spelling;
+import dev.cubby.sdk.CubbyException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Every setting with its default, and one installation's checked values. */
+public final class Settings {
+  private static final Map<String, Setting<?>> ALL = new LinkedHashMap<>();
+
+  // Serving
+
+  public static final Setting<Integer> PORT =
+      define("port", "7700", Values.whole(1, 65_535), "The port for MCP and REST.");
+  public static final Setting<String> LISTEN =
+      define(
+          "listen",
+          "127.0.0.1",
+          text -> text,
+          "The address to listen on; 0.0.0.0 opens Cubby to the network.");
+  public static final Setting<Optional<URI>> PUBLIC_URL =
+      define(
+          "public-url",
+          "",
+          Values::origin,
+          "The URL at which callers reach Cubby through a proxy or a LAN name.");
+  public static final Setting<Long> SERVER_HEAP =
+      define("server.heap", "512 MiB", Values::bytes, "The server's Java heap.");
+
+  // Sandboxes
+
+  public static final Setting<String> IMAGE =
+      define("sandbox.image", "slim", text -> text, "The image of a sandbox that names none.");
+  public static final Setting<Double> SIZE_CPUS =
+      define(
+          "size.cpus",
+          "1",
+          Values::positive,
+          "CPUs of size 0.5. Each next size doubles it, up to the machine's.");
+  public static final Setting<Long> SIZE_MEMORY =
+      define(
+          "size.memory", "1 GiB", Values::bytes, "Memory of size 0.5. Each next size doubles it.");
+  public static final Setting<Integer> PROCESSES =
+      define(
+          "sandbox.processes",
+          "1024",
+          Values.whole(16, 1_000_000),
+          "Processes and threads in one sandbox.");
+  public static final Setting<Long> DISK =
+      define("sandbox.disk", "20 GiB", Values::bytes, "Files in one sandbox, beyond its image.");
+  public static final Setting<Duration> DISK_POLL =
+      define(
+          "sandbox.disk-poll",
+          "15s",
+          Values::duration,
+          "How often a busy sandbox's disk is measured.");
+  public static final Setting<Duration> START_TIMEOUT =
+      define("sandbox.start-timeout", "60s", Values::duration, "A start that takes longer fails.");
+  public static final Setting<Integer> POOL =
+      define(
+          "pool.size",
+          "4",
+          Values.whole(0, 1000),
+          "Started sandboxes kept waiting, so that a start is instant.");
+
+  // Admission
+
+  public static final Setting<Integer> MAX_SANDBOXES =
+      define("capacity.sandboxes", "200", Values.whole(1, 100_000), "Sandboxes running at once.");
+  public static final Setting<Double> OVERCOMMIT =
+      define(
+          "capacity.overcommit",
+          "8",
+          Values::positive,
+          "Memory limits may add up to this many times the machine's memory.");
+  public static final Setting<Integer> QUEUE =
+      define(
+          "capacity.queue",
+          "100",
+          Values.whole(0, 100_000),
+          "Starts that may wait for room; more are refused.");
+  public static final Setting<Duration> QUEUE_TIMEOUT =
+      define(
+          "capacity.queue-timeout",
+          "10m",
+          Values::duration,
+          "A start that waits longer for room fails.");
+
+  // Commands and files
+
+  public static final Setting<Duration> WAIT =
+      define(
+          "call.wait",
+          "45s",
+          Values::duration,
+          "How long a call waits before it returns a handle.");
+  public static final Setting<Duration> MAX_WAIT =
+      define("call.max-wait", "10m", Values::duration, "The longest wait that a call may ask for.");
+  public static final Setting<Long> REQUEST =
+      define(
+          "call.max-request",
+          "8 MiB",
+          Values::bytes,
+          "One JSON request, and a file that is edited.");
+  public static final Setting<Integer> CALLS =
+      define(
+          "call.max-concurrent",
+          "2000",
+          Values.whole(1, 1_000_000),
+          "Calls in progress at once; more are refused.");
+  public static final Setting<Duration> EXEC_TIMEOUT =
+      define(
+          "exec.timeout",
+          "10m",
+          Values::duration,
+          "The timeout of a foreground command that sets none.");
+  public static final Setting<Integer> EXEC_CONCURRENT =
+      define(
+          "exec.max-concurrent",
+          "128",
+          Values.whole(1, 256),
+          "Commands running at once in one sandbox.");
+  public static final Setting<Long> LOG =
+      define(
+          "exec.log",
+          "16 MiB",
+          Values::bytes,
+          "What is kept of each output stream: half head, half tail.");
+  public static final Setting<Long> SANDBOX_LOGS =
+      define(
+          "exec.sandbox-logs",
+          "256 MiB",
+          Values::bytes,
+          "What is kept of all output of one sandbox; the oldest logs go first.");
+  public static final Setting<Long> TRANSFER =
+      define("files.max-transfer", "16 GiB", Values::bytes, "One streamed upload or download.");
+  public static final Setting<Duration> HISTORY =
+      define(
+          "history.keep",
+          "30d",
+          Values::duration,
+          "How long an ended sandbox's steps and logs are kept.");
+
+  // Egress
+
+  public static final Setting<List<String>> EGRESS_ALLOW =
+      define(
+          "egress.allow-private",
+          "",
+          Values::list,
+          "Private destinations that sandboxes may reach: names (git.corp.example, *.corp.example),"
+              + " addresses or ranges (10.1.0.0/16), each with an optional :port.");
+  public static final Setting<Optional<URI>> EGRESS_PROXY =
+      define(
+          "egress.proxy",
+          "",
+          Values::origin,
+          "An HTTP proxy through which outbound connections go.");
+  public static final Setting<Integer> EGRESS_CONNECTIONS =
+      define(
+          "egress.connections",
+          "512",
+          Values.whole(1, 100_000),
+          "Outbound connections that one sandbox may hold open.");
+
+  private final Map<String, String> texts;
+  private final Map<Setting<?>, Object> values = new HashMap<>();
+
+  /**
+   * Checks typed values, by key.
+   *
+   * @throws CubbyException {@code INVALID} naming an unknown key or a bad value
+   */
+  public Settings(Map<String, String> texts) {
+    this.texts = Map.copyOf(texts);
+    texts.keySet().forEach(key -> Spelling.requireKnown("setting", key, ALL.keySet()));
+    for (Setting<?> setting : ALL.values()) {
+      String text = texts.getOrDefault(setting.key(), setting.standard());
+      try {
+        values.put(setting, setting.parser().apply(text));
+      } catch (IllegalArgumentException e) {
+        throw CubbyException.invalid(
+            "The setting %s (%s) cannot be \"%s\"."
+                .formatted(setting.key(), setting.variable(), text),
+            "Set it to %s.".formatted(e.getMessage()));
+      }
+    }
+  }
+
+  public static List<Setting<?>> all() {
+    return List.copyOf(ALL.values());
+  }
+
+  @SuppressWarnings("unchecked") // Each value came from its own setting's parser.
+  public <T> T get(Setting<T> setting) {
+    return (T) requireNonNull(values.get(setting));
+  }
+
+  /** The values that were set, as typed. */
+  public Map<String, String> texts() {
+    return texts;
+  }
+
+  private static <T> Setting<T> define(
+      String key, String standard, Function<String, T> parser, String help) {
+    Setting<T> setting = new Setting<>(key, standard, parser, help);
+    ALL.put(key, setting);
+    return setting;
+  }
+}

@@ -1,0 +1,94 @@
+package dev.cubby.core.settings;
+
+import java.math.BigDecimal;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the values that owners type. */
+final class Values {
+  private static final Pattern QUANTITY =
+      Pattern.compile("(\\d{1,12}(?:\\.\\d{1,6})?)\\s*([a-z]*)");
+
+  private Values() {}
+
+  static Function<String, Integer> whole(int least, int most) {
+    return text -> {
+      if (text.matches("\\d{1,9}")) {
+        int value = Integer.parseInt(text);
+        if (value >= least && value <= most) {
+          return value;
+        }
+      }
+      throw new IllegalArgumentException("a whole number from %d to %d".formatted(least, most));
+    };
+  }
+
+  static double positive(String text) {
+    return scaled(text, Map.of("", 1000L), "a number above 0, such as 1.5") / 1000.0;
+  }
+
+  static long bytes(String text) {
+    return scaled(
+        text.replaceFirst("(?i)i?b$", ""),
+        Map.of("", 1L, "k", 1L << 10, "m", 1L << 20, "g", 1L << 30, "t", 1L << 40),
+        "a size above 0, such as 512 MiB or 2 GiB");
+  }
+
+  static Duration duration(String text) {
+    return Duration.ofMillis(
+        scaled(
+            text,
+            Map.of(
+                "ms",
+                1L,
+                "s",
+                1000L,
+                "m",
+                60_000L,
+                "min",
+                60_000L,
+                "h",
+                3_600_000L,
+                "d",
+                86_400_000L),
+            "a time above 0 with its unit (ms, s, m, h or d), such as 45s"));
+  }
+
+  static List<String> list(String text) {
+    return Pattern.compile("[,\\s]+").splitAsStream(text).filter(item -> !item.isEmpty()).toList();
+  }
+
+  /** An http or https origin, or nothing. */
+  static Optional<URI> origin(String text) {
+    if (text.isEmpty()) {
+      return Optional.empty();
+    }
+    Matcher url =
+        Pattern.compile("(https?://(?:[a-z0-9][a-z0-9.-]*|\\[[0-9a-f:]+])(?::\\d{1,5})?)/?")
+            .matcher(text.toLowerCase(Locale.ROOT));
+    if (!url.matches() || URI.create(url.group(1)).getHost() == null) {
+      throw new IllegalArgumentException("a URL with no path, such as https://cubby.example.com");
+    }
+    return Optional.of(URI.create(url.group(1)));
+  }
+
+  private static long scaled(String text, Map<String, Long> units, String expected) {
+    Matcher quantity = QUANTITY.matcher(text.strip().toLowerCase(Locale.ROOT));
+    Long unit = quantity.matches() ? units.get(quantity.group(2)) : null;
+    if (unit != null) {
+      BigDecimal value = new BigDecimal(quantity.group(1)).multiply(BigDecimal.valueOf(unit));
+      if (value.compareTo(BigDecimal.ONE) >= 0
+          && value.compareTo(BigDecimal.valueOf(1L << 50)) <= 0) {
+        return value.longValue();
+      }
+    }
+    throw new IllegalArgumentException(expected);
+  }
+}

@@ -1,0 +1,36 @@
+package dev.cubby.core.text;
+
+import dev.cubby.sdk.CubbyException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.function.Function;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Refuses unknown names and suggests the nearest known one. */
+public final class Spelling {
+  private Spelling() {}
+
+  /** Throws {@code INVALID} unless {@code name} is one of {@code known}. */
+  public static void requireKnown(String kind, String name, Collection<String> known) {
+    if (known.contains(name)) {
+      return;
+    }
+    String shown = Texts.abbreviate(name, 60);
+    Function<String, Integer> distance =
+        other ->
+            LevenshteinDistance.getDefaultInstance()
+                .apply(shown.toLowerCase(Locale.ROOT), other.toLowerCase(Locale.ROOT));
+    String next =
+        known.stream()
+            .min(Comparator.comparing(distance))
+            .filter(nearest ->
+                distance.apply(nearest) <= Math.max(nearest.length(), shown.length()) / 2)
+            .map("Did you mean %s?"::formatted)
+            .orElse(
+                known.isEmpty()
+                    ? "Leave it out."
+                    : "Use one of: " + String.join(", ", known) + ".");
+    throw CubbyException.invalid("There is no %s \"%s\".".formatted(kind, shown), next);
+  }
+}

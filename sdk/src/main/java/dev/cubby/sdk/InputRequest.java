@@ -1,0 +1,8 @@
+package dev.cubby.sdk;
+
+import org.jspecify.annotations.Nullable;
+
+/** Feeds a running command. */
+public record InputRequest(
+    @Doc("Text for its standard input. End a line with \\n.") @Nullable String input,
+    @Doc("End its standard input after that.") @Nullable Boolean close) {}

@@ -1,0 +1,10 @@
+package dev.cubby.sdk;
+
+import org.jspecify.annotations.Nullable;
+
+/** Asks for a new API key. */
+public record KeyRequest(
+    @Doc("Who or what will use it; steps show this name.") String name,
+    @Doc("read, write (default), admin or owner; at most the caller's own.") @Nullable Scope scope,
+    @Doc("The project, made if new. Only an owner may name another than the caller's.")
+        @Nullable String project) {}

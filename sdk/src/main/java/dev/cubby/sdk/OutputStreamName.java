@@ -1,0 +1,7 @@
+package dev.cubby.sdk;
+
+/** One of a command's two outputs. */
+public enum OutputStreamName {
+  STDOUT,
+  STDERR
+}

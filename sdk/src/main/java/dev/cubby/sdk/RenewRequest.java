@@ -1,0 +1,10 @@
+package dev.cubby.sdk;
+
+import org.jspecify.annotations.Nullable;
+
+/** Moves a sandbox's deadlines. A field that is left out keeps its value. */
+public record RenewRequest(
+    @Doc("End the sandbox this many seconds from now; 0 removes the limit.")
+        @Nullable Long ttlSeconds,
+    @Doc("End the sandbox after this many idle minutes, counted from now; 0 removes the limit.")
+        @Nullable Double idleTimeoutMin) {}

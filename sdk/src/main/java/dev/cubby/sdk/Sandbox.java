@@ -1,0 +1,55 @@
+package dev.cubby.sdk;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A sandbox as its callers see it. */
+public record Sandbox(
+    String id,
+    SandboxStatus status,
+    @Doc("Why it has this status.") @Nullable String statusReason,
+    @Doc("On a start: true if this call made it, false if it already existed.")
+        @Nullable Boolean created,
+    @Nullable String name,
+    @Nullable String goal,
+    String image,
+    @Doc("What it may use.") Resources resources,
+    @Doc("Who acted in it last.") Agent agent,
+    Instant createdAt,
+    Instant lastUsedAt,
+    @Doc("When its lifetime ends.") @Nullable Instant expiresAt,
+    @Doc("When it ends unless something acts in it first.") @Nullable Instant idleExpiresAt,
+    @Nullable Instant endedAt,
+    @Doc("On a status call: what it uses now.") @Nullable Usage usage,
+    @Doc("On a status call: the last 30 steps, oldest first.") @Nullable List<Step> steps,
+    @Doc("The owner's standing instructions for agents.") @Nullable String instructions) {
+
+  /** The limits of one sandbox. */
+  public record Resources(double size, double cpus, long memoryMiB, long diskMiB, int processes) {}
+
+  /** What a sandbox has used. The live figures are absent unless it is running. */
+  public record Usage(
+      @Nullable Long memoryMiB,
+      @Nullable Long cpuMs,
+      @Nullable Integer processes,
+      @Doc("As last measured.") @Nullable Long diskMiB,
+      @Doc("Commands run so far.") long executions) {}
+
+  /** The conversation that last acted in a sandbox. */
+  public record Agent(
+      @Doc(
+              "working: acted in the last 3 minutes; away: not since then; idle: untouched for an"
+                  + " hour; untracked: the caller gave no conversation id.")
+          AgentState state,
+      @Doc("Whether that was the conversation that asks.") boolean thisConversation) {}
+
+  /** How recently an agent acted. */
+  public enum AgentState {
+    WORKING,
+    AWAY,
+    LEFT,
+    IDLE,
+    UNTRACKED
+  }
+}

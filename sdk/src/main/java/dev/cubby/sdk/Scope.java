@@ -1,0 +1,13 @@
+package dev.cubby.sdk;
+
+/** What a key may do. Each scope includes those before it. */
+public enum Scope {
+  /** Look at the project's sandboxes, steps and logs. */
+  READ,
+  /** Also start, use and stop them. */
+  WRITE,
+  /** Also manage the project's keys. */
+  ADMIN,
+  /** Also make projects and keys for them. */
+  OWNER
+}

@@ -1,0 +1,22 @@
+package dev.cubby.sdk;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of a sandbox's timeline. */
+public record Step(
+    String id,
+    Instant at,
+    @Doc("start, exec, write, edit, upload, kill, renew, park, wake or stop; more may be added.")
+        String kind,
+    String summary,
+    @Nullable String note,
+    @Doc("Whether it succeeded; absent while it runs.") @Nullable Boolean ok,
+    @Doc("The name of the key that did it, or cubby.") String actor,
+    @Doc("The command that it ran, if any.") @Nullable String execId,
+    @Doc("The hosts that it contacted or tried to.") List<Host> hosts) {
+
+  /** A destination of a sandbox's outbound connections. */
+  public record Host(String host, int port, boolean allowed) {}
+}

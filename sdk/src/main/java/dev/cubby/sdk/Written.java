@@ -1,0 +1,4 @@
+package dev.cubby.sdk;
+
+/** The result of changing a file or folder. */
+public record Written(String path, @Doc("Bytes of content written.") long size, String stepId) {}

@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.cubby</groupId>
+    <artifactId>cubby</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>cubby-server</artifactId>
+  <description>The unprivileged process: the MCP and REST fronts over core.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.cubby</groupId>
+      <artifactId>cubby-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cubby</groupId>
+      <artifactId>cubby-worker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.websocket</groupId>
+      <artifactId>jetty-websocket-jetty-server</artifactId>
+    </dependency>
+  </dependencies>
+</project>

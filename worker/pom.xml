@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.cubby</groupId>
+    <artifactId>cubby</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>cubby-worker</artifactId>
+  <description>The privileged process: containers, cgroups, disks and images on this machine.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.cubby</groupId>
+      <artifactId>cubby-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cubby</groupId>
+      <artifactId>cubby-guest</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
+</project>
