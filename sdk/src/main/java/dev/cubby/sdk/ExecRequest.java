@@ -1,5 +1,7 @@
 package dev.cubby.sdk;
 
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -48,4 +50,135 @@ public record ExecRequest(
     @Doc("Marks the step as one that changes nothing. It is not enforced.")
         @Nullable Boolean readOnly,
     @Doc("Run in a terminal of this size; all output then comes as stdout.")
-        @Nullable TerminalSize terminal) {}
+        @Nullable TerminalSize terminal) {
+
+  /** Begins a request for a shell line, such as {@code make && ./test}. */
+  public static Builder shell(String cmd) {
+    return new Builder(cmd, null);
+  }
+
+  /** Begins a request for a program and its arguments, which no shell interprets. */
+  public static Builder program(List<String> argv) {
+    return new Builder(null, List.copyOf(argv));
+  }
+
+  /** Sets the fields of {@link ExecRequest} by name. */
+  public static final class Builder {
+    private final @Nullable String cmd;
+    private final @Nullable List<String> argv;
+    private @Nullable String note;
+    private @Nullable String cwd;
+    private final Map<String, String> env = new LinkedHashMap<>();
+    private @Nullable String stdin;
+    private @Nullable Boolean keepStdinOpen;
+    private @Nullable String user;
+    private @Nullable Double timeoutSec;
+    private @Nullable Double waitSec;
+    private @Nullable Boolean background;
+    private @Nullable Integer readyPort;
+    private @Nullable String readyLog;
+    private @Nullable Integer tailBytes;
+    private @Nullable Boolean readOnly;
+    private @Nullable TerminalSize terminal;
+
+    private Builder(@Nullable String cmd, @Nullable List<String> argv) {
+      this.cmd = cmd;
+      this.argv = argv;
+    }
+
+    public Builder note(@Nullable String note) {
+      this.note = note;
+      return this;
+    }
+
+    public Builder cwd(@Nullable String cwd) {
+      this.cwd = cwd;
+      return this;
+    }
+
+    public Builder env(String name, String value) {
+      env.put(name, value);
+      return this;
+    }
+
+    public Builder env(Map<String, String> variables) {
+      env.putAll(variables);
+      return this;
+    }
+
+    public Builder stdin(@Nullable String stdin) {
+      this.stdin = stdin;
+      return this;
+    }
+
+    public Builder keepStdinOpen(boolean keepStdinOpen) {
+      this.keepStdinOpen = keepStdinOpen;
+      return this;
+    }
+
+    public Builder user(@Nullable String user) {
+      this.user = user;
+      return this;
+    }
+
+    public Builder timeout(@Nullable Duration timeout) {
+      this.timeoutSec = timeout == null ? null : Durations.seconds(timeout);
+      return this;
+    }
+
+    public Builder waitUpTo(@Nullable Duration wait) {
+      this.waitSec = wait == null ? null : Durations.seconds(wait);
+      return this;
+    }
+
+    public Builder background(boolean background) {
+      this.background = background;
+      return this;
+    }
+
+    public Builder readyPort(@Nullable Integer readyPort) {
+      this.readyPort = readyPort;
+      return this;
+    }
+
+    public Builder readyLog(@Nullable String readyLog) {
+      this.readyLog = readyLog;
+      return this;
+    }
+
+    public Builder tailBytes(@Nullable Integer tailBytes) {
+      this.tailBytes = tailBytes;
+      return this;
+    }
+
+    public Builder readOnly(boolean readOnly) {
+      this.readOnly = readOnly;
+      return this;
+    }
+
+    public Builder terminal(@Nullable TerminalSize terminal) {
+      this.terminal = terminal;
+      return this;
+    }
+
+    public ExecRequest build() {
+      return new ExecRequest(
+          cmd,
+          argv,
+          note,
+          cwd,
+          env.isEmpty() ? null : Map.copyOf(env),
+          stdin,
+          keepStdinOpen,
+          user,
+          timeoutSec,
+          waitSec,
+          background,
+          readyPort,
+          readyLog,
+          tailBytes,
+          readOnly,
+          terminal);
+    }
+  }
+}

@@ -1,5 +1,7 @@
 package dev.cubby.sdk;
 
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -34,4 +36,80 @@ public record StartRequest(
     @Doc(
             "Seconds to wait for it to be ready (default 45). After that the call returns and the"
                 + " start goes on.")
-        @Nullable Double waitSec) {}
+        @Nullable Double waitSec) {
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Sets the fields of {@link StartRequest} by name. */
+  public static final class Builder {
+    private @Nullable String goal;
+    private @Nullable String name;
+    private @Nullable Double size;
+    private @Nullable String image;
+    private final Map<String, String> env = new LinkedHashMap<>();
+    private @Nullable Double idleTimeoutMin;
+    private @Nullable Long ttlSeconds;
+    private @Nullable Double waitSec;
+
+    private Builder() {}
+
+    public Builder goal(@Nullable String goal) {
+      this.goal = goal;
+      return this;
+    }
+
+    public Builder name(@Nullable String name) {
+      this.name = name;
+      return this;
+    }
+
+    public Builder size(@Nullable Double size) {
+      this.size = size;
+      return this;
+    }
+
+    public Builder image(@Nullable String image) {
+      this.image = image;
+      return this;
+    }
+
+    public Builder env(String name, String value) {
+      env.put(name, value);
+      return this;
+    }
+
+    public Builder env(Map<String, String> variables) {
+      env.putAll(variables);
+      return this;
+    }
+
+    public Builder idleTimeout(@Nullable Duration timeout) {
+      this.idleTimeoutMin = timeout == null ? null : Durations.minutes(timeout);
+      return this;
+    }
+
+    public Builder ttl(@Nullable Duration ttl) {
+      this.ttlSeconds = ttl == null ? null : Durations.wholeSeconds(ttl);
+      return this;
+    }
+
+    public Builder waitUpTo(@Nullable Duration wait) {
+      this.waitSec = wait == null ? null : Durations.seconds(wait);
+      return this;
+    }
+
+    public StartRequest build() {
+      return new StartRequest(
+          goal,
+          name,
+          size,
+          image,
+          env.isEmpty() ? null : Map.copyOf(env),
+          idleTimeoutMin,
+          ttlSeconds,
+          waitSec);
+    }
+  }
+}

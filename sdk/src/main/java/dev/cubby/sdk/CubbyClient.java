@@ -1,0 +1,70 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client for one Cubby server. It is safe to share between threads, retries nothing, and reports
+ * every failure as a {@link CubbyException}.
+ *
+ * <pre>{@code
+ * try (CubbyClient cubby = CubbyClient.create(url, apiKey)) {
+ *   SandboxClient sandbox = cubby.sandbox(cubby.start(StartRequest.builder().build()).id());
+ *   System.out.print(sandbox.exec("uname -a").stdout());
+ *   sandbox.stop();
+ * }
+ * }</pre>
+ */
+public final class CubbyClient implements AutoCloseable {
+  private static final Route SANDBOXES = Route.of("/v1/sandboxes");
+  private static final Route KEYS = Route.of("/v1/keys");
+
+  private final Transport transport;
+
+  private CubbyClient(Transport transport) {
+    this.transport = transport;
+  }
+
+  /** Checks the form of both arguments, and connects only when a call needs it. */
+  public static CubbyClient create(String url, String apiKey) {
+    return new CubbyClient(new Transport(url, apiKey));
+  }
+
+  public Health health() {
+    return transport.health();
+  }
+
+  /** Returns once the sandbox is ready or the request's wait is over: look at its status. */
+  public Sandbox start(StartRequest request) {
+    return transport.post(SANDBOXES, request, request.waitSec(), Sandbox.class);
+  }
+
+  /** One page of the project's sandboxes; with {@code all}, ended ones too. */
+  public SandboxPage list(boolean all, @Nullable String cursor) {
+    return transport.get(SANDBOXES.with("all", all).with("cursor", cursor), SandboxPage.class);
+  }
+
+  /** Addresses a sandbox by its id or, while it is unfinished, its name. Makes no call. */
+  public SandboxClient sandbox(String idOrName) {
+    return new SandboxClient(transport, SANDBOXES.id("sandbox", idOrName));
+  }
+
+  public List<ApiKey> keys() {
+    return transport.get(KEYS, KeyList.class).keys();
+  }
+
+  /** Only this answer holds the key's secret. */
+  public ApiKey createKey(KeyRequest request) {
+    return transport.post(KEYS, request, ApiKey.class);
+  }
+
+  public ApiKey revokeKey(String keyId) {
+    return transport.delete(KEYS.id("key", keyId), ApiKey.class);
+  }
+
+  /** Drops this client's connections. Its sandboxes run on. */
+  @Override
+  public void close() {
+    transport.close();
+  }
+}

@@ -1,0 +1,97 @@
+package dev.cubby.sdk;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.http.HttpRequest.BodyPublisher;
+import java.net.http.HttpRequest.BodyPublishers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls on one sandbox's files. A relative path starts at the sandbox's default directory.
+ * Writing a file is atomic and makes its parent folders.
+ */
+public final class FileClient {
+  private final Transport transport;
+  private final Route sandbox;
+  private final @Nullable String user;
+
+  FileClient(Transport transport, Route sandbox, @Nullable String user) {
+    this.transport = transport;
+    this.sandbox = sandbox;
+    this.user = user;
+  }
+
+  /** The same files as another account sees them: a name, uid or uid:gid; null for the default. */
+  public FileClient as(@Nullable String user) {
+    return new FileClient(transport, sandbox, user);
+  }
+
+  /** Streams a file. The caller closes it; a transfer that breaks is an IOException on reading. */
+  public InputStream open(String path) {
+    return transport.download(route("files", path));
+  }
+
+  public byte[] read(String path) {
+    try (InputStream content = open(path)) {
+      return content.readAllBytes();
+    } catch (IOException e) {
+      throw transport.failures().connection(e);
+    }
+  }
+
+  public Written write(String path, byte[] content) {
+    return put(route("files", path), BodyPublishers.ofByteArray(content));
+  }
+
+  /**
+   * Streams a file into the sandbox.
+   *
+   * @param mode permissions in octal, such as 0755; null keeps those of an existing file
+   */
+  public Written write(String path, InputStream content, @Nullable String mode) {
+    return put(
+        route("files", path).with("mode", mode), BodyPublishers.ofInputStream(() -> content));
+  }
+
+  public FileEntry stat(String path) {
+    return transport.get(route("files/stat", path), FileEntry.class);
+  }
+
+  public FileListing list(String path, long offset, @Nullable Integer limit) {
+    return transport.get(
+        route("files/list", path).with("offset", offset).with("limit", limit), FileListing.class);
+  }
+
+  public FileContent page(
+      String path, long offset, @Nullable Integer limit, FileContent.Encoding encoding) {
+    return transport.get(
+        route("files/page", path)
+            .with("offset", offset)
+            .with("limit", limit)
+            .with("encoding", Json.name(encoding)),
+        FileContent.class);
+  }
+
+  public Written edit(EditRequest request) {
+    return transport.post(sandbox.slash("files/edit").with("user", user), request, Written.class);
+  }
+
+  /** Streams a tar of a folder's contents, as {@link #open} does a file. Trust nothing in it. */
+  public InputStream openArchive(String folder) {
+    return transport.download(route("archive", folder));
+  }
+
+  /** Unpacks a tar into a folder. */
+  public Written writeArchive(String folder, InputStream tar) {
+    return transport.upload(
+        route("archive", folder), "application/x-tar", BodyPublishers.ofInputStream(() -> tar));
+  }
+
+  private Written put(Route route, BodyPublisher content) {
+    return transport.upload(route, "application/octet-stream", content);
+  }
+
+  private Route route(String name, String path) {
+    return sandbox.slash(name).with("path", path).with("user", user);
+  }
+}
