@@ -1,0 +1,80 @@
+package dev.cubby.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The cubby command. */
+@Command(
+    name = "cubby",
+    description = "Sandbox computers for AI agents, on your own hardware.",
+    synopsisSubcommandLabel = "COMMAND",
+    versionProvider = Cubby.Version.class,
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  cubby up",
+      "  cubby run -- python3 -c 'print(6 * 7)'",
+      "  cubby start --name dev && cubby shell dev",
+      "",
+      "Each command explains itself: cubby COMMAND --help"
+    })
+public final class Cubby {
+  /** In the order of the help. */
+  private static final List<Class<?>> SUBCOMMANDS = List.of();
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  private Cubby() {}
+
+  public static void main(String[] args) {
+    System.exit(commandLine(args).execute(args.length == 0 ? new String[] {"--help"} : args));
+  }
+
+  private static CommandLine commandLine(String[] args) {
+    CommandLine cubby = new CommandLine(new Cubby());
+    subcommandsFor(args).forEach(cubby::addSubcommand);
+    FailureReport report = new FailureReport(args);
+    return cubby
+        .setExpandAtFiles(false) // An argument such as @types/node is only text.
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOverwrittenOptionsAllowed(true)
+        .setParameterExceptionHandler(report)
+        .setExecutionExceptionHandler(report);
+  }
+
+  /** Modelling every command is most of the start-up time, so a plain call gets only its own. */
+  private static List<Class<?>> subcommandsFor(String[] args) {
+    if (args.length > 0 && !args[0].equals("completion")) {
+      for (Class<?> command : SUBCOMMANDS) {
+        if (command.getAnnotation(Command.class).name().equals(args[0])) {
+          return List.of(command);
+        }
+      }
+    }
+    return SUBCOMMANDS;
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Cubby.class.getPackage().getImplementationVersion();
+      return new String[] {"cubby " + requireNonNullElse(version, "(not packaged)")};
+    }
+  }
+}
