@@ -1,0 +1,102 @@
+package dev.cubby.core.mirror;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cubby.core.settings.Installation;
+import java.io.ByteArrayInputStream;
+import java.nio.file.Path;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * The certificate authorities that this machine trusts. Each is parsed and written afresh, so a
+ * private key in the same file is never passed on.
+ */
+final class Certificates {
+  static final String FOLDER = "certificates";
+
+  private static final String BUNDLE = "ca-bundle.crt";
+  private static final String EXTRA_BUNDLE = "ca-extra.crt";
+  private static final Pattern PEM =
+      Pattern.compile("-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\\s]+)-----END CERTIFICATE-----");
+  private static final List<String> VARIABLES =
+      List.of(
+          "SSL_CERT_FILE",
+          "CURL_CA_BUNDLE",
+          "GIT_SSL_CAINFO",
+          "NODE_EXTRA_CA_CERTS",
+          "REQUESTS_CA_BUNDLE");
+
+  private final Set<String> all;
+
+  /** Those that the distribution does not ship, so that no image has them. */
+  private final Set<String> extra;
+
+  Certificates(Machine machine, List<String> toolsFiles) {
+    List<Path> files = new ArrayList<>();
+    files.add(machine.path("/etc/ssl/certs/ca-certificates.crt"));
+    files.add(machine.path("/etc/pki/tls/certs/ca-bundle.crt"));
+    files.addAll(machine.files("/usr/local/share/ca-certificates", 4, ".*\\.crt"));
+    VARIABLES.forEach(name -> machine.variable(name).map(machine::path).ifPresent(files::add));
+    toolsFiles.forEach(file -> files.add(machine.path(file)));
+    all = read(machine, files);
+    extra = new LinkedHashSet<>(all);
+    extra.removeAll(read(machine, machine.files("/usr/share/ca-certificates/mozilla", 1, ".*")));
+  }
+
+  /** For tools that bring their own list of authorities, and for images that have no links. */
+  Map<String, String> sandboxEnv() {
+    String folder = Installation.SHARED_IN_SANDBOX + "/";
+    return extra.isEmpty()
+        ? Map.of()
+        : Map.of(
+            "SSL_CERT_FILE", folder + BUNDLE,
+            "REQUESTS_CA_BUNDLE", folder + BUNDLE,
+            "NODE_EXTRA_CA_CERTS", folder + EXTRA_BUNDLE);
+  }
+
+  Map<String, String> files() {
+    Map<String, String> files = new HashMap<>();
+    files.put(BUNDLE, String.join("", all));
+    files.put(EXTRA_BUNDLE, String.join("", extra));
+    for (String pem : extra) {
+      // Named by content: a sandbox takes a name that it has seen for a certificate that it has.
+      files.put(
+          "%s/host-%s.crt".formatted(FOLDER, UUID.nameUUIDFromBytes(pem.getBytes(UTF_8))), pem);
+    }
+    return files;
+  }
+
+  private static Set<String> read(Machine machine, List<Path> files) {
+    return files.stream()
+        .distinct()
+        .flatMap(file -> PEM.matcher(machine.text(file)).results())
+        .flatMap(block -> canonical(block.group(1)).stream())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  private static Optional<String> canonical(String base64) {
+    try {
+      byte[] encoded =
+          CertificateFactory.getInstance("X.509")
+              .generateCertificate(new ByteArrayInputStream(Base64.getMimeDecoder().decode(base64)))
+              .getEncoded();
+      return Optional.of(
+          "-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
+              .formatted(Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(encoded)));
+    } catch (CertificateException | IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+}
