@@ -23,6 +23,7 @@
     <module>worker</module>
     <module>server</module>
     <module>cli</module>
+    <module>acceptance</module>
   </modules>
 
   <properties>
@@ -384,6 +385,33 @@
       </activation>
       <build>
         <plugins>
+          <!-- The toolchains plugin's own refusal does not say how to get a JDK. -->
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.2.0</version>
+            <inherited>false</inherited>
+            <executions>
+              <execution>
+                <id>require-jdk</id>
+                <phase>validate</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <exec executable="${project.basedir}/scripts/jdk" resultproperty="jdk.search" outputproperty="jdk.found">
+                      <env key="CUBBY_JAVA_HOME" value=""/>
+                    </exec>
+                    <fail message="Cubby needs JDK 25: run `scripts/jdk --install`, or set JAVA_HOME to one.">
+                      <condition>
+                        <isfailure code="${jdk.search}"/>
+                      </condition>
+                    </fail>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-toolchains-plugin</artifactId>
             <version>3.3.0</version>

@@ -2,6 +2,9 @@ package dev.cubby.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.cli.host.DoctorCommand;
+import dev.cubby.cli.host.DownCommand;
+import dev.cubby.cli.host.UpCommand;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -25,7 +28,8 @@ import picocli.CommandLine.ScopeType;
     })
 public final class Cubby {
   /** In the order of the help. */
-  private static final List<Class<?>> SUBCOMMANDS = List.of();
+  private static final List<Class<?>> SUBCOMMANDS =
+      List.of(UpCommand.class, DownCommand.class, DoctorCommand.class);
 
   @Option(
       names = {"-h", "--help"},

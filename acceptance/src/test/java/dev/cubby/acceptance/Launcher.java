@@ -1,0 +1,27 @@
+package dev.cubby.acceptance;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** The checkout's {@code ./cubby}. */
+final class Launcher {
+  static final Path CHECKOUT =
+      Path.of(System.getProperty("cubby.checkout", "..")).toAbsolutePath().normalize();
+  static final Path SCRIPT = CHECKOUT.resolve("cubby");
+
+  private Launcher() {}
+
+  /**
+   * {@code ./cubby args}, on the jar that this build made and with none of the tester's settings.
+   */
+  static ProcessBuilder command(String... args) {
+    ProcessBuilder builder = new ProcessBuilder(SCRIPT.toString());
+    builder.command().addAll(List.of(args));
+    Map<String, String> environment = builder.environment();
+    environment.keySet().removeIf(name -> name.startsWith("CUBBY_") || name.startsWith("SUDO_"));
+    environment.put("CUBBY_JAVA_HOME", System.getProperty("java.home"));
+    environment.put("CUBBY_NO_BUILD", "1");
+    return builder;
+  }
+}

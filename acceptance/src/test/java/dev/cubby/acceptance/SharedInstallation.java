@@ -1,0 +1,41 @@
+package dev.cubby.acceptance;
+
+import java.util.Map;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+
+/**
+ * Gives a {@link TestInstallation} parameter the one installation that all test classes of a run
+ * share. It starts on first use and closes after the last test.
+ *
+ * <pre>{@code
+ * @ExtendWith(SharedInstallation.class)
+ * class ExampleTest {
+ *   @Test
+ *   void answers(TestInstallation cubby) { ... }
+ * }
+ * }</pre>
+ *
+ * <p>A test leaves it healthy, and stops the sandboxes that it started.
+ */
+final class SharedInstallation implements ParameterResolver {
+  /** Small, so that tests can exceed both with little work. */
+  private static final Map<String, String> SETTINGS =
+      Map.of("server.heap", "128 MiB", "size.memory", "256 MiB");
+
+  @Override
+  public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+    return parameter.getParameter().getType() == TestInstallation.class;
+  }
+
+  @Override
+  public TestInstallation resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    return context
+        .getRoot()
+        .getStore(Namespace.create(SharedInstallation.class))
+        .computeIfAbsent(
+            TestInstallation.class, _ -> TestInstallation.start(SETTINGS), TestInstallation.class);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.cubby.cli.host;
+
+import dev.cubby.core.id.Ids;
+import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.SettingsFile;
+import dev.cubby.core.text.TextFiles;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/** The directory that holds one installation, which may not have been made yet. */
+final class DataDirectory {
+  static final Path STANDARD = Path.of("/var/lib/cubby");
+
+  private static final int FORMAT = 1;
+  private static final Path RUN = Path.of("/run/cubby");
+  private static final String IDENTITY = "installation.json";
+  private static final String SETTINGS = "cubby.conf";
+  private static final String LOCK = "up.lock";
+  private static final int MAX_RECORD_BYTES = 4096;
+
+  /** What the owner may put there before the first run, and what an interrupted one leaves. */
+  private static final Set<String> HARMLESS =
+      Set.of(SETTINGS, "owner.key", "AGENTS.md", "lost+found", LOCK, IDENTITY + HostFiles.PARTIAL);
+
+  record Identity(int format, @Nullable String id, int firstHostId) {}
+
+  private final Path path;
+
+  DataDirectory(Path path) throws IOException {
+    this.path = real(path.toAbsolutePath());
+  }
+
+  Path path() {
+    return path;
+  }
+
+  SettingsFile settingsFile() {
+    return new SettingsFile(path.resolve(SETTINGS));
+  }
+
+  Path lockFile() {
+    return path.resolve(LOCK);
+  }
+
+  /** What the owner types to run {@code subcommand} on this directory. */
+  String command(String subcommand) {
+    String command = "./cubby " + subcommand;
+    return path.equals(STANDARD) ? command : command + " --data " + Shell.quote(path.toString());
+  }
+
+  /** The installation recorded here, if there is one. */
+  Optional<Installation> installation() throws IOException {
+    Path file = path.resolve(IDENTITY);
+    if (!Files.exists(file)) {
+      return Optional.empty();
+    }
+    Identity identity;
+    try {
+      identity = Json.MAPPER.readValue(TextFiles.read(file, MAX_RECORD_BYTES), Identity.class);
+    } catch (JacksonException e) {
+      throw damaged(file);
+    }
+    if (identity != null && identity.format() > FORMAT) {
+      throw CubbyException.invalid(
+          "%s was made by a newer Cubby: its format is %d, and this one reads %d."
+              .formatted(path, identity.format(), FORMAT),
+          "Update Cubby, or choose another directory with --data.");
+    }
+    if (identity == null
+        || identity.format() != FORMAT
+        || identity.id() == null
+        || !identity.id().matches("[0-9a-z]{8,20}")
+        || !HostIds.isPlausible(identity.firstHostId())) {
+      throw damaged(file);
+    }
+    return Optional.of(
+        new Installation(path, RUN.resolve(identity.id()), identity.id(), identity.firstHostId()));
+  }
+
+  /** Makes the directory root's own, unless it holds someone else's files. */
+  void adopt() throws IOException {
+    if (Files.exists(path) && installation().isEmpty()) {
+      requireNothingForeign();
+    }
+    HostFiles.directory(path, HostFiles.Owner.ROOT, 0755);
+  }
+
+  /** The recorded installation, or else a new one. The caller holds the lock. */
+  Installation install() throws IOException {
+    if (installation().isEmpty()) {
+      Identity identity = new Identity(FORMAT, Ids.randomText(10), HostIds.ofThisMachine().pick());
+      String text = Json.MAPPER.writeValueAsString(identity) + "\n";
+      HostFiles.write(path.resolve(IDENTITY), text, HostFiles.Owner.ROOT, 0644);
+    }
+    return installation().orElseThrow();
+  }
+
+  /** Where the server last listened, as the client commands read it. */
+  Optional<URI> serverUrl() throws IOException {
+    if (!Files.exists(serverUrlFile())) {
+      return Optional.empty();
+    }
+    return Optional.of(URI.create(TextFiles.read(serverUrlFile(), MAX_RECORD_BYTES).strip()));
+  }
+
+  void recordServerUrl(URI url) throws IOException {
+    HostFiles.write(serverUrlFile(), url + "\n", HostFiles.Owner.ROOT, 0644);
+  }
+
+  private Path serverUrlFile() {
+    return path.resolve("server.url");
+  }
+
+  private void requireNothingForeign() throws IOException {
+    String next = "Choose an empty or new directory with --data.";
+    if (!Files.isDirectory(path)) {
+      throw CubbyException.invalid(path + " is not a directory.", next);
+    }
+    try (Stream<Path> entries = Files.list(path)) {
+      Optional<String> foreign =
+          entries
+              .map(entry -> entry.getFileName().toString())
+              .filter(name -> !HARMLESS.contains(name))
+              .findFirst();
+      if (foreign.isPresent()) {
+        throw CubbyException.invalid(
+            "%s is not a Cubby data directory, and is not empty: it holds %s."
+                .formatted(path, foreign.get()),
+            next);
+      }
+    }
+  }
+
+  private static CubbyException damaged(Path file) {
+    return CubbyException.invalid(
+        file + " is damaged.", "Restore it from a backup, or choose a new directory with --data.");
+  }
+
+  /** Resolves the links in as much of the path as exists. */
+  private static Path real(Path path) throws IOException {
+    Path parent = path.getParent();
+    if (parent == null || Files.exists(path)) {
+      return path.toRealPath();
+    }
+    return real(parent).resolve(path.getFileName()).normalize();
+  }
+}

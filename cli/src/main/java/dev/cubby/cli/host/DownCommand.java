@@ -1,0 +1,66 @@
+package dev.cubby.cli.host;
+
+import dev.cubby.core.settings.Installation;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.worker.Teardown;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** Stops all that an installation runs. */
+@Command(
+    name = "down",
+    header = "Stop Cubby and every sandbox, keeping their disks.",
+    description =
+        "Ends all processes and unmounts everything. After the next cubby up the sandboxes are"
+            + " parked, and a command wakes one with its files. Safe to repeat.")
+public final class DownCommand implements Callable<Integer> {
+  @Mixin DataOption data = new DataOption();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    HostFiles.requireRoot("down");
+    try {
+      DataDirectory directory = data.directory();
+      Optional<Installation> installation = directory.installation();
+      if (installation.isEmpty()) {
+        System.out.printf("Nothing to stop: %s holds no installation.%n", directory.path());
+        return 0;
+      }
+      try (Claim claim = claim(directory, installation.get())) {
+        claim.stopLeftovers(installation.get());
+        Teardown.run(installation.get());
+        HostFiles.deleteTree(installation.get().run());
+      }
+      System.out.printf("Cubby is down. The disks are kept in %s.%n", directory.path());
+      return 0;
+    } catch (IOException e) {
+      throw HostFiles.failure("Cubby could not be stopped", e);
+    }
+  }
+
+  private static Claim claim(DataDirectory directory, Installation installation)
+      throws IOException, InterruptedException {
+    long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
+    // The holder may be another `down`, or an `up` that has yet to record its pid.
+    do {
+      Optional<Claim> claim = Claim.tryTake(directory);
+      if (claim.isPresent()) {
+        return claim.get();
+      }
+      Optional<ProcessHandle> up = Role.UP.find(installation);
+      if (up.isPresent()) {
+        Role.UP.stop(up.get());
+      }
+      Thread.sleep(50);
+    } while (System.nanoTime() - deadline < 0);
+    throw new CubbyException(
+        ErrorCode.CONFLICT,
+        "Another cubby command has held %s for a minute.".formatted(directory.lockFile()),
+        "Find it with lslocks, end it, and run this again.");
+  }
+}

@@ -1,0 +1,139 @@
+package dev.cubby.cli.host;
+
+import dev.cubby.cli.host.HostFiles.Owner;
+import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Settings;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The command lines of the worker and the server. */
+final class Jvms {
+  /** The programs that those command lines use. */
+  static final List<String> PROGRAMS = List.of("setsid", "unshare", "mount", "setpriv");
+
+  private static final String JAR = "cubby.jar";
+  private static final String PROGRAM = "program";
+  private static final Path JDK = Path.of(System.getProperty("java.home"));
+
+  /**
+   * The server's user may be unable to reach the JDK or the data directory, as when they lie in a
+   * home folder. So both are bound below {@code run}, in a mount namespace that ends with the
+   * server. Its temporary folder must allow execution, for SQLite's library; /tmp and /run may not.
+   */
+  private static final String ENTER_VIEW =
+      """
+      view=$1 jdk=$2 data=$3 id=$4
+      shift 4
+      mount --bind -o ro "$jdk" "$view/jdk"
+      mount --rbind "$data" "$view/data"
+      mount -t tmpfs -o "nosuid,nodev,size=256m,mode=0700,uid=$id,gid=$id" tmpfs "$view/tmp"
+      exec setpriv --reuid "$id" --regid "$id" --clear-groups \\
+        --inh-caps -all --bounding-set -all --no-new-privs "$@"
+      """;
+
+  private final Installation installation;
+  private final Path view;
+
+  private Jvms(Installation installation) {
+    this.installation = installation;
+    this.view = installation.run().resolve("view");
+  }
+
+  /** Copies the program into the data directory, where a rebuild of the checkout cannot harm it. */
+  static Jvms prepare(Installation installation) throws IOException {
+    Path copy = installation.data().resolve(PROGRAM);
+    HostFiles.deleteTree(copy);
+    HostFiles.directory(copy, Owner.ROOT, 0755);
+    HostFiles.directory(copy.resolve("lib"), Owner.ROOT, 0755);
+    Path jar = ownJar();
+    HostFiles.assign(Files.copy(jar, copy.resolve(JAR)), Owner.ROOT, 0644);
+    try (DirectoryStream<Path> libraries = Files.newDirectoryStream(jar.resolveSibling("lib"))) {
+      for (Path library : libraries) {
+        Path target = copy.resolve("lib").resolve(library.getFileName());
+        HostFiles.assign(Files.copy(library, target), Owner.ROOT, 0644);
+      }
+    }
+    Jvms jvms = new Jvms(installation);
+    for (String folder : List.of("", "jdk", "data", "tmp")) {
+      HostFiles.directory(jvms.view.resolve(folder), Owner.ROOT, 0755);
+    }
+    return jvms;
+  }
+
+  /** The installation with its paths as the server sees them. */
+  Installation seenByServer() {
+    return new Installation(
+        view.resolve("data"), installation.run(), installation.id(), installation.firstHostId());
+  }
+
+  ProcessBuilder worker() {
+    List<String> command = new ArrayList<>();
+    command.addAll(java(Role.WORKER, JDK, installation.data()));
+    // Under sudo this is the caller's home, whose package settings the image's build follows.
+    command.add("-Duser.home=" + System.getProperty("user.home"));
+    command.addAll(List.of("-Xms16m", "-Xmx256m", "dev.cubby.worker.WorkerMain"));
+    ProcessBuilder worker = inOwnSession(command);
+    // It keeps the rest, which holds the proxy through which it may have to build the image.
+    worker.environment().keySet().removeIf(name -> name.startsWith("CUBBY_"));
+    return worker;
+  }
+
+  ProcessBuilder server(Settings settings) {
+    long heapKiB = settings.get(Settings.SERVER_HEAP) / 1024;
+    List<String> command = new ArrayList<>();
+    command.addAll(List.of("unshare", "--mount", "--propagation", "slave"));
+    command.addAll(List.of("sh", "-euc", ENTER_VIEW, "cubby-server"));
+    command.addAll(List.of(view.toString(), JDK.toString(), installation.data().toString()));
+    command.add(Integer.toString(installation.serverId()));
+    command.addAll(java(Role.SERVER, view.resolve("jdk"), view.resolve("data")));
+    command.addAll(
+        List.of(
+            "-Xms" + Math.min(heapKiB, 64 * 1024) + "k",
+            "-Xmx" + heapKiB + "k",
+            "-Djava.io.tmpdir=" + view.resolve("tmp"),
+            "-Duser.home=" + view.resolve("tmp"),
+            "dev.cubby.server.ServerMain"));
+    ProcessBuilder server = inOwnSession(command);
+    server.environment().clear();
+    server.environment().put("PATH", "/usr/sbin:/usr/bin:/sbin:/bin");
+    server.environment().put("LANG", "C.UTF-8");
+    return server;
+  }
+
+  private List<String> java(Role role, Path jdk, Path data) {
+    return List.of(
+        jdk.resolve("bin/java").toString(),
+        role.marker(installation),
+        // On a heap this small its pauses are short, and it needs no threads or tables of its own.
+        "-XX:+UseSerialGC",
+        "-XX:+UseCompactObjectHeaders",
+        "-XX:-UsePerfData",
+        // A restart loses nothing, where a JVM that limps on would stall its callers.
+        "-XX:+ExitOnOutOfMemoryError",
+        "--enable-native-access=ALL-UNNAMED",
+        "--sun-misc-unsafe-memory-access=allow",
+        "-cp",
+        data.resolve(PROGRAM).resolve(JAR).toString());
+  }
+
+  /** Away from the terminal, so that Ctrl-C reaches only {@code up}, which stops them in order. */
+  private static ProcessBuilder inOwnSession(List<String> command) {
+    return new ProcessBuilder(Stream.concat(Stream.of("setsid"), command.stream()).toList())
+        .directory(Path.of("/").toFile())
+        .redirectErrorStream(true);
+  }
+
+  private static Path ownJar() {
+    try {
+      return Path.of(Jvms.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    } catch (URISyntaxException e) {
+      throw new IllegalStateException("The class loader gave a malformed location.", e);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Builds cli/target/cubby.jar when a source is newer than it.
+
+JAR=$ROOT/cli/target/cubby.jar
+
+# Runs Maven in the checkout on $JDK, without the warnings that its own libraries cause there.
+# maven RUNNER ARGUMENT..., where the runner is `as_caller` or `command`.
+maven() {
+  local quiet='--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED'
+  (cd "$ROOT" && JAVA_HOME=$JDK MAVEN_OPTS="$quiet ${MAVEN_OPTS:-}" "$1" mvn --batch-mode "${@:2}")
+}
+
+is_stale() {
+  if [[ -n ${CUBBY_NO_BUILD:-} ]]; then
+    [[ -f $JAR ]] || die "$JAR is missing and CUBBY_NO_BUILD is set. Unset it, or run mvn package."
+    return 1
+  fi
+  # Folders are compared too, which shows a deleted file.
+  [[ ! -f $JAR || -n $(find "$ROOT"/pom.xml "$ROOT"/*/pom.xml "$ROOT"/*/src/main \
+    -newer "$JAR" -print -quit) ]]
+}
+
+build_if_stale() {
+  is_stale || return 0
+  local missing
+  missing=$(missing_packages "${BUILD_NEEDS[@]}")
+  [[ -z $missing ]] || die "Building Cubby needs ${missing//$'\n'/, }. Run ./cubby up to install them."
+  {
+    flock 9
+    # Another command may have built it while this one waited for the lock.
+    if is_stale; then
+      build
+    fi
+  } 9<"$ROOT/pom.xml"
+}
+
+build() {
+  local started
+  started=$(date +%s.%N)
+  say "Building. The first build also downloads libraries, and takes a few minutes."
+  maven as_caller --quiet -Dquick -Dmaven.test.skip -Dspotless.check.skip \
+    --projects cli --also-make package >&2 </dev/null 9<&- ||
+    die "The build failed. Fix what Maven reports above, then run this again."
+  # A file saved during the build must count as newer than the jar.
+  touch --date "@$started" "$JAR"
+}

@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Finds and installs missing Debian and Ubuntu packages.
+#
+# A need is PROOF:PACKAGE. The proof is a program or, with a leading slash, a file pattern, so that
+# whatever was installed by other means counts too.
+
+# shellcheck disable=SC2034 # For the scripts that source this one.
+BUILD_NEEDS=(mvn:maven gcc:gcc musl-gcc:musl-tools '/usr/include/linux/types.h:linux-libc-dev')
+# shellcheck disable=SC2034
+RUN_NEEDS=(
+  runc:runc nft:nftables ip:iproute2 mmdebstrap:mmdebstrap zstd:zstd curl:curl mount:mount
+  setpriv:util-linux unshare:util-linux
+  '/etc/ssl/certs/ca-certificates.crt:ca-certificates'
+  '/usr/share/keyrings/debian-archive-keyring.*:debian-archive-keyring'
+)
+
+# Prints the package of each need that is not met.
+missing_packages() {
+  local need proof
+  for need in "$@"; do
+    proof=${need%:*}
+    if [[ $proof == /* ]]; then
+      compgen -G "$proof" >/dev/null || echo "${need##*:}"
+    else
+      has_program "$proof" || echo "${need##*:}"
+    fi
+  done | sort -u
+}
+
+install_packages() {
+  local missing
+  mapfile -t missing < <(missing_packages "$@")
+  if ((${#missing[@]} > 0)); then
+    apt_install "${missing[@]}"
+  fi
+}
+
+apt_install() {
+  has_program apt-get ||
+    die "These are missing (by their Debian names): $*. Install them, then run this again."
+  local sudo=() answer
+  local by_hand="sudo apt-get update; sudo apt-get install --no-install-recommends $*"
+  if ((EUID != 0)); then
+    if [[ ! -t 0 ]] || ! has_program sudo; then
+      die "Packages are missing. Install them, then run this again: $by_hand"
+    fi
+    read -r -p "cubby: Install $* with sudo apt-get? [Y/n] " answer || answer=no
+    [[ ${answer,,} =~ ^(y|yes|)$ ]] || die "Nothing was installed. To do it yourself: $by_hand"
+    sudo=(sudo)
+  fi
+  say "Installing $*"
+  "${sudo[@]}" apt-get update -qq >&2 </dev/null ||
+    say "Some package sources could not be refreshed; going on with the others."
+  # needrestart would otherwise restart services that have nothing to do with Cubby.
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+    apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@" >&2 </dev/null ||
+    die "apt-get could not install them. Fix what it reports above, then run: $by_hand"
+}
+
+apt_offers() {
+  has_program apt-cache && [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]
+}
