@@ -7,6 +7,7 @@ JAR=$ROOT/cli/target/cubby.jar
 # maven RUNNER ARGUMENT..., where the runner is `as_caller` or `command`.
 maven() {
   local quiet='--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED'
+  quiet+=' -Djansi.noreset=true'
   (cd "$ROOT" && JAVA_HOME=$JDK MAVEN_OPTS="$quiet ${MAVEN_OPTS:-}" "$1" mvn --batch-mode "${@:2}")
 }
 

@@ -42,8 +42,8 @@ as_caller() {
   fi
 }
 
-# Replaces this shell with a program under sudo. Cubby's settings and the caller's proxy and mirror
-# variables are kept by name, so that no value shows in the process list.
+# Replaces this shell with a program under sudo. Cubby's settings and the caller's proxy, mirror and
+# certificate variables are kept by name, so that no value shows in the process list.
 exec_as_root() {
   has_program sudo || die "This needs root, and sudo is not installed. Run it again as root."
   local name kept=LANG
@@ -51,6 +51,7 @@ exec_as_root() {
     case ${name^^} in
       CUBBY_API_KEY) ;;
       CUBBY_* | LC_ALL | *_PROXY | NPM_CONFIG_* | PIP_*) kept+=,$name ;;
+      SSL_CERT_FILE | *_CA_BUNDLE | NODE_EXTRA_CA_CERTS | MAVEN_HOME | M2_HOME) kept+=,$name ;;
     esac
   done
   exec sudo "--preserve-env=$kept" -- "$@"
