@@ -1,0 +1,118 @@
+package dev.cubby.core.egress;
+
+import dev.cubby.core.id.SandboxId;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.TimeoutException;
+import org.xbill.DNS.ARecord;
+import org.xbill.DNS.DClass;
+import org.xbill.DNS.Flags;
+import org.xbill.DNS.Header;
+import org.xbill.DNS.Message;
+import org.xbill.DNS.Opcode;
+import org.xbill.DNS.Rcode;
+import org.xbill.DNS.Section;
+import org.xbill.DNS.Type;
+
+/**
+ * The sandboxes' DNS. It answers each name that exists with a synthetic IPv4 address, by which the
+ * gateway later knows the name behind a connection.
+ */
+final class NameService {
+  private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(10);
+  private static final int MAX_QUERY_BYTES = 4096;
+  private static final int TTL_SECONDS = 300;
+
+  private final EgressLedger ledger;
+  private final Router router;
+
+  NameService(EgressLedger ledger, Router router) {
+    this.ledger = ledger;
+    this.router = router;
+  }
+
+  /** Answers queries until the guest closes or falls silent, which ends it with an exception. */
+  void answerAll(SandboxId sandbox, SocketChannel guest) throws IOException, InterruptedException {
+    while (guest.isOpen()) {
+      answerOne(sandbox, guest);
+    }
+  }
+
+  /** Reads one query and writes its reply, each after its length in two bytes. */
+  void answerOne(SandboxId sandbox, SocketChannel guest) throws IOException, InterruptedException {
+    Message query;
+    try (Deadline _ = new Deadline(IDLE_TIMEOUT, guest)) {
+      int length = Wire.read(guest, 2).getChar();
+      if (length > MAX_QUERY_BYTES) {
+        throw new ProtocolException("A query of " + length + " bytes");
+      }
+      query = parse(Wire.read(guest, length).array());
+    }
+    byte[] reply = reply(sandbox, query).toWire();
+    try (Deadline _ = new Deadline(IDLE_TIMEOUT, guest)) {
+      Wire.write(
+          guest,
+          ByteBuffer.allocate(2 + reply.length).putChar((char) reply.length).put(reply).flip());
+    }
+  }
+
+  private static Message parse(byte[] query) throws IOException {
+    try {
+      return new Message(query);
+    } catch (IllegalArgumentException e) {
+      throw new IOException("Not a DNS message", e);
+    }
+  }
+
+  private Message reply(SandboxId sandbox, Message query) throws InterruptedException {
+    Message reply = new Message(query.getHeader().getID());
+    Header header = reply.getHeader();
+    header.setFlag(Flags.QR);
+    header.setFlag(Flags.RA);
+    if (query.getHeader().getFlag(Flags.RD)) {
+      header.setFlag(Flags.RD);
+    }
+    if (query.getHeader().getOpcode() != Opcode.QUERY) {
+      header.setRcode(Rcode.NOTIMP);
+    } else if (query.getSection(Section.QUESTION).size() != 1) {
+      header.setRcode(Rcode.FORMERR);
+    } else {
+      reply.addRecord(query.getQuestion(), Section.QUESTION);
+      header.setRcode(answer(sandbox, reply));
+    }
+    return reply;
+  }
+
+  /** Adds the answer to the reply's question, if it has one, and returns the response code. */
+  private int answer(SandboxId sandbox, Message reply) throws InterruptedException {
+    var question = reply.getQuestion();
+    if (question.getDClass() != DClass.IN
+        || (question.getType() != Type.A && question.getType() != Type.AAAA)) {
+      return Rcode.NOERROR;
+    }
+    Optional<String> name = Names.parse(question.getName().toString());
+    try {
+      if (name.isEmpty() || !router.exists(sandbox, name.get())) {
+        return Rcode.NXDOMAIN;
+      }
+    } catch (TimeoutException e) {
+      return Rcode.SERVFAIL;
+    }
+    if (question.getType() == Type.A) {
+      OptionalInt number = ledger.numberFor(sandbox, name.get());
+      if (number.isEmpty()) {
+        return Rcode.REFUSED;
+      }
+      InetAddress address = SyntheticAddresses.of(number.getAsInt());
+      reply.addRecord(
+          new ARecord(question.getName(), DClass.IN, TTL_SECONDS, address), Section.ANSWER);
+    }
+    return Rcode.NOERROR;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.cubby.core.egress;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Copies bytes both ways between two connections. An idle one holds only small buffers; a busy one
+ * borrows a large one from a bounded pool, or goes on more slowly without.
+ */
+final class Relay {
+  private static final int SMALL_BYTES = 4 << 10;
+  private static final int LARGE_BYTES = 256 << 10;
+  private static final int LARGE_BUFFERS = 128;
+
+  private final Semaphore unborrowed = new Semaphore(LARGE_BUFFERS);
+  private final Queue<ByteBuffer> spare = new ArrayBlockingQueue<>(LARGE_BUFFERS);
+  private final Duration checkInterval;
+
+  Relay(Duration checkInterval) {
+    this.checkInterval = checkInterval;
+  }
+
+  /**
+   * Returns when both directions have ended, or either has failed. The caller closes both.
+   *
+   * @param wanted asked at intervals; without it a server that neither reads nor closes would keep
+   *     its connection after the sandbox has gone
+   */
+  void join(SocketChannel guest, SocketChannel server, BooleanSupplier wanted)
+      throws InterruptedException {
+    List<Thread> directions =
+        List.of(
+            Thread.startVirtualThread(() -> copy(guest, server)),
+            Thread.startVirtualThread(() -> copy(server, guest)));
+    for (Thread direction : directions) {
+      while (!direction.join(checkInterval)) {
+        if (!wanted.getAsBoolean()) {
+          return;
+        }
+      }
+    }
+  }
+
+  private void copy(SocketChannel from, SocketChannel to) {
+    ByteBuffer small = ByteBuffer.allocate(SMALL_BYTES);
+    try {
+      for (int count; (count = from.read(small.clear())) >= 0; ) {
+        if (!deliver(small, to) || (count == SMALL_BYTES && !copyBurst(from, to))) {
+          // What the peer sent before it stopped reading, such as an error page, must still arrive.
+          from.shutdownInput();
+          return;
+        }
+      }
+      to.shutdownOutput();
+    } catch (IOException e) {
+      Wire.close(from);
+      Wire.close(to);
+    }
+  }
+
+  /** Copies for as long as reads fill a large buffer, and tells whether all was delivered. */
+  private boolean copyBurst(SocketChannel from, SocketChannel to) throws IOException {
+    if (!unborrowed.tryAcquire()) {
+      return true;
+    }
+    ByteBuffer large =
+        Objects.requireNonNullElseGet(spare.poll(), () -> ByteBuffer.allocateDirect(LARGE_BYTES));
+    try {
+      int count;
+      do {
+        count = from.read(large.clear());
+        if (!deliver(large, to)) {
+          return false;
+        }
+      } while (count == LARGE_BYTES);
+      return true;
+    } finally {
+      spare.add(large);
+      unborrowed.release();
+    }
+  }
+
+  private static boolean deliver(ByteBuffer filled, SocketChannel to) {
+    try {
+      Wire.write(to, filled.flip());
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

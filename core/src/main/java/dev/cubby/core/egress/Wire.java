@@ -1,0 +1,59 @@
+package dev.cubby.core.egress;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Whole reads and writes on a blocking channel. None reads further than it was asked to. */
+final class Wire {
+  private static final Logger LOG = LoggerFactory.getLogger(Wire.class);
+
+  private Wire() {}
+
+  static ByteBuffer read(SocketChannel channel, int length) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(length);
+    while (bytes.hasRemaining()) {
+      if (channel.read(bytes) < 0) {
+        throw new EOFException();
+      }
+    }
+    return bytes.flip();
+  }
+
+  /** One line, without its LF or CRLF. */
+  static String readLine(SocketChannel channel, int maxLength) throws IOException {
+    StringBuilder line = new StringBuilder();
+    for (byte next; (next = read(channel, 1).get()) != '\n'; ) {
+      if (line.length() == maxLength) {
+        throw new ProtocolException("A line is longer than " + maxLength);
+      }
+      line.append((char) Byte.toUnsignedInt(next));
+    }
+    return line.toString().stripTrailing();
+  }
+
+  static void write(SocketChannel channel, ByteBuffer bytes) throws IOException {
+    while (bytes.hasRemaining()) {
+      channel.write(bytes);
+    }
+  }
+
+  static void write(SocketChannel channel, String text) throws IOException {
+    write(channel, UTF_8.encode(text));
+  }
+
+  static void close(Closeable channel) {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      LOG.debug("A connection did not close cleanly", e);
+    }
+  }
+}
