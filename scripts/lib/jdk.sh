@@ -40,9 +40,17 @@ find_jdk() {
   return 1
 }
 
-install_jdk() {
-  local package=openjdk-$JDK_VERSION-jdk-headless
-  if apt_offers "$package"; then
+# Meets the needs and finds or installs a JDK; with one question, where apt has them all.
+install_jdk_and() {
+  local needs=("$@") package=openjdk-$JDK_VERSION-jdk-headless
+  if ! find_jdk && apt_offers "$package"; then
+    needs+=("/usr/lib/jvm/java-$JDK_VERSION-openjdk-*/bin/javac:$package")
+  fi
+  install_packages "${needs[@]}"
+  if find_jdk; then
+    return
+  elif apt_offers "$package"; then
+    # apt had no package lists until just now.
     apt_install "$package"
   else
     # The server runs this JDK under a user id of its own.
