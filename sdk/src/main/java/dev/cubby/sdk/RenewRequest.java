@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Moves a sandbox's deadlines. A field that is left out keeps its value. */
@@ -7,4 +8,12 @@ public record RenewRequest(
     @Doc("End the sandbox this many seconds from now; 0 removes the limit.")
         @Nullable Long ttlSeconds,
     @Doc("End the sandbox after this many idle minutes, counted from now; 0 removes the limit.")
-        @Nullable Double idleTimeoutMin) {}
+        @Nullable Double idleTimeoutMin) {
+
+  /** Zero removes a limit, and null keeps it. */
+  public static RenewRequest of(@Nullable Duration ttl, @Nullable Duration idleTimeout) {
+    return new RenewRequest(
+        ttl == null ? null : Durations.wholeSeconds(ttl),
+        idleTimeout == null ? null : Durations.minutes(idleTimeout));
+  }
+}
