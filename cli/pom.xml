@@ -18,6 +18,14 @@
       <artifactId>cubby-sdk</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-ffm</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.cubby</groupId>
       <artifactId>cubby-server</artifactId>
     </dependency>

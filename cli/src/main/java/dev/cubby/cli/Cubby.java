@@ -29,7 +29,24 @@ import picocli.CommandLine.ScopeType;
 public final class Cubby {
   /** In the order of the help. */
   private static final List<Class<?>> SUBCOMMANDS =
-      List.of(UpCommand.class, DownCommand.class, DoctorCommand.class);
+      List.of(
+          UpCommand.class,
+          DownCommand.class,
+          DoctorCommand.class,
+          RunCommand.class,
+          StartCommand.class,
+          ListCommand.class,
+          StatusCommand.class,
+          ExecCommand.class,
+          ShellCommand.class,
+          ProcessesCommand.class,
+          LogsCommand.class,
+          KillCommand.class,
+          CopyCommand.class,
+          RenewCommand.class,
+          StopCommand.class,
+          KeyCommand.class,
+          CompletionCommand.class);
 
   @Option(
       names = {"-h", "--help"},

@@ -47,11 +47,15 @@ final class FailureReport implements IParameterExceptionHandler, IExecutionExcep
                 "Run it again with CUBBY_DEBUG=1 to see where."));
   }
 
-  private int report(CommandLine command, Problem problem) {
+  static void print(Problem problem, boolean json) {
     System.err.println(
         json
             ? Printable.json(problem)
             : "cubby: " + Printable.lines(problem.message() + "\n" + problem.next()));
+  }
+
+  private int report(CommandLine command, Problem problem) {
+    print(problem, json);
     return command.getCommand() instanceof PassesExitCode
         ? PassesExitCode.CUBBY_FAILED
         : problem.code().exitCode();

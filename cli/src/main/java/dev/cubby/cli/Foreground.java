@@ -1,0 +1,52 @@
+package dev.cubby.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.sdk.Attachment;
+import dev.cubby.sdk.ExecRequest;
+import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.Json;
+import dev.cubby.sdk.ProcessStatus;
+import dev.cubby.sdk.SandboxClient;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** Runs a command in a sandbox as if it were a child of this process. */
+final class Foreground {
+  private Foreground() {}
+
+  static ExecResult run(
+      SandboxClient sandbox,
+      ExecRequest.Builder request,
+      boolean withTerminal,
+      OutputStream stdout,
+      OutputStream stderr)
+      throws IOException {
+    // The terminal is restored through standard input, so the pump, which closes that, ends last.
+    try (StdinPump stdin = new StdinPump();
+        LocalTerminal local = withTerminal ? LocalTerminal.find().orElse(null) : null) {
+      if (withTerminal) {
+        request.terminal(local == null ? LocalTerminal.USUAL_SIZE : local.size());
+      }
+      try (Attachment attachment = sandbox.attach(request.build())) {
+        if (local != null) {
+          local.handOver(attachment::resize);
+        }
+        stdin.start(attachment);
+        return attachment.transferTo(stdout, stderr);
+      }
+    }
+  }
+
+  /** Also says why, where the command did not end by itself. */
+  static int exitCode(ExecResult result) {
+    if (result.status() != ProcessStatus.EXITED || result.outOfMemory()) {
+      Output.remark(
+          requireNonNullElse(
+              result.message(), "The command ended as " + Json.name(result.status()) + "."));
+    }
+    return result.timedOut()
+        ? PassesExitCode.TIMED_OUT
+        : requireNonNullElse(result.exitCode(), PassesExitCode.CUBBY_FAILED);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.cubby.cli;
+
+import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.StartRequest;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What run and start share: which sandbox to ask for, and how to wait for it. */
+final class SandboxOptions {
+  /** Short, so that the caller soon knows the id of a sandbox that is slow to start. */
+  private static final Duration FIRST_WAIT = Duration.ofSeconds(2);
+
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
+
+  @Option(
+      names = "--size",
+      paramLabel = "SIZE",
+      description = "0.5, 1 (default), 2 or 4. Each doubles the CPUs and memory of the one before.")
+  @Nullable Double size;
+
+  @Option(names = "--image", paramLabel = "NAME", description = "The image. Default: the server's.")
+  @Nullable String image;
+
+  StartRequest.Builder request() {
+    return StartRequest.builder().size(size).image(image).waitUpTo(FIRST_WAIT);
+  }
+
+  /** The server bounds this wait: it fails a start that takes too long. */
+  static Sandbox awaitUsable(CubbyClient cubby, Sandbox started) {
+    Sandbox sandbox = started;
+    String shown = "";
+    while (sandbox.status() == SandboxStatus.QUEUED || sandbox.status() == SandboxStatus.STARTING) {
+      String progress = describe(sandbox);
+      if (!progress.equals(shown) && LocalTerminal.isPresent()) {
+        Output.remark(progress);
+        shown = progress;
+      }
+      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+      sandbox = cubby.sandbox(started.id()).status();
+    }
+    if (sandbox.status().isFinal()) {
+      throw new CubbyException(
+          ErrorCode.ENDED,
+          describe(sandbox),
+          "Start another. `cubby doctor` on the server's machine checks its set-up.");
+    }
+    return sandbox;
+  }
+
+  private static String describe(Sandbox sandbox) {
+    return "Sandbox %s is %s%s"
+        .formatted(
+            sandbox.id(),
+            Json.name(sandbox.status()),
+            sandbox.statusReason() == null ? "." : ": " + sandbox.statusReason());
+  }
+}

@@ -1,0 +1,68 @@
+package dev.cubby.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.Step;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "status",
+    description = {"Show a sandbox and its latest steps.", "Looking does not wake it."},
+    footer = {"  cubby status dev", "  cubby status dev --json"})
+final class StatusCommand extends ClientCommand {
+  @Mixin SandboxArgument target = new SandboxArgument();
+  @Mixin Output output = new Output();
+
+  @Override
+  int run(CubbyClient cubby) throws IOException {
+    Sandbox sandbox = target.in(cubby).status();
+    output.print(
+        sandbox, () -> facts(sandbox) + steps(requireNonNullElse(sandbox.steps(), List.of())));
+    return 0;
+  }
+
+  private static String facts(Sandbox sandbox) {
+    Sandbox.Resources limits = sandbox.resources();
+    Sandbox.Usage usage =
+        requireNonNullElse(sandbox.usage(), new Sandbox.Usage(null, null, null, null, 0));
+    String facts =
+        new Table()
+            .row("Id", sandbox.id())
+            .row("Name", sandbox.name())
+            .row("Goal", sandbox.goal())
+            .row("Status", sandbox.status())
+            .row("Image", sandbox.image())
+            .row("CPUs", limits.cpus())
+            .row("Memory", usedOf(usage.memoryMiB(), limits.memoryMiB()) + " MiB")
+            .row("Disk", usedOf(usage.diskMiB(), limits.diskMiB()) + " MiB")
+            .row("Processes", usedOf(usage.processes(), limits.processes()))
+            .row("Created", sandbox.createdAt())
+            .row("Last used", sandbox.lastUsedAt())
+            .row("Expires", sandbox.expiresAt())
+            .row("Expires if idle", sandbox.idleExpiresAt())
+            .toString();
+    // The reason can hold a remedy, which a table's cell would cut short.
+    return sandbox.statusReason() == null
+        ? facts
+        : facts + "\n\n" + Printable.line(sandbox.statusReason());
+  }
+
+  private static String usedOf(@Nullable Number used, long limit) {
+    return (used == null ? "up to " : used + " of ") + limit;
+  }
+
+  private static String steps(List<Step> steps) {
+    Table table = new Table().row("AT", "ACTOR", "KIND", "RESULT", "SUMMARY");
+    for (Step step : steps) {
+      String result = step.ok() == null ? "running" : step.ok() ? "ok" : "failed";
+      table.row(step.at(), step.actor(), step.kind(), result, step.summary());
+    }
+    return steps.isEmpty() ? "" : "\n\n" + table;
+  }
+}
