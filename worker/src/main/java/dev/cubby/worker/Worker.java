@@ -1,0 +1,69 @@
+package dev.cubby.worker;
+
+import dev.cubby.core.runtime.Disks;
+import dev.cubby.core.runtime.SandboxRuntime;
+import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.worker.disk.DirectoryDisks;
+import dev.cubby.worker.image.ImageStore;
+import dev.cubby.worker.oci.OciRuntime;
+import dev.cubby.worker.rpc.CallServer;
+import dev.cubby.worker.rpc.Services;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The worker's parts, put together and serving. Closing it leaves the sandboxes running. */
+final class Worker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+
+  private final Deque<Closeable> parts = new ArrayDeque<>();
+  private final DirectoryDisks disks;
+  private final OciRuntime runtime;
+
+  /**
+   * Takes the lock, adopts what runs, and serves.
+   *
+   * @param prepareImages runs after adoption and before the first call is served
+   */
+  Worker(Installation installation, Settings settings, Consumer<ImageStore> prepareImages)
+      throws IOException {
+    try {
+      parts.push(WorkerLock.take(installation));
+      ImageStore images = new ImageStore(installation);
+      disks = new DirectoryDisks(installation, images);
+      parts.push(disks::close);
+      runtime = new OciRuntime(installation, settings, disks, images);
+      parts.push(runtime);
+      prepareImages.accept(images);
+      runtime.fillPool();
+      parts.push(CallServer.start(installation, new Services(runtime, disks, images)));
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  SandboxRuntime runtime() {
+    return runtime;
+  }
+
+  Disks disks() {
+    return disks;
+  }
+
+  @Override
+  public synchronized void close() {
+    while (!parts.isEmpty()) {
+      try {
+        parts.pop().close();
+      } catch (IOException e) {
+        LOG.warn("The worker left something for the next one to clear away.", e);
+      }
+    }
+  }
+}

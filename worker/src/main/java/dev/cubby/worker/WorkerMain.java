@@ -1,0 +1,73 @@
+package dev.cubby.worker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cubby.core.settings.Launch;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.Json;
+import dev.cubby.worker.image.SlimImage;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.Writer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/**
+ * The worker process. It reads a {@link Launch} from standard input, and serves until that input
+ * ends or it gets SIGTERM.
+ */
+public final class WorkerMain {
+  private WorkerMain() {}
+
+  public static void main(String[] arguments) throws InterruptedException {
+    System.setProperty("logback.configurationFile", "dev/cubby/worker/logback.xml");
+    try {
+      BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+      Launch launch = launch(input.readLine());
+      // From the start, so that an image build does not outlast the supervisor either.
+      Thread watcher = Thread.ofPlatform().name("stdin").daemon().start(() -> exitAtEndOf(input));
+      Worker worker = start(launch);
+      Runtime.getRuntime().addShutdownHook(new Thread(worker::close));
+      watcher.join();
+    } catch (CubbyException e) {
+      System.err.println(e.getMessage() + " " + e.next());
+      System.exit(e.code().exitCode());
+    } catch (IOException e) {
+      System.err.println("The worker could not start: " + e + ". Run `cubby doctor`.");
+      System.exit(1);
+    }
+  }
+
+  private static Launch launch(@Nullable String line) {
+    try {
+      return Json.MAPPER.readValue(line == null ? "" : line, Launch.class);
+    } catch (JacksonException e) {
+      throw CubbyException.invalid(
+          "The worker found no launch record on its input.", "Start Cubby with `./cubby up`.");
+    }
+  }
+
+  private static Worker start(Launch launch) throws IOException {
+    Settings settings = new Settings(launch.settings());
+    return new Worker(
+        launch.installation(),
+        settings,
+        images -> {
+          if (settings.get(Settings.IMAGE).equals(SlimImage.NAME)) {
+            SlimImage.ensure(images, System.out);
+          }
+        });
+  }
+
+  private static void exitAtEndOf(Reader input) {
+    try {
+      input.transferTo(Writer.nullWriter());
+    } catch (IOException e) {
+      // A broken input has ended too.
+    }
+    System.exit(0);
+  }
+}

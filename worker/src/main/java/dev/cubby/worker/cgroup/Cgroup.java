@@ -1,0 +1,144 @@
+package dev.cubby.worker.cgroup;
+
+import dev.cubby.core.runtime.Consumption;
+import dev.cubby.worker.linux.Kernel;
+import dev.cubby.worker.linux.Patience;
+import dev.cubby.worker.linux.PinnedProcess;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One cgroup, across all hierarchies. A limit whose controller is missing is not set; {@link
+ * CgroupParent#enforcement} tells which those are.
+ */
+public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
+  static final long PERIOD_MICROS = 100_000;
+
+  private static final Duration EXIT_DEADLINE = Duration.ofSeconds(60);
+
+  final List<Hierarchy> hierarchies;
+
+  Cgroup(List<Hierarchy> hierarchies) {
+    this.hierarchies = hierarchies;
+  }
+
+  static Cgroup at(List<Hierarchy> hierarchies) {
+    return hierarchies.getFirst().controllers().isEmpty()
+        ? new CgroupV2(hierarchies.getFirst())
+        : new CgroupV1(hierarchies);
+  }
+
+  /** Limits memory, and forbids swap so that nothing escapes there. */
+  public abstract void limitMemory(long bytes) throws IOException;
+
+  public abstract void limitCpus(double cpus) throws IOException;
+
+  /** Limits processes and threads together. */
+  public final void limitTasks(long tasks) throws IOException {
+    writeIfPresent(file("pids.max"), tasks);
+  }
+
+  /** Memory leaves out the file cache that the kernel would drop first. */
+  public final Consumption consumption() throws IOException {
+    return new Consumption(
+        Math.max(0, workingSetBytes()),
+        cpuTime().toMillis(),
+        (int) Kernel.number(file("pids.current")).orElse(0));
+  }
+
+  /** The ids of its processes; none if it is missing. */
+  public final Set<Integer> members() throws IOException {
+    Set<Integer> members = new HashSet<>();
+    for (Hierarchy hierarchy : hierarchies) {
+      try {
+        Files.readAllLines(hierarchy.folder().resolve("cgroup.procs"))
+            .forEach(line -> members.add(Integer.valueOf(line)));
+      } catch (NoSuchFileException e) {
+        // A start that failed half-way made it in only some hierarchies.
+      }
+    }
+    return members;
+  }
+
+  /** Holds one of its processes; empty if that id is gone or is now another's. */
+  public final Optional<PinnedProcess> pin(int pid) throws IOException {
+    Optional<PinnedProcess> process = PinnedProcess.of(pid);
+    if (process.isPresent() && !members().contains(pid)) {
+      process.get().close();
+      return Optional.empty();
+    }
+    return process;
+  }
+
+  /** Ends its processes and removes it. Does nothing if it is missing. */
+  public final void destroy() throws IOException {
+    if (!Patience.retry(EXIT_DEADLINE, () -> tryRemove() || killMembersAndTryRemove())) {
+      throw new IOException("The processes in %s do not end".formatted(this));
+    }
+  }
+
+  /** False while it has a process or a child. */
+  final boolean tryRemove() throws IOException {
+    for (Hierarchy hierarchy : hierarchies) {
+      try {
+        Files.deleteIfExists(hierarchy.folder());
+      } catch (FileSystemException e) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  final Cgroup child(String name) {
+    return at(hierarchies.stream().map(hierarchy -> hierarchy.child(name)).toList());
+  }
+
+  /** A controller's file, such as {@code pids.max}; it may not exist. */
+  abstract Path file(String name);
+
+  /** Makes this cgroup, fit to have limited children. Safe to repeat. */
+  abstract void createAsParent() throws IOException;
+
+  abstract Enforcement enforcement();
+
+  abstract long workingSetBytes() throws IOException;
+
+  abstract Duration cpuTime() throws IOException;
+
+  /** The tightest limits of the cgroups above this one. */
+  abstract Ceiling ceiling() throws IOException;
+
+  static void writeIfPresent(Path file, Object value) throws IOException {
+    if (Files.exists(file)) {
+      Kernel.write(file, value);
+    }
+  }
+
+  static long quotaMicros(double cpus) {
+    return (long) (cpus * PERIOD_MICROS);
+  }
+
+  private boolean killMembersAndTryRemove() throws IOException {
+    for (int pid : members()) {
+      try (PinnedProcess process = pin(pid).orElse(null)) {
+        if (process != null) {
+          process.kill();
+        }
+      }
+    }
+    return tryRemove();
+  }
+
+  @Override
+  public final String toString() {
+    return hierarchies.getFirst().folder().toString();
+  }
+}

@@ -1,0 +1,175 @@
+package dev.cubby.worker.cgroup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.cubby.core.id.Ids;
+import dev.cubby.core.runtime.Capacity;
+import dev.cubby.core.settings.Installation;
+import dev.cubby.sdk.Json;
+import dev.cubby.worker.linux.Folders;
+import dev.cubby.worker.linux.Namespaces;
+import dev.cubby.worker.linux.Patience;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The one cgroup that holds all of an installation's sandboxes, and whose own limits keep them from
+ * exhausting the host together. Its place is recorded, so that a process started from another
+ * cgroup finds it too.
+ */
+public final class CgroupParent {
+  private static final Duration REMOVE_DEADLINE = Duration.ofSeconds(10);
+  private static final Path HYBRID_MOUNT = Hierarchy.TOP.resolve("unified");
+
+  private final Cgroup cgroup;
+  private final Ceiling share;
+
+  private CgroupParent(Cgroup cgroup) throws IOException {
+    this.cgroup = cgroup;
+    this.share = Ceiling.ofMachine().min(cgroup.ceiling()).lessReserve();
+  }
+
+  /** Finds the parent, or makes it where this process runs. */
+  public static CgroupParent open(Installation installation) throws IOException {
+    Cgroup cgroup = recorded(installation).filter(CgroupParent::exists).orElse(null);
+    if (cgroup == null) {
+      destroy(installation);
+      cgroup = here("cubby-" + installation.id());
+      Path draft = recordFile(installation).resolveSibling("cgroup.json.new");
+      Files.write(draft, Json.MAPPER.writeValueAsBytes(cgroup.hierarchies));
+      Files.move(draft, recordFile(installation), ATOMIC_MOVE);
+    }
+    cgroup.createAsParent();
+    CgroupParent parent = new CgroupParent(cgroup);
+    cgroup.limitMemory(parent.share.memoryBytes());
+    cgroup.limitTasks(parent.share.tasks());
+    return parent;
+  }
+
+  /** Ends every process under the parent and removes it. Does nothing if there is none. */
+  public static void destroy(Installation installation) throws IOException {
+    Optional<Cgroup> parent = recorded(installation);
+    if (parent.isPresent()) {
+      for (String name : children(parent.get())) {
+        parent.get().child(name).destroy();
+      }
+      remove(parent.get());
+      Files.delete(recordFile(installation));
+    }
+  }
+
+  /** What a parent made by this process could enforce, found by making one for a moment. */
+  public static Enforcement enforcement() throws IOException {
+    Cgroup trial = here("cubby-trial-" + Ids.randomText(8));
+    try {
+      trial.createAsParent();
+      return trial.enforcement();
+    } finally {
+      remove(trial);
+    }
+  }
+
+  public Capacity capacity() {
+    return new Capacity((int) Math.ceil(share.cpus()), share.memoryBytes());
+  }
+
+  /** The most that a child may be given: v1 refuses a quota above an ancestor's. */
+  public double maxCpus() {
+    return share.cpus();
+  }
+
+  public Cgroup child(String name) {
+    return cgroup.child(name);
+  }
+
+  public Set<String> children() throws IOException {
+    return children(cgroup);
+  }
+
+  /**
+   * Prepares a throwaway thread to run runc, and returns the {@code cgroupsPath} with which runc
+   * then makes {@link #child}.
+   */
+  public String pathForRunc(String name, Namespaces own) throws IOException {
+    return switch (cgroup) {
+      case CgroupV2 unified -> unified.pathInHierarchy() + "/" + name;
+      case CgroupV1 split -> {
+        // The parent's path differs between hierarchies, so only a relative one can name it, and
+        // runc takes that from where it runs. A thread cannot move alone in the unified hierarchy
+        // of a hybrid machine, which has no controller that we use: runc must not see it.
+        split.enter();
+        if (Files.exists(HYBRID_MOUNT.resolve("cgroup.procs"))) {
+          own.unmount(HYBRID_MOUNT);
+        }
+        yield name;
+      }
+    };
+  }
+
+  /**
+   * The place for a parent, given where a process runs. On v1 that is below it. On v2 a cgroup with
+   * processes cannot have limited children, so it is beside it, except at the top.
+   */
+  static Cgroup place(List<Hierarchy> own, String name) throws IOException {
+    if (own.isEmpty()) {
+      throw new IOException("No cgroup hierarchy is mounted at " + Hierarchy.TOP);
+    }
+    Hierarchy first = own.getFirst();
+    return switch (Cgroup.at(own)) {
+      case CgroupV1 split -> split.child(name);
+      case CgroupV2 _ -> new CgroupV2(first.above().orElse(first).child(name));
+    };
+  }
+
+  private static Cgroup here(String name) throws IOException {
+    return place(Hierarchy.of(lines("/proc/self/cgroup"), lines("/proc/self/mountinfo")), name);
+  }
+
+  /** Tolerates any bytes, as mount points are not always text. */
+  private static List<String> lines(String file) throws IOException {
+    return new String(Files.readAllBytes(Path.of(file)), UTF_8).lines().toList();
+  }
+
+  private static Optional<Cgroup> recorded(Installation installation) throws IOException {
+    Path file = recordFile(installation);
+    if (Files.notExists(file)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Cgroup.at(List.of(Json.MAPPER.readValue(Files.readAllBytes(file), Hierarchy[].class))));
+  }
+
+  private static Path recordFile(Installation installation) {
+    return installation.run().resolve("cgroup.json");
+  }
+
+  private static boolean exists(Cgroup cgroup) {
+    return cgroup.hierarchies.stream().allMatch(hierarchy -> Files.exists(hierarchy.folder()));
+  }
+
+  private static Set<String> children(Cgroup cgroup) throws IOException {
+    Set<String> children = new HashSet<>();
+    for (Hierarchy hierarchy : cgroup.hierarchies) {
+      Folders.names(hierarchy.folder()).stream()
+          .filter(name -> Files.isDirectory(hierarchy.folder().resolve(name)))
+          .forEach(children::add);
+    }
+    return children;
+  }
+
+  /**
+   * Waits rather than kills: what is in the parent itself is a thread of a worker, about to end.
+   */
+  private static void remove(Cgroup parent) throws IOException {
+    if (!Patience.retry(REMOVE_DEADLINE, parent::tryRemove)) {
+      throw new IOException("Could not remove the cgroup " + parent);
+    }
+  }
+}

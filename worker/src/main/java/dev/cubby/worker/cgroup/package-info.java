@@ -1,0 +1,5 @@
+/** Limits and accounting, on cgroup v1 and v2. */
+@NullMarked
+package dev.cubby.worker.cgroup;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,42 @@
+package dev.cubby.worker.disk;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.cubby.worker.linux.Descriptor;
+import dev.cubby.worker.linux.Namespaces;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The folders of an overlay file system.
+ *
+ * @param lower topmost first
+ */
+public record Overlay(List<Path> lower, Path upper, Path work) {
+  /** Without an index or metadata-only copies, the upper layer can be copied by itself. */
+  private static final String FEATURES = "index=off,metacopy=off,redirect_dir=on";
+
+  /** Names the folders by descriptor, so their paths need no escaping and no sandbox sees them. */
+  public void mount(Path target, Namespaces own) throws IOException {
+    List<Descriptor> opened = new ArrayList<>();
+    try {
+      for (Path layer : lower) {
+        opened.add(Descriptor.open(layer));
+      }
+      String layers = opened.stream().map(layer -> layer.path().toString()).collect(joining(":"));
+      try (Descriptor upperFolder = Descriptor.open(upper);
+          Descriptor workFolder = Descriptor.open(work)) {
+        own.mountOverlay(
+            target,
+            "lowerdir=%s,upperdir=%s,workdir=%s,%s"
+                .formatted(layers, upperFolder.path(), workFolder.path(), FEATURES));
+      }
+    } finally {
+      for (Descriptor layer : opened) {
+        layer.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package dev.cubby.worker.linux;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/**
+ * The namespaces and mounts of one throwaway thread. They belong to that thread and to the programs
+ * that it runs, never to the JVM, and the kernel removes them when those end, however they end. So
+ * the host's mount table never changes.
+ */
+public final class Namespaces {
+  private static final int CLONE_NEWNS = 0x20000;
+  private static final int CLONE_NEWNET = 0x40000000;
+  private static final int MS_RDONLY = 0x1;
+  private static final int MS_NOSUID = 0x2;
+  private static final int MS_NODEV = 0x4;
+  private static final int MS_NOEXEC = 0x8;
+  private static final int MS_REMOUNT = 0x20;
+  private static final int MS_BIND = 0x1000;
+  private static final int MS_REC = 0x4000;
+  private static final int MS_PRIVATE = 0x40000;
+  private static final int MNT_DETACH = 2;
+
+  /** Work for a throwaway thread. It must start no thread, which would inherit the namespaces. */
+  @FunctionalInterface
+  public interface Work<T> {
+    T run(Namespaces own) throws IOException;
+  }
+
+  private Namespaces() {}
+
+  /** Does work on a new thread that has a private copy of the host's mounts, and waits for it. */
+  public static <T> T apart(Work<T> work) throws IOException {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    Thread.ofPlatform()
+        .name("namespaces")
+        .daemon()
+        .start(() -> {
+          try {
+            Libc.call("unshare", CLONE_NEWNS);
+            Libc.call("mount", "none", "/", Libc.NULL, MS_REC | MS_PRIVATE, Libc.NULL);
+            result.complete(work.run(new Namespaces()));
+          } catch (IOException | RuntimeException | Error e) {
+            result.completeExceptionally(e);
+          }
+        });
+    try {
+      return result.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof IOException failure) {
+        throw failure;
+      }
+      throw e.getCause() instanceof RuntimeException failure ? failure : e;
+    }
+  }
+
+  /** Moves to a new network namespace, which lasts at least until the result is closed. */
+  public Descriptor newNetwork() throws IOException {
+    Libc.call("unshare", CLONE_NEWNET);
+    return Descriptor.open(Path.of("/proc/thread-self/ns/net"));
+  }
+
+  public void joinNetwork(Descriptor network) throws IOException {
+    Libc.call("setns", network, CLONE_NEWNET);
+  }
+
+  public void mountTmpfs(Path target) throws IOException {
+    Libc.call("mount", "tmpfs", target, "tmpfs", MS_NOSUID | MS_NODEV, "mode=0711,size=64m");
+  }
+
+  /** Mounts a read-only sysfs, which shows the devices of this thread's network namespace. */
+  public void mountSysfs(Path target) throws IOException {
+    int flags = MS_RDONLY | MS_NOSUID | MS_NODEV | MS_NOEXEC;
+    Libc.call("mount", "sysfs", target, "sysfs", flags, Libc.NULL);
+  }
+
+  /** Mounts an overlay on which setuid works and device files do not. */
+  public void mountOverlay(Path target, String options) throws IOException {
+    Libc.call("mount", "overlay", target, "overlay", MS_NODEV, options);
+  }
+
+  /** Shows a program read-only at {@code target}, runnable even if it lies on a noexec mount. */
+  public void bindProgram(Path source, Path target) throws IOException {
+    Libc.call("mount", source, target, Libc.NULL, MS_BIND, Libc.NULL);
+    int flags = MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | MS_NODEV;
+    Libc.call("mount", "none", target, Libc.NULL, flags, Libc.NULL);
+  }
+
+  public void unmount(Path target) throws IOException {
+    Libc.call("umount2", target, MNT_DETACH);
+  }
+}

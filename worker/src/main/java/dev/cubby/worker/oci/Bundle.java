@@ -1,0 +1,34 @@
+package dev.cubby.worker.oci;
+
+import java.nio.file.Path;
+
+/** The places in the folder from which runc starts one container. */
+record Bundle(Path folder) {
+  Path config() {
+    return folder.resolve("config.json");
+  }
+
+  Path rootfs() {
+    return folder.resolve("rootfs");
+  }
+
+  Path sysfs() {
+    return folder.resolve("sysfs");
+  }
+
+  Path guest() {
+    return folder.resolve("guest");
+  }
+
+  Path state() {
+    return folder.resolve("state");
+  }
+
+  Path log() {
+    return folder.resolve("log");
+  }
+
+  Path pidFile() {
+    return folder.resolve("pid");
+  }
+}

@@ -1,0 +1,93 @@
+package dev.cubby.worker.oci;
+
+import dev.cubby.core.guest.GuestAddress;
+import dev.cubby.core.runtime.Consumption;
+import dev.cubby.core.runtime.Limits;
+import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.worker.cgroup.Cgroup;
+import dev.cubby.worker.linux.Descriptor;
+import dev.cubby.worker.linux.PinnedProcess;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** A running guest with its cgroup and socket. It costs the worker one descriptor and no thread. */
+final class Container {
+  /** The guest and its helpers must be able to fork when commands have used up their allowance. */
+  static final int GUEST_TASKS = 32;
+
+  private static final Duration EXIT_DEADLINE = Duration.ofSeconds(60);
+
+  private final String name;
+  private final String token;
+  private final PinnedProcess guest;
+  private final Cgroup cgroup;
+  private final RunFolder files;
+
+  Container(String name, String token, PinnedProcess guest, Cgroup cgroup, RunFolder files) {
+    this.name = name;
+    this.token = token;
+    this.guest = guest;
+    this.cgroup = cgroup;
+    this.files = files;
+  }
+
+  GuestAddress address() {
+    return new GuestAddress(files.socket(name).toString(), token);
+  }
+
+  boolean isAlive() {
+    try {
+      return guest.isAlive();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Consumption consumption() throws IOException {
+    return cgroup.consumption();
+  }
+
+  void limit(Limits limits, double maxCpus) throws IOException {
+    cgroup.limitMemory(limits.memoryBytes());
+    cgroup.limitCpus(Math.min(limits.cpus(), maxCpus));
+    cgroup.limitTasks(limits.processes() + (long) GUEST_TASKS);
+  }
+
+  void claim(SandboxSpec spec) throws IOException {
+    files.write(name, new Claim(spec.id(), spec.disk(), guest.pid(), token));
+  }
+
+  /** Keeps its root mounted until the result is closed, even when all its processes have ended. */
+  Closeable holdMounts() {
+    try {
+      if (isAlive()) {
+        return Descriptor.open(Path.of("/proc/%d/ns/mnt".formatted(guest.pid())));
+      }
+    } catch (IOException e) {
+      // It is exiting, and unmounts as it does.
+    }
+    return () -> {};
+  }
+
+  /** Ends its processes and removes all trace of it. Safe to repeat, but not from two threads. */
+  void destroy() throws IOException {
+    if (isAlive()) {
+      // The kernel ends the rest of a PID namespace, and waits for it, before its PID 1 exits.
+      guest.kill();
+      if (!guest.awaitExit(EXIT_DEADLINE)) {
+        throw new IOException("The processes in %s do not end".formatted(cgroup));
+      }
+    }
+    guest.close();
+    cgroup.destroy();
+    files.forget(name);
+  }
+
+  /** Lets go of it and leaves it running. */
+  void abandon() throws IOException {
+    guest.close();
+  }
+}

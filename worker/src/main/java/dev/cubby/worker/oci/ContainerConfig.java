@@ -1,0 +1,114 @@
+package dev.cubby.worker.oci;
+
+import dev.cubby.core.settings.Installation;
+import dev.cubby.sdk.Json;
+import dev.cubby.worker.disk.Disk;
+import dev.cubby.worker.linux.Descriptor;
+import dev.cubby.worker.linux.Kernel;
+import dev.cubby.worker.linux.Program;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import tools.jackson.core.json.JsonReadFeature;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Writes a container's {@code config.json}. What never varies is in the resources {@code
+ * container.jsonc} and {@code seccomp.jsonc}, with the reasons.
+ */
+final class ContainerConfig {
+  private static final String GUEST = "/run/cubby/guest";
+  private static final long MAX_OPEN_FILES = 65_536;
+
+  private final ObjectNode template = resource("container.jsonc");
+
+  ContainerConfig(Installation installation, Bundle bundle) throws IOException {
+    template.put("hostname", Disk.HOSTNAME);
+    template.putObject("root").put("path", bundle.rootfs().toString());
+
+    ObjectNode capabilities = template.withObject("/process/capabilities");
+    capabilities.set("permitted", capabilities.required("bounding"));
+    capabilities.set("effective", capabilities.required("bounding"));
+
+    long openFiles = Math.min(Kernel.maxOpenFiles(), MAX_OPEN_FILES);
+    template
+        .withObject("/process")
+        .putPOJO("args", List.of(GUEST))
+        .putPOJO(
+            "rlimits",
+            List.of(Map.of("type", "RLIMIT_NOFILE", "soft", openFiles, "hard", openFiles)));
+
+    setSource("/sys", bundle.sysfs().toString());
+    setSource(GUEST, bundle.guest().toString());
+    setSource(Installation.SHARED_IN_SANDBOX, installation.shared().toString());
+
+    List<Map<String, Integer>> ids =
+        List.of(
+            Map.of(
+                "containerID",
+                0,
+                "hostID",
+                installation.firstHostId(),
+                "size",
+                Installation.SANDBOX_IDS));
+    template
+        .withObject("/linux")
+        .putPOJO("uidMappings", ids)
+        .putPOJO("gidMappings", ids)
+        .set("seccomp", resource("seccomp.jsonc"));
+    template.putObject("hooks").putPOJO("createContainer", List.of(userLimitsHook()));
+  }
+
+  byte[] render(String token, String cgroupsPath, Descriptor network) {
+    ObjectNode config = template.deepCopy();
+    config.withArray("/process/env").add("CUBBY_TOKEN=" + token);
+    config.withObject("/linux").put("cgroupsPath", cgroupsPath);
+    config
+        .withArray("/linux/namespaces")
+        .addObject()
+        .put("type", "network")
+        .put("path", network.pathForOthers().toString());
+    return Json.MAPPER.writeValueAsBytes(config);
+  }
+
+  private void setSource(String destination, String source) {
+    template
+        .withArray("/mounts")
+        .valueStream()
+        .filter(mount -> mount.path("destination").asString().equals(destination))
+        .findFirst()
+        .map(ObjectNode.class::cast)
+        .orElseThrow()
+        .put("source", source);
+  }
+
+  /**
+   * Each user namespace has its own {@code user.*} sysctls, which runc refuses to set. This hook is
+   * the host's shell, run inside the new namespaces before the sandbox's root is entered. Inotify
+   * use also counts against the host root's own allowance, so a sandbox gets only a share of that.
+   */
+  private static Map<String, Object> userLimitsHook() throws IOException {
+    String script =
+        """
+        cd /proc/sys/user
+        echo 0 > max_user_namespaces
+        echo %d > max_inotify_instances
+        echo %d > max_inotify_watches
+        """
+            .formatted(
+                Math.ceilDiv(Kernel.sysctl("user.max_inotify_instances").orElse(0), 4),
+                Math.ceilDiv(Kernel.sysctl("user.max_inotify_watches").orElse(0), 4));
+    return Map.of("path", Program.SH.path().toString(), "args", List.of("sh", "-ec", script));
+  }
+
+  private static ObjectNode resource(String name) throws IOException {
+    try (InputStream in = Objects.requireNonNull(ContainerConfig.class.getResourceAsStream(name))) {
+      return Json.MAPPER
+          .readerFor(ObjectNode.class)
+          .with(JsonReadFeature.ALLOW_JAVA_COMMENTS)
+          .readValue(in);
+    }
+  }
+}

@@ -1,0 +1,271 @@
+package dev.cubby.worker.oci;
+
+import dev.cubby.core.guest.GuestAddress;
+import dev.cubby.core.id.DiskId;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.runtime.Capacity;
+import dev.cubby.core.runtime.Consumption;
+import dev.cubby.core.runtime.Images;
+import dev.cubby.core.runtime.Limits;
+import dev.cubby.core.runtime.SandboxRuntime;
+import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.worker.cgroup.Cgroup;
+import dev.cubby.worker.cgroup.CgroupParent;
+import dev.cubby.worker.disk.DirectoryDisks;
+import dev.cubby.worker.disk.Disk;
+import dev.cubby.worker.linux.PinnedProcess;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs sandboxes as containers on this machine. Only one may be open for an installation. */
+public final class OciRuntime implements SandboxRuntime, Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(OciRuntime.class);
+
+  /** The kernel takes no quota below a millisecond in each period. */
+  private static final double MIN_CPUS = 0.01;
+
+  private static final long MIN_MEMORY_BYTES = 16L << 20;
+  private static final int MAX_PROCESSES = 1_000_000;
+
+  private record Running(Container container, DiskId disk) {}
+
+  private final DirectoryDisks disks;
+  private final RunFolder files;
+  private final CgroupParent cgroups;
+  private final Runc runc;
+  private final Pool pool;
+  private final Map<SandboxId, Running> sandboxes = new ConcurrentHashMap<>();
+  private final Turns<SandboxId> turns = new Turns<>();
+
+  /** Adopts the sandboxes that run, and removes what is half made. */
+  public OciRuntime(
+      Installation installation, Settings settings, DirectoryDisks disks, Images images)
+      throws IOException {
+    this.disks = disks;
+    files = new RunFolder(installation);
+    Runc.endStrays(files);
+    files.create();
+    cgroups = CgroupParent.open(installation);
+    adopt();
+    runc = new Runc(installation, files, cgroups, settings.get(Settings.START_TIMEOUT));
+    pool = new Pool(runc, disks, images, settings);
+  }
+
+  /** Ends all of an installation's containers and removes their files, while no worker runs. */
+  public static void tearDown(Installation installation) throws IOException {
+    RunFolder files = new RunFolder(installation);
+    Runc.endStrays(files);
+    CgroupParent.destroy(installation);
+    files.delete();
+  }
+
+  /** Begins to keep started containers of the default image waiting. */
+  public void fillPool() {
+    pool.fill();
+  }
+
+  @Override
+  public GuestAddress start(SandboxSpec spec) {
+    check(spec.limits());
+    try (Closeable _ = turn(spec.id())) {
+      Running known = sandboxes.get(spec.id());
+      if (known != null && known.container().isAlive()) {
+        return known.container().address();
+      }
+      end(spec.id());
+      Container container = startOnLease(spec);
+      sandboxes.put(spec.id(), new Running(container, spec.disk()));
+      return container.address();
+    } catch (IOException e) {
+      throw failure("start", spec.id(), e);
+    }
+  }
+
+  @Override
+  public void stop(SandboxId id) {
+    try (Closeable _ = turn(id)) {
+      end(id);
+    } catch (IOException e) {
+      throw failure("stop", id, e);
+    }
+  }
+
+  /** Also clears away the sandboxes whose guests have died, which frees their disks. */
+  @Override
+  public Set<SandboxId> running() {
+    Set<SandboxId> alive = new HashSet<>();
+    sandboxes.forEach((id, sandbox) -> {
+      if (sandbox.container().isAlive()) {
+        alive.add(id);
+      } else {
+        clearAway(id, sandbox);
+      }
+    });
+    return Set.copyOf(alive);
+  }
+
+  @Override
+  public Optional<Consumption> consumption(SandboxId id) {
+    Running sandbox = sandboxes.get(id);
+    if (sandbox == null) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(sandbox.container().consumption())
+          .filter(_ -> sandbox.container().isAlive());
+    } catch (IOException e) {
+      if (sandbox.container().isAlive()) {
+        throw new UncheckedIOException(e);
+      }
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public Capacity capacity() {
+    return cgroups.capacity();
+  }
+
+  /** Empties the pool, and leaves the sandboxes running. */
+  @Override
+  public void close() throws IOException {
+    try (runc) {
+      pool.close();
+    }
+    for (Running sandbox : sandboxes.values()) {
+      sandbox.container().abandon();
+    }
+  }
+
+  private void adopt() throws IOException {
+    Set<String> names = new HashSet<>(files.names());
+    names.addAll(cgroups.children());
+    for (String name : names) {
+      Cgroup cgroup = cgroups.child(name);
+      Claim claim = files.claim(name).orElse(null);
+      PinnedProcess guest = claim == null ? null : cgroup.pin(claim.pid()).orElse(null);
+      if (claim == null || guest == null) {
+        cgroup.destroy();
+        files.forget(name);
+      } else {
+        disks.leases().take(claim.disk());
+        Container container = new Container(name, claim.token(), guest, cgroup, files);
+        sandboxes.put(claim.sandbox(), new Running(container, claim.disk()));
+      }
+    }
+  }
+
+  private Container startOnLease(SandboxSpec spec) throws IOException {
+    disks.leases().take(spec.disk());
+    try {
+      Optional<Disk> disk = disks.find(spec.disk(), spec.image());
+      return disk.isPresent() ? startOnOldDisk(spec, disk.get()) : startOnNewDisk(spec);
+    } catch (IOException | RuntimeException e) {
+      disks.leases().release(spec.disk());
+      throw e;
+    }
+  }
+
+  private Container startOnOldDisk(SandboxSpec spec, Disk disk) throws IOException {
+    Container container = runc.start(disk);
+    try {
+      container.limit(spec.limits(), cgroups.maxCpus());
+      container.claim(spec);
+      return container;
+    } catch (IOException e) {
+      container.destroy();
+      throw e;
+    }
+  }
+
+  private Container startOnNewDisk(SandboxSpec spec) throws IOException {
+    Pool.Fresh fresh = pool.take(spec.image());
+    try {
+      fresh.container().limit(spec.limits(), cgroups.maxCpus());
+      disks.keep(fresh.draft(), spec.disk());
+      fresh.container().claim(spec);
+      return fresh.container();
+    } catch (IOException e) {
+      fresh.close();
+      disks.discard(spec.disk());
+      throw e;
+    }
+  }
+
+  private void end(SandboxId id) throws IOException {
+    Running sandbox = sandboxes.get(id);
+    if (sandbox == null) {
+      return;
+    }
+    Closeable mounts = sandbox.container().holdMounts();
+    try {
+      sandbox.container().destroy();
+    } catch (IOException e) {
+      mounts.close();
+      throw e;
+    }
+    disks.leases().release(sandbox.disk(), mounts);
+    sandboxes.remove(id);
+  }
+
+  private void clearAway(SandboxId id, Running dead) {
+    if (turns.tryBegin(id)) {
+      try {
+        if (dead.equals(sandboxes.get(id))) {
+          end(id);
+        }
+      } catch (IOException e) {
+        LOG.warn("Could not clear away {}, whose guest has died.", id, e);
+      } finally {
+        turns.end(id);
+      }
+    }
+  }
+
+  private Closeable turn(SandboxId id) throws IOException {
+    turns.begin(id);
+    return () -> turns.end(id);
+  }
+
+  private static void check(Limits limits) {
+    if (!(limits.cpus() >= MIN_CPUS)
+        || limits.memoryBytes() < MIN_MEMORY_BYTES
+        || limits.processes() < 1
+        || limits.processes() > MAX_PROCESSES) {
+      throw CubbyException.invalid(
+          "A sandbox cannot run with %s CPUs, %d bytes of memory and %d processes."
+              .formatted(limits.cpus(), limits.memoryBytes(), limits.processes()),
+          "Give it at least %s CPUs and %d MiB, and from 1 to %d processes."
+              .formatted(MIN_CPUS, MIN_MEMORY_BYTES >> 20, MAX_PROCESSES));
+    }
+  }
+
+  private static CubbyException failure(String action, SandboxId id, IOException cause) {
+    LOG.error("Could not {} {}.", action, id, cause);
+    if (String.valueOf(cause.getMessage()).contains("No space left on device")) {
+      return new CubbyException(
+          ErrorCode.NO_CAPACITY,
+          "Could not %s the sandbox %s: Cubby's machine is out of space.".formatted(action, id),
+          "Stop sandboxes that are no longer needed, or free space there, then retry.",
+          cause);
+    }
+    return new CubbyException(
+        ErrorCode.INTERNAL,
+        "The container runtime could not %s the sandbox %s.".formatted(action, id),
+        "Retry. If it fails again, run `cubby doctor` on Cubby's machine; Cubby's log has the"
+            + " cause.",
+        cause);
+  }
+}
