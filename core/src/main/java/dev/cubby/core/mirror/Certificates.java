@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cubby.core.settings.Installation;
 import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
@@ -15,9 +19,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 
 /**
  * The certificate authorities that this machine trusts. Each is parsed and written afresh, so a
@@ -30,6 +37,8 @@ final class Certificates {
   private static final String EXTRA_BUNDLE = "ca-extra.crt";
   private static final Pattern PEM =
       Pattern.compile("-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\\s]+)-----END CERTIFICATE-----");
+  private static final List<String> SYSTEM_BUNDLES =
+      List.of("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt");
   private static final List<String> VARIABLES =
       List.of(
           "SSL_CERT_FILE",
@@ -44,15 +53,21 @@ final class Certificates {
   private final Set<String> extra;
 
   Certificates(Machine machine, List<String> toolsFiles) {
-    List<Path> files = new ArrayList<>();
-    files.add(machine.path("/etc/ssl/certs/ca-certificates.crt"));
-    files.add(machine.path("/etc/pki/tls/certs/ca-bundle.crt"));
-    files.addAll(machine.files("/usr/local/share/ca-certificates", 4, ".*\\.crt"));
+    Set<String> standard =
+        read(machine, machine.files("/usr/share/ca-certificates/mozilla", 1, ".*"));
+    all = read(machine, SYSTEM_BUNDLES.stream().map(machine::path).toList());
+    if (all.isEmpty()) {
+      // The bundle stands in for the image's, and some tools do not even start with an empty one.
+      all.addAll(ofJdk());
+      standard.addAll(all);
+    }
+    List<Path> files =
+        new ArrayList<>(machine.files("/usr/local/share/ca-certificates", 4, ".*\\.crt"));
     VARIABLES.forEach(name -> machine.variable(name).map(machine::path).ifPresent(files::add));
     toolsFiles.forEach(file -> files.add(machine.path(file)));
-    all = read(machine, files);
+    all.addAll(read(machine, files));
     extra = new LinkedHashSet<>(all);
-    extra.removeAll(read(machine, machine.files("/usr/share/ca-certificates/mozilla", 1, ".*")));
+    extra.removeAll(standard);
   }
 
   /** For tools that bring their own list of authorities, and for images that have no links. */
@@ -88,15 +103,31 @@ final class Certificates {
 
   private static Optional<String> canonical(String base64) {
     try {
-      byte[] encoded =
-          CertificateFactory.getInstance("X.509")
-              .generateCertificate(new ByteArrayInputStream(Base64.getMimeDecoder().decode(base64)))
-              .getEncoded();
-      return Optional.of(
-          "-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
-              .formatted(Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(encoded)));
+      InputStream encoded = new ByteArrayInputStream(Base64.getMimeDecoder().decode(base64));
+      return Optional.of(pem(CertificateFactory.getInstance("X.509").generateCertificate(encoded)));
     } catch (CertificateException | IllegalArgumentException e) {
       return Optional.empty();
     }
+  }
+
+  private static Set<String> ofJdk() {
+    try {
+      TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+      trust.init((KeyStore) null);
+      Set<String> pems = new TreeSet<>();
+      for (Certificate root :
+          ((X509TrustManager) trust.getTrustManagers()[0]).getAcceptedIssuers()) {
+        pems.add(pem(root));
+      }
+      return pems;
+    } catch (GeneralSecurityException e) {
+      return Set.of();
+    }
+  }
+
+  private static String pem(Certificate certificate) throws CertificateException {
+    return "-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
+        .formatted(
+            Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(certificate.getEncoded()));
   }
 }

@@ -1,0 +1,225 @@
+package dev.cubby.worker.image;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.github.luben.zstd.Zstd;
+import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.runtime.Image;
+import dev.cubby.core.settings.Installation;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ImageStoreTest {
+  private static final int FIRST_ID = 1_000_000;
+
+  @TempDir Path data;
+  @TempDir Path layers;
+  private Path outside;
+
+  @BeforeEach
+  void makeFolderOutsideTheImages() throws IOException {
+    outside = Files.createDirectory(data.resolve("outside"));
+  }
+
+  @Test
+  void shiftsOwnersAndKeepsModesLinksAndTimes() throws IOException {
+    Path root =
+        unpack(
+            new Tar()
+                .folder("./tmp", 01777)
+                .file("usr/bin/sudo", 04755, "program")
+                .hardLink("usr/bin/sudoedit", "./usr/bin/sudo")
+                .owner(1000, 65_535)
+                .file("tmp/note", 0, "")
+                .symbolicLink("bin", "usr/bin")
+                .special("pipe", TarConstants.LF_FIFO)
+                .special("null", TarConstants.LF_CHR)
+                .special("disk", TarConstants.LF_BLK));
+
+    assertThat(describe(root)).isEqualTo("40755 0:0");
+    assertThat(describe(root.resolve("usr"))).isEqualTo("40755 0:0");
+    assertThat(describe(root.resolve("tmp"))).isEqualTo("41777 0:0");
+    assertThat(describe(root.resolve("usr/bin/sudo"))).isEqualTo("104755 0:0");
+    assertThat(describe(root.resolve("tmp/note"))).isEqualTo("100000 1000:65535");
+    assertThat(describe(root.resolve("bin"))).isEqualTo("120777 1000:65535");
+    assertThat(describe(root.resolve("pipe"))).isEqualTo("10640 1000:65535");
+    assertThat(root.toFile().list()).doesNotContain("null", "disk");
+    assertThat(root.resolve("bin/sudoedit")).hasContent("program");
+    assertThat(Files.getAttribute(root.resolve("usr/bin/sudo"), "unix:nlink")).isEqualTo(2);
+    for (String path : List.of("tmp", "tmp/note", "bin")) {
+      assertThat(Files.getLastModifiedTime(root.resolve(path), NOFOLLOW_LINKS)).isEqualTo(Tar.TIME);
+    }
+  }
+
+  @Test
+  void readsGzipAndZstdAndLongNamesOutsideAscii() throws IOException {
+    String name = "日本/" + "é".repeat(100);
+    String text = "large ".repeat(200_000);
+    byte[] tar = new Tar().file(name, 0644, text).symbolicLink("link", name).bytes();
+
+    for (byte[] layer : List.of(gzip(tar), Zstd.compress(tar))) {
+      assertThat(Files.readString(store().rootfs(add("a", layer).digest()).resolve("link")))
+          .isEqualTo(text);
+    }
+  }
+
+  @Test
+  void followsLinksAsIfTheImageWereTheRoot() throws IOException {
+    Path root =
+        unpack(
+            new Tar()
+                .folder(outside.toString(), 0755)
+                .symbolicLink("absolute", outside)
+                .symbolicLink("relative", "../".repeat(20) + outside)
+                .file("absolute/a", 0644, "a")
+                .file("relative/b", 0644, "b"));
+
+    assertThat(outside).isEmptyDirectory();
+    assertThat(Path.of(root + outside.toString()).toFile().list()).containsOnly("a", "b");
+  }
+
+  @Test
+  void replacesALinkInsteadOfWritingThroughIt() throws IOException {
+    Path victim = Files.writeString(outside.resolve("victim"), "intact");
+    String before = describe(victim) + describe(outside);
+
+    Path root =
+        unpack(
+            new Tar()
+                .symbolicLink("file", victim)
+                .hardLink("twin", "file")
+                .file("file", 04777, "new")
+                .symbolicLink("folder", outside)
+                .folder("folder", 0777)
+                .folder("was-folder", 0777)
+                .symbolicLink("was-folder", outside));
+
+    assertThat(root.resolve("file")).hasContent("new");
+    assertThat(root.resolve("folder")).isEmptyDirectory();
+    assertThat(victim).hasContent("intact");
+    assertThat(describe(victim) + describe(outside)).isEqualTo(before);
+  }
+
+  @Test
+  void refusesABadLayerAndLeavesNothing() throws IOException {
+    Path victim = Files.writeString(outside.resolve("victim"), "intact");
+    byte[] good = new Tar().file("a", 0644, "text".repeat(1000)).bytes();
+    byte[] zipped = gzip(good);
+
+    for (byte[] layer :
+        List.of(
+            new Tar().file("../escape", 0644, "").bytes(),
+            new Tar().hardLink("stolen", victim).bytes(),
+            new Tar().symbolicLink("out", outside).hardLink("stolen", "out/victim").bytes(),
+            new Tar().symbolicLink("loop", "loop").file("loop/a", 0644, "").bytes(),
+            new Tar().symbolicLink(".", outside).bytes(),
+            new Tar().owner(65_536, 0).file("a", 0644, "").bytes(),
+            Arrays.copyOf(good, 1000),
+            Arrays.copyOf(zipped, zipped.length - 4),
+            "no tar at all".repeat(100).getBytes(UTF_8),
+            new byte[0])) {
+      assertThatThrownBy(() -> add("bad", layer))
+          .isInstanceOfSatisfying(
+              CubbyException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.INVALID))
+          .hasMessageContaining("could not be unpacked");
+    }
+    assertThat(store().list()).isEmpty();
+    assertThat(data.resolve("worker/images").toFile().list())
+        .containsOnly("tags", "workbench.lock");
+    assertThat(Files.getAttribute(victim, "unix:nlink")).isEqualTo(1);
+  }
+
+  @Test
+  void anotherStoreSeesAnImageAtOnceAndAReplacedOneStaysUsable() throws IOException {
+    ImageStore running = store();
+    assertThat(running.list()).isEmpty();
+    Path layer = Files.write(layers.resolve("a"), new Tar().file("a", 0644, "").bytes());
+
+    Image first = store().add("corp/app:1", layer, Map.of("V", "1"), "app", "/srv");
+    assertThat(running.list())
+        .containsExactly(new Image("corp/app:1", first.digest(), Map.of("V", "1"), "app", "/srv"));
+
+    Image second = store().add("corp/app:1", layer, Map.of("V", "2"), "app", "/srv");
+    assertThat(running.list()).containsExactly(second);
+    assertThat(second.digest()).isNotEqualTo(first.digest());
+    assertThat(running.rootfs(first.digest()).resolve("a")).exists();
+  }
+
+  @Test
+  void theSameContentAddedInParallelIsOneImage() throws Exception {
+    byte[] layer = new Tar().file("a", 0644, "").bytes();
+    Files.createDirectories(data.resolve("worker/images/workbench/image/left-by-a-crash"));
+    List<Callable<Image>> additions =
+        IntStream.range(0, 4).<Callable<Image>>mapToObj(i -> () -> add("n" + i, layer)).toList();
+
+    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      for (Future<Image> added : threads.invokeAll(additions)) {
+        assertThat(added.get().digest()).isEqualTo(store().list().getFirst().digest());
+      }
+    }
+    assertThat(store().list()).extracting(Image::name).containsExactly("n0", "n1", "n2", "n3");
+  }
+
+  @Test
+  void namesWhatItCannotFindOrUse() {
+    assertThatThrownBy(() -> store().rootfs(new ImageDigest("sha256:" + "0".repeat(64))))
+        .isInstanceOfSatisfying(
+            CubbyException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.NOT_FOUND));
+    assertThatThrownBy(() -> add("../up", new byte[0]))
+        .hasMessageContaining("cannot name an image");
+    assertThatThrownBy(() -> store().add("a", layers.resolve("missing"), Map.of(), "", ""))
+        .hasMessageContaining("does not exist");
+  }
+
+  private ImageStore store() {
+    return new ImageStore(new Installation(data, data.resolve("run"), "test", FIRST_ID));
+  }
+
+  private Image add(String name, byte[] layer) throws IOException {
+    Path file = Files.write(Files.createTempFile(layers, "", ""), layer);
+    return store().add(name, file, Map.of(), "", "");
+  }
+
+  private Path unpack(Tar tar) throws IOException {
+    return store().rootfs(add("test", tar.bytes()).digest());
+  }
+
+  /** Type and mode in octal, then the owner as a sandbox sees it. */
+  private static String describe(Path path) throws IOException {
+    Map<String, Object> stat = Files.readAttributes(path, "unix:mode,uid,gid", NOFOLLOW_LINKS);
+    return "%o %d:%d"
+        .formatted(
+            (int) stat.get("mode"),
+            (int) stat.get("uid") - FIRST_ID,
+            (int) stat.get("gid") - FIRST_ID);
+  }
+
+  private static byte[] gzip(byte[] bytes) throws IOException {
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    try (OutputStream output = new GZIPOutputStream(zipped)) {
+      output.write(bytes);
+    }
+    return zipped.toByteArray();
+  }
+}
