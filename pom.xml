@@ -24,6 +24,7 @@
     <module>server</module>
     <module>cli</module>
     <module>acceptance</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,89 @@
+package dev.cubby.bench;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Measures engines that already run, and prints the report. */
+@Command(name = "bench")
+public final class Bench implements Callable<Integer> {
+  private static final int WARM_START_TARGET = 20;
+  private static final int COLD_START_TARGET = 4;
+  private static final int EXEC_TARGET = 10;
+
+  @Option(
+      names = "--warm",
+      required = true,
+      description = "The data directory of a Cubby with a pool.")
+  Path warmData = Path.of("");
+
+  @Option(names = "--cold", required = true, description = "The data directory of one without.")
+  Path coldData = Path.of("");
+
+  @Option(names = "--docker-socket", required = true)
+  Path dockerSocket = Path.of("");
+
+  @Option(names = "--docker-pid", required = true, description = "An ancestor of dockerd.")
+  long dockerPid;
+
+  @Option(names = "--quick")
+  boolean quick;
+
+  private Bench() {}
+
+  public static void main(String[] args) {
+    System.exit(new CommandLine(new Bench()).execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Plan plan = quick ? Plan.QUICK : Plan.FULL;
+    Machine machine = new Machine();
+    Measurements measure = new Measurements(plan, machine);
+    Report report = new Report();
+    try (var warm = new CubbyEngine(warmData);
+        var cold = new CubbyEngine(coldData);
+        var docker = new DockerEngine(dockerSocket, ProcessHandle.of(dockerPid).orElseThrow());
+        var host = new HostShell()) {
+      System.err.println("cubby: Measuring execs.");
+      String sandbox = warm.startIdle();
+      String unpooled = cold.startIdle();
+      String container = docker.startIdle();
+      // Both servers run the execs, so that both have the same warm-up behind them at the starts.
+      List<Samples> execs =
+          measure.roundTrips(
+              List.of(
+                  () -> warm.exec(sandbox),
+                  () -> docker.exec(container),
+                  host::exec,
+                  () -> cold.exec(unpooled)));
+      warm.remove(sandbox);
+      cold.remove(unpooled);
+      docker.remove(container);
+
+      System.err.println("cubby: Measuring starts.");
+      List<Samples> starts = measure.starts(List.of(warm, cold, docker));
+      report.time(
+          "Start to first output, pool warm",
+          starts.get(0),
+          starts.get(2),
+          null,
+          WARM_START_TARGET);
+      report.time(
+          "Start to first output, no pool", starts.get(1), starts.get(2), null, COLD_START_TARGET);
+      report.time("Exec round trip", execs.get(0), execs.get(1), execs.get(2), EXEC_TARGET);
+
+      System.err.println("cubby: Measuring memory.");
+      report.memory("Cubby (daemons: up, server, worker)", measure.memory(cold));
+      report.memory("Docker (daemons: dockerd, containerd)", measure.memory(docker));
+
+      System.out.print(
+          report.markdown(
+              Machine.describe() + ", Docker " + docker.version(), plan, machine.quietness()));
+    }
+    return 0;
+  }
+}
