@@ -11,4 +11,29 @@
 
   <artifactId>cubby-guest</artifactId>
   <description>PID 1 of every sandbox: a static C program, carried in a jar.</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>compile-guest</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>sh</executable>
+              <arguments>
+                <argument>${project.basedir}/compile</argument>
+                <argument>${project.build.outputDirectory}/dev/cubby/guest/cubby-guest</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

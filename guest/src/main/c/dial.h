@@ -1,0 +1,6 @@
+// Connects the server to a TCP port on the sandbox's loopback addresses.
+#pragma once
+
+#include "wire.h"
+
+void handle_dial(int fd, struct reader *request);

@@ -1,0 +1,51 @@
+#include "helper.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "token.h"
+
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
+// Enough for every command and connection that the guest allows.
+enum { WANTED_DESCRIPTORS = 16384 };
+
+static struct rlimit inherited_limit;
+
+pid_t helper_fork(const int *fds, int count) {
+  pid_t pid = fork();
+  if (pid != 0) return pid;
+  token_forget();
+  setsid();
+  for (int fd = 0; fd < count; fd++) dup2(fds[fd], fd);
+  close_from(count);
+  return 0;
+}
+
+void offer_to_oom_killer(void) {
+  int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+  if (fd < 0) return;
+  write(fd, "1000", 4);
+  close(fd);
+}
+
+void close_from(int first_fd) {
+  if (syscall(SYS_close_range, first_fd, ~0U, 0) == 0) return;
+  // Linux before 5.9.
+  for (int fd = first_fd; fd < WANTED_DESCRIPTORS; fd++) close(fd);
+}
+
+void raise_descriptor_limit(void) {
+  getrlimit(RLIMIT_NOFILE, &inherited_limit);
+  struct rlimit limit = inherited_limit;
+  limit.rlim_cur = limit.rlim_max < WANTED_DESCRIPTORS ? limit.rlim_max : WANTED_DESCRIPTORS;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void restore_descriptor_limit(void) {
+  setrlimit(RLIMIT_NOFILE, &inherited_limit);
+}

@@ -1,0 +1,99 @@
+// PID 1 of a sandbox. docs/guest.md describes what it offers and how it is started.
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "dns.h"
+#include "egress.h"
+#include "helper.h"
+#include "loop.h"
+#include "request.h"
+#include "token.h"
+
+enum { LISTENER_FD = 3, REAPS_PER_TURN = 256 };
+
+static void require(bool done, const char *what) {
+  if (done) return;
+  fprintf(stderr, "cubby-guest: cannot %s: %s\n", what, strerror(errno));
+  exit(1);
+}
+
+static void reap_children(void) {
+  for (int i = 0; i < REAPS_PER_TURN; i++) {
+    int status;
+    pid_t pid = waitpid(-1, &status, WNOHANG | WUNTRACED);
+    if (pid <= 0) return;
+    if (!WIFSTOPPED(status)) {
+      commands_child_ended(pid, status);
+    } else if (commands_kept_by(pid)) {
+      kill(pid, SIGCONT);
+    }
+  }
+  // There are more, but requests get their turn first.
+  kill(getpid(), SIGCHLD);
+}
+
+static void on_signal(void *owner, uint32_t events) {
+  (void)events;
+  const struct watch *watch = owner;
+  struct signalfd_siginfo info;
+  if (read(watch->fd, &info, sizeof info) != sizeof info) return;
+  if (info.ssi_signo == SIGCHLD) reap_children();
+  // A sender outside the sandbox has no pid here, and SI_USER cannot be forged.
+  if (info.ssi_signo == SIGTERM && info.ssi_code == SI_USER && info.ssi_pid == 0) exit(0);
+}
+
+static bool watch_signals(void) {
+  // An ignored signal would stay ignored in every command. The C library's own call skips some.
+  static const uint64_t default_action[4];
+  for (int number = 1; number < _NSIG; number++) {
+    syscall(SYS_rt_sigaction, number, default_action, NULL, _NSIG / 8);
+  }
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, NULL);
+
+  static struct watch watch = {.ready = on_signal, .owner = &watch};
+  watch.fd = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
+  watch_for(&watch, EPOLLIN);
+  return watch.fd >= 0;
+}
+
+// Later code counts on every new descriptor being above the listener's.
+static bool tidy_descriptors(void) {
+  close_from(LISTENER_FD + 1);
+  for (int fd = 0; fd < LISTENER_FD; fd++) {
+    if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd) return false;
+  }
+  return true;
+}
+
+int main(void) {
+  if (getpid() != 1) {
+    fputs("cubby-guest runs only as PID 1 of a sandbox.\n", stderr);
+    return 2;
+  }
+  require(prctl(PR_SET_DUMPABLE, 0) == 0, "hide its memory");
+  token_take();
+  umask(022);
+  require(chdir("/") == 0, "enter /");
+  require(tidy_descriptors(), "open /dev/null");
+  raise_descriptor_limit();
+  require(loop_open(), "make an event loop");
+  require(watch_signals(), "watch signals");
+  require(commands_open(), "make a pipe");
+  require(requests_listen(LISTENER_FD), "listen on descriptor 3");
+  egress_open();
+  dns_open();
+  loop_run();
+}

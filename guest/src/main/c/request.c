@@ -1,0 +1,86 @@
+#include "request.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "command_requests.h"
+#include "dial.h"
+#include "files.h"
+#include "loop.h"
+#include "reply.h"
+
+struct request {
+  struct watch watch;
+  uint8_t version;  // 0 until it has arrived.
+  struct inbox inbox;
+};
+
+// A handler takes over the socket. The payload lasts only as long as the call.
+static void dispatch(int fd, enum frame type, struct reader *payload) {
+  switch (type) {
+    case FRAME_SPAWN:
+      return handle_spawn(fd, payload);
+    case FRAME_ATTACH:
+      return handle_attach(fd, payload);
+    case FRAME_INPUT:
+      return handle_input(fd, payload);
+    case FRAME_RESIZE:
+      return handle_resize(fd, payload);
+    case FRAME_STOP:
+      return handle_stop(fd, payload);
+    case FRAME_PROCESSES:
+      return handle_processes(fd);
+    case FRAME_DIAL:
+      return handle_dial(fd, payload);
+    case FRAME_STAT:
+    case FRAME_LIST:
+    case FRAME_READ:
+    case FRAME_WRITE:
+    case FRAME_READ_TREE:
+    case FRAME_WRITE_TREE:
+      return handle_files(fd, type, payload);
+    default:
+      return refuse(fd, REFUSED_UNSUPPORTED, "unknown request");
+  }
+}
+
+static enum receipt receive_version(struct request *self) {
+  if (self->version) return RECEIPT_COMPLETE;
+  ssize_t count = read(self->watch.fd, &self->version, 1);
+  if (count == 1) return RECEIPT_COMPLETE;
+  return count < 0 && errno == EAGAIN ? RECEIPT_PENDING : RECEIPT_BROKEN;
+}
+
+static void receive(void *owner, uint32_t events) {
+  (void)events;
+  struct request *self = owner;
+  enum frame type = 0;
+  struct reader payload;
+  enum receipt receipt = receive_version(self);
+  bool understood = self->version == PROTOCOL_VERSION;
+  if (understood) receipt = receive_frame(&self->inbox, self->watch.fd, &type, &payload);
+
+  if (receipt == RECEIPT_PENDING) return watch_for(&self->watch, EPOLLIN);
+  if (receipt == RECEIPT_BROKEN) {
+    watch_close(&self->watch);
+  } else if (understood) {
+    dispatch(watch_take(&self->watch), type, &payload);
+  } else {
+    refuse(watch_take(&self->watch), REFUSED_UNSUPPORTED, "unknown protocol version");
+  }
+  free(self->inbox.payload);
+  free(self);
+}
+
+static void accepted(int fd) {
+  struct request *self = malloc(sizeof *self);
+  if (!self) return refuse(fd, REFUSED_EXHAUSTED, "out of memory");
+  *self = (struct request){.watch = {.fd = fd, .ready = receive, .owner = self}};
+  receive(self, EPOLLIN);
+}
+
+bool requests_listen(int fd) {
+  static struct listener listener;
+  return listener_start(&listener, fd, accepted);
+}

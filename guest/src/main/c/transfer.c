@@ -1,0 +1,146 @@
+#include "transfer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum { SERVER_FD = STDIN_FILENO, FLUSH_BYTES = 32 << 10 };
+
+static struct writer queued;
+static struct inbox inbox;
+
+static bool write_all(int fd, const uint8_t *bytes, size_t size) {
+  while (size > 0) {
+    ssize_t count = write(fd, bytes, size);
+    if (count < 0) return false;
+    bytes += count;
+    size -= (size_t)count;
+  }
+  return true;
+}
+
+static void flush(void) {
+  if (queued.failed || !write_all(SERVER_FD, queued.bytes, queued.size)) exit(1);
+  queued.size = 0;
+}
+
+noreturn void fail(enum refusal reason, const char *path, const char *detail) {
+  put_refusal(&queued, reason, path, detail);
+  flush();
+  exit(1);
+}
+
+static enum refusal refusal_for(int error) {
+  switch (error) {
+    case ENOENT:
+      return REFUSED_NO_PATH;
+    case EACCES:
+    case EPERM:
+    case EROFS:
+      return REFUSED_FORBIDDEN;
+    case EISDIR:
+      return REFUSED_NOT_A_FILE;
+    case ENOTDIR:
+      return REFUSED_NOT_A_FOLDER;
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+      return REFUSED_DISK_FULL;
+    case ENOMEM:
+    case EMFILE:
+    case ENFILE:
+      return REFUSED_EXHAUSTED;
+    default:
+      return REFUSED_BAD_PATH;
+  }
+}
+
+noreturn void fail_with_errno(const char *path) {
+  fail(refusal_for(errno), path, strerror(errno));
+}
+
+struct entry entry_of(const char *name, const struct stat *status) {
+  mode_t mode = status->st_mode;
+  return (struct entry){
+      .kind = S_ISREG(mode)   ? ENTRY_FILE
+              : S_ISDIR(mode) ? ENTRY_FOLDER
+              : S_ISLNK(mode) ? ENTRY_SYMLINK
+                              : ENTRY_OTHER,
+      .mode = mode & 07777,
+      .size = status->st_size,
+      // A file system may hold times that milliseconds cannot.
+      .modified_ms = MIN(MAX(status->st_mtim.tv_sec, INT32_MIN), 1LL << 37) * 1000 +
+                     status->st_mtim.tv_nsec / 1000000,
+      .name = name,
+      .link = "",
+  };
+}
+
+void send_empty(enum frame type) {
+  put_empty_frame(&queued, type);
+}
+
+void send_entry(const struct entry *entry) {
+  begin_frame(&queued, FRAME_ENTRY);
+  put_u8(&queued, (uint8_t)entry->kind);
+  put_u32(&queued, entry->mode);
+  put_i64(&queued, entry->size);
+  put_i64(&queued, entry->modified_ms);
+  put_text(&queued, entry->name);
+  put_text(&queued, entry->link);
+  end_frame(&queued, 0);
+  if (queued.size >= FLUSH_BYTES) flush();
+}
+
+int64_t send_content(int file, int64_t length, const char *path) {
+  static uint8_t bytes[DATA_BYTES];
+  int64_t sent = 0;
+  while (sent < length) {
+    ssize_t count = read(file, bytes, (size_t)MIN(length - sent, DATA_BYTES));
+    if (count < 0) fail_with_errno(path);
+    if (count == 0) break;
+    begin_frame(&queued, FRAME_DATA);
+    end_frame(&queued, (size_t)count);
+    flush();
+    if (!write_all(SERVER_FD, bytes, (size_t)count)) exit(1);
+    sent += count;
+  }
+  return sent;
+}
+
+noreturn void send_end(void) {
+  send_empty(FRAME_END);
+  flush();
+  exit(0);
+}
+
+// False at the end of a run of `wanted` frames.
+static bool receive(enum frame wanted, struct reader *payload) {
+  flush();
+  enum frame type;
+  if (receive_frame(&inbox, SERVER_FD, &type, payload) != RECEIPT_COMPLETE) exit(1);
+  if (type != wanted && type != FRAME_END) fail(REFUSED_UNSUPPORTED, "", "unexpected frame");
+  return type == wanted;
+}
+
+bool receive_entry(struct entry *entry) {
+  struct reader payload;
+  if (!receive(FRAME_ENTRY, &payload)) return false;
+  entry->kind = get_u8(&payload);
+  entry->mode = get_u32(&payload) & 07777;
+  entry->size = get_i64(&payload);
+  entry->modified_ms = get_i64(&payload);
+  entry->name = get_text(&payload);
+  entry->link = get_text(&payload);
+  if (payload.failed) fail(REFUSED_UNSUPPORTED, "", "malformed entry");
+  return true;
+}
+
+void receive_content(int file, const char *path) {
+  struct reader payload;
+  while (receive(FRAME_DATA, &payload)) {
+    if (!write_all(file, payload.next, payload.left)) fail_with_errno(path);
+  }
+}
