@@ -1,0 +1,46 @@
+package dev.cubby.core.guest;
+
+/**
+ * The numbers of the protocol that docs/guest.md describes. The guest's protocol.h has the same.
+ */
+final class Protocol {
+  static final int VERSION = 1;
+  static final int HEADER_BYTES = 5;
+  static final int MAX_REQUEST_BYTES = 4 << 20;
+
+  /** The most content in one frame, in either direction. */
+  static final int MAX_DATA_BYTES = 256 << 10;
+
+  /** The longest frame that a guest may send: output, with its stream and offset. */
+  static final int MAX_REPLY_BYTES = MAX_DATA_BYTES + 9;
+
+  static final int MAX_PATH_BYTES = 4095;
+
+  static final int SPAWN = 1;
+  static final int ATTACH = 2;
+  static final int INPUT = 3;
+  static final int RESIZE = 4;
+  static final int STOP = 5;
+  static final int PROCESSES = 6;
+  static final int DIAL = 7;
+  static final int STAT = 16;
+  static final int LIST = 17;
+  static final int READ = 18;
+  static final int WRITE = 19;
+  static final int READ_TREE = 20;
+  static final int WRITE_TREE = 21;
+
+  static final int OK = 64;
+  static final int REFUSED = 65;
+  static final int END = 66;
+  static final int DATA = 67;
+  static final int ENTRY = 68;
+  static final int CHILD = 69;
+  static final int OUTPUT = 70;
+  static final int EXITED = 71;
+  static final int DRAINED = 72;
+  static final int ACKNOWLEDGE = 73;
+  static final int RELEASE = 74;
+
+  private Protocol() {}
+}
