@@ -10,4 +10,7 @@ import java.lang.annotation.Target;
 @Target(ElementType.RECORD_COMPONENT)
 public @interface Doc {
   String value();
+
+  /** Whether this text is data, so that blank text does not count as leaving the field out. */
+  boolean verbatim() default false;
 }

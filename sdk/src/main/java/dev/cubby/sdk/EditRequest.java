@@ -5,5 +5,6 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 /** Replaces one exact match in a text file. */
 public record EditRequest(
     String path,
-    @Doc("The exact text to replace. It must occur once.") String old,
-    @Doc("What takes its place; may be empty.") @JsonProperty("new") String replacement) {}
+    @Doc(value = "The exact text to replace. It must occur once.", verbatim = true) String old,
+    @Doc(value = "What takes its place; may be empty.", verbatim = true) @JsonProperty("new")
+        String replacement) {}

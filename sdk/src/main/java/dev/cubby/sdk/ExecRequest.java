@@ -20,8 +20,10 @@ public record ExecRequest(
         @Nullable String cwd,
     @Doc("Variables for this command only.") @Nullable Map<String, String> env,
     @Doc(
-            "Text for its standard input, which then ends. Without it, a foreground command sees"
-                + " end of file at once.")
+            value =
+                "Text for its standard input, which then ends. Without it, a foreground command"
+                    + " sees end of file at once.",
+            verbatim = true)
         @Nullable String stdin,
     @Doc(
             "Keep standard input open for later writes. Default: true for a background command with"

@@ -4,5 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Feeds a running command. */
 public record InputRequest(
-    @Doc("Text for its standard input. End a line with \\n.") @Nullable String input,
+    @Doc(value = "Text for its standard input. End a line with \\n.", verbatim = true)
+        @Nullable String input,
     @Doc("End its standard input after that.") @Nullable Boolean close) {}

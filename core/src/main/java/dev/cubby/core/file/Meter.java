@@ -1,0 +1,78 @@
+package dev.cubby.core.file;
+
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import java.io.FilterInputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+
+/** Bounds one transfer, and reports its progress now and then. */
+final class Meter {
+  private static final long REPORT_NANOS = Duration.ofSeconds(1).toNanos();
+
+  private final long limit;
+  private final Runnable progress;
+  private long count;
+  private long reported = System.nanoTime();
+
+  Meter(long limit, Runnable progress) {
+    this.limit = limit;
+    this.progress = progress;
+  }
+
+  InputStream watch(InputStream source) {
+    return new FilterInputStream(source) {
+      @Override
+      public int read() throws IOException {
+        int value = in.read();
+        add(value < 0 ? 0 : 1);
+        return value;
+      }
+
+      @Override
+      public int read(byte[] bytes, int offset, int length) throws IOException {
+        int read = in.read(bytes, offset, length);
+        add(Math.max(read, 0));
+        return read;
+      }
+    };
+  }
+
+  OutputStream watch(OutputStream target) {
+    return new FilterOutputStream(target) {
+      @Override
+      public void write(int value) throws IOException {
+        add(1);
+        out.write(value);
+      }
+
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        add(length);
+        out.write(bytes, offset, length);
+      }
+    };
+  }
+
+  void require(long bytes) {
+    if (bytes > limit) {
+      throw new CubbyException(
+          ErrorCode.TOO_LARGE,
+          "One transfer is limited to %s.".formatted(Texts.bytes(limit)),
+          "Move it in parts, or ask the owner to raise files.max-transfer.");
+    }
+  }
+
+  private void add(int bytes) {
+    count += bytes;
+    require(count);
+    if (System.nanoTime() - reported > REPORT_NANOS) {
+      reported = System.nanoTime();
+      progress.run();
+    }
+  }
+}

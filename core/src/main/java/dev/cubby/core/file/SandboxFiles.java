@@ -1,0 +1,267 @@
+package dev.cubby.core.file;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.guest.GuestFiles;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.id.StepId;
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.Running;
+import dev.cubby.core.sandbox.SandboxRow;
+import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.step.NewStep;
+import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.Store;
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.FileContent;
+import dev.cubby.sdk.FileEntry;
+import dev.cubby.sdk.FileListing;
+import dev.cubby.sdk.Written;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What callers can do with a sandbox's files. All of it goes through the guest, counts as activity
+ * and wakes the sandbox; each change is a step. An {@link IOException} is the caller's own
+ * stream's.
+ */
+public final class SandboxFiles {
+  private static final int PAGE_BYTES = 16 << 10;
+  private static final int MAX_PAGE_BYTES = 256 << 10;
+  private static final int PAGE_ENTRIES = 200;
+  private static final int MAX_PAGE_ENTRIES = 2000;
+  private static final int MAX_FOLDER_ENTRIES = 100_000;
+
+  private final Context context;
+  private final Store store;
+  private final Sandboxes sandboxes;
+  private final ConcurrentMap<SandboxId, CompletableFuture<Boolean>> edits =
+      new ConcurrentHashMap<>();
+
+  private record Target(SandboxRow sandbox, GuestFiles files, String path) {}
+
+  private interface Change {
+    long apply() throws IOException;
+  }
+
+  public SandboxFiles(Context context, Sandboxes sandboxes) {
+    this.context = context;
+    this.store = context.store();
+    this.sandboxes = sandboxes;
+  }
+
+  public FileEntry stat(Caller caller, Place place) {
+    Target target = open(caller, place);
+    return target.files().stat(target.path());
+  }
+
+  /** A page of a folder; {@code offset} and {@code limit} count entries. */
+  public FileListing list(
+      Caller caller, Place place, @Nullable Long offset, @Nullable Integer limit) {
+    long from = offset(offset);
+    int count = limit(limit, 1, PAGE_ENTRIES, MAX_PAGE_ENTRIES);
+    Target target = open(caller, place);
+    List<FileEntry> all = target.files().list(target.path(), MAX_FOLDER_ENTRIES);
+    return new FileListing(
+        target.path(),
+        all.size(),
+        all.size() - from > count ? from + count : null,
+        all.stream()
+            .sorted(Comparator.comparing(FileEntry::name))
+            .skip(from)
+            .limit(count)
+            .toList());
+  }
+
+  /** A page of a file; {@code offset} and {@code limit} count bytes. */
+  public FileContent read(
+      Caller caller,
+      Place place,
+      @Nullable Long offset,
+      @Nullable Integer limit,
+      FileContent.@Nullable Encoding encoding) {
+    long from = offset(offset);
+    int count = limit(limit, 4, PAGE_BYTES, MAX_PAGE_BYTES); // The longest character must fit.
+    Target target = open(caller, place);
+    byte[] bytes = bytes(target, from, count + 1);
+    return Pages.of(
+        target.path(),
+        target.files().stat(target.path()).size(),
+        from,
+        bytes,
+        count,
+        requireNonNullElse(encoding, FileContent.Encoding.UTF8));
+  }
+
+  public Written write(
+      Caller caller, Place place, String content, FileContent.@Nullable Encoding encoding) {
+    byte[] bytes = Pages.decode(content, requireNonNullElse(encoding, FileContent.Encoding.UTF8));
+    return replace(caller, open(caller, place), NewStep.Kind.WRITE, () -> bytes);
+  }
+
+  /** Replaces one exact match. Edits that arrive together take turns, so none is lost. */
+  public Written edit(Caller caller, Place place, String old, String replacement) {
+    Target target = open(caller, place);
+    CompletableFuture<Boolean> turn = new CompletableFuture<>();
+    CompletableFuture<Boolean> before = edits.put(target.sandbox().id(), turn);
+    try {
+      if (before != null) {
+        before.join();
+      }
+      return replace(
+          caller,
+          target,
+          NewStep.Kind.EDIT,
+          () -> Replacement.apply(target.path(), whole(target), old, replacement));
+    } finally {
+      edits.remove(target.sandbox().id(), turn);
+      turn.complete(true);
+    }
+  }
+
+  public void download(Caller caller, Place place, OutputStream out) throws IOException {
+    Target target = open(caller, place);
+    Meter meter = meter(target);
+    meter.require(target.files().stat(target.path()).size());
+    target.files().read(target.path(), 0, Long.MAX_VALUE, meter.watch(out));
+  }
+
+  /** Writes a folder's contents as a tar archive. */
+  public void downloadTree(Caller caller, Place place, OutputStream tar) throws IOException {
+    Target target = open(caller, place);
+    target.files().readTree(target.path(), meter(target).watch(tar));
+  }
+
+  /** Replaces a file atomically; {@code mode} is in octal. */
+  public Written upload(Caller caller, Place place, @Nullable String mode, InputStream content)
+      throws IOException {
+    if (mode != null && !mode.matches("0?[0-7]{3,4}")) {
+      throw CubbyException.invalid(
+          "mode is not a permission in octal.", "Write it like 0644 or 755.");
+    }
+    Integer bits = mode == null ? null : Integer.parseInt(mode, 8);
+    Target target = open(caller, place);
+    return record(
+        caller,
+        target,
+        NewStep.Kind.UPLOAD,
+        () -> target.files().write(target.path(), bits, meter(target).watch(content)));
+  }
+
+  /** Unpacks a tar archive into a folder. */
+  public Written uploadTree(Caller caller, Place place, InputStream tar) throws IOException {
+    Target target = open(caller, place);
+    return record(
+        caller,
+        target,
+        NewStep.Kind.UPLOAD,
+        () -> target.files().writeTree(target.path(), meter(target).watch(tar)));
+  }
+
+  private Target open(Caller caller, Place place) {
+    Running running = sandboxes.use(caller, place.sandbox());
+    SandboxRow sandbox = running.row();
+    store.change(db -> SandboxTable.touch(db, sandbox.id(), caller, context.now()));
+    return new Target(
+        sandbox,
+        running.guest().files(sandbox.user(place.user())),
+        sandbox.resolve("path", place.path()));
+  }
+
+  private Written replace(
+      Caller caller, Target target, NewStep.Kind kind, Supplier<byte[]> content) {
+    try {
+      return record(
+          caller,
+          target,
+          kind,
+          () -> target.files().write(target.path(), null, new ByteArrayInputStream(content.get())));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Written record(Caller caller, Target target, NewStep.Kind kind, Change change)
+      throws IOException {
+    DiskQuota.requireRoom(target.sandbox());
+    StepId step =
+        store
+            .write(db ->
+                StepTable.add(
+                    db,
+                    target.sandbox().id(),
+                    NewStep.begun(kind, caller.name(), target.path()),
+                    context.now()))
+            .id();
+    Written written = null;
+    try {
+      written = new Written(target.path(), change.apply(), step.value());
+      return written;
+    } finally {
+      boolean ok = written != null;
+      store.change(db -> StepTable.finish(db, step, ok));
+    }
+  }
+
+  private byte[] whole(Target target) {
+    int limit = (int) Math.min(context.settings().get(Settings.REQUEST), Integer.MAX_VALUE - 16);
+    byte[] bytes = bytes(target, 0, limit + 1);
+    if (bytes.length > limit) {
+      throw new CubbyException(
+          ErrorCode.TOO_LARGE,
+          "%s is over %s, the limit for an edit.".formatted(target.path(), Texts.bytes(limit)),
+          "Change it with a command such as sed.");
+    }
+    return bytes;
+  }
+
+  private static byte[] bytes(Target target, long offset, int length) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      target.files().read(target.path(), offset, length, bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  /** A transfer that is making progress is activity. */
+  private Meter meter(Target target) {
+    return new Meter(
+        context.settings().get(Settings.TRANSFER),
+        () -> store.change(db -> SandboxTable.touch(db, target.sandbox().id(), context.now())));
+  }
+
+  private static long offset(@Nullable Long offset) {
+    if (offset != null && offset < 0) {
+      throw CubbyException.invalid(
+          "offset is negative.", "Start at 0, then pass each page's nextOffset.");
+    }
+    return requireNonNullElse(offset, 0L);
+  }
+
+  private static int limit(@Nullable Integer limit, int least, int standard, int most) {
+    if (limit != null && limit < 1) {
+      throw CubbyException.invalid(
+          "limit must be at least 1.",
+          "Leave it out for %d, or pass up to %d.".formatted(standard, most));
+    }
+    return limit == null ? standard : Math.clamp(limit, least, most);
+  }
+}

@@ -1,0 +1,202 @@
+package dev.cubby.core.process;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.guest.Command;
+import dev.cubby.core.guest.Guest;
+import dev.cubby.core.guest.OutputCursor;
+import dev.cubby.core.guest.ProcessEvent;
+import dev.cubby.core.guest.ProcessStream;
+import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.sandbox.Running;
+import dev.cubby.core.sandbox.SandboxRow;
+import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.store.Store;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.ProcessStatus;
+import dev.cubby.sdk.SandboxStatus;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Drains each command's events from its guest into the store. Output is acknowledged only once it
+ * is stored, so a server that dies loses none: the next one attaches where the store ends.
+ */
+final class Drains {
+  private static final Logger LOG = LoggerFactory.getLogger(Drains.class);
+  private static final Duration RETRY = Duration.ofMillis(500);
+
+  private final Context context;
+  private final Store store;
+  private final OutputLog log;
+  private final Set<ProcessId> claimed = ConcurrentHashMap.newKeySet();
+
+  Drains(Context context) {
+    this.context = context;
+    this.store = context.store();
+    this.log = new OutputLog(context.settings());
+  }
+
+  /**
+   * Records a command, starts it, and drains it in the background.
+   *
+   * @throws CubbyException if the guest refused; then nothing ran
+   */
+  ProcessRow spawn(
+      Guest guest, Command command, Function<ProcessId, ProcessRow> record, OutputSink sink) {
+    ProcessId id = ProcessId.random();
+    claimed.add(id); // Before the row exists, or resume() could find it and call it lost.
+    boolean draining = false;
+    try {
+      ProcessRow process = record.apply(id);
+      ProcessStream stream = open(guest, process, command);
+      context.background().execute(() -> run(process, stream, sink));
+      draining = true;
+      return process;
+    } finally {
+      if (!draining) {
+        claimed.remove(id);
+      }
+    }
+  }
+
+  /** Takes up every command that this server should be draining and is not. */
+  void resume() {
+    for (ProcessRow process : store.read(db -> ProcessTable.undrained(db, context.holder()))) {
+      if (claimed.add(process.id())) {
+        context.background().execute(() -> run(process, null, OutputSink.NONE));
+      }
+    }
+  }
+
+  private ProcessStream open(Guest guest, ProcessRow process, Command command) {
+    try {
+      return guest.spawn(process.id(), command);
+    } catch (CubbyException e) {
+      if (e.code() != ErrorCode.UNAVAILABLE) {
+        store.change(db -> ProcessTable.retract(db, process));
+        throw e;
+      }
+      throw new CubbyException(
+          e.code(),
+          "%s It is not known whether the command started.".formatted(e.getMessage()),
+          "Check the sandbox's status and command %s before you run it again."
+              .formatted(process.id()),
+          e);
+    }
+  }
+
+  private void run(ProcessRow started, @Nullable ProcessStream opened, OutputSink sink) {
+    try {
+      boolean done = opened != null && drain(started, opened, sink);
+      while (!done && !Thread.currentThread().isInterrupted()) {
+        done = reattach(started, sink);
+        if (!done) {
+          Thread.sleep(RETRY);
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt(); // The next server takes it up.
+    } finally {
+      claimed.remove(started.id());
+    }
+  }
+
+  private boolean reattach(ProcessRow started, OutputSink sink) {
+    ProcessRow process = store.read(db -> ProcessTable.reread(db, started));
+    SandboxRow sandbox = store.read(db -> SandboxTable.find(db, process.sandbox())).orElseThrow();
+    Optional<Running> running = Running.of(sandbox);
+    if (process.drained()) {
+      return true;
+    }
+    if (running.isEmpty()) {
+      boolean intended = sandbox.isOver() && sandbox.status() != SandboxStatus.INTERRUPTED;
+      abandon(
+          process,
+          intended ? ProcessStatus.STOPPED : ProcessStatus.UNKNOWN,
+          intended
+              ? "It ended with its sandbox. " + sandbox.reason()
+              : "The sandbox lost its processes while it ran.");
+      return true;
+    }
+    try {
+      return drain(process, running.get().guest().attach(process.id(), process.end()), sink);
+    } catch (CubbyException e) {
+      if (e.code() == ErrorCode.NOT_FOUND) {
+        abandon(process, ProcessStatus.UNKNOWN, "The sandbox no longer knows it.");
+      }
+      return e.code() == ErrorCode.NOT_FOUND;
+    }
+  }
+
+  /** Returns whether it got to the end; if not, the connection was lost. */
+  private boolean drain(ProcessRow process, ProcessStream stream, OutputSink sink) {
+    try (stream) {
+      OutputCursor end = process.end();
+      while (true) {
+        Batch batch = Batch.read(stream);
+        // First, so that whoever sees the exit in the store has had all the output before it.
+        batch.outputs().forEach(output -> sink.accept(output.stream(), output.bytes()));
+        OutputCursor from = end;
+        end = store.write(db -> save(db, process, from, batch));
+        context.hints().changed(process.id());
+        if (batch.drained()) {
+          stream.release();
+          return true;
+        }
+        stream.acknowledge(end);
+      }
+    } catch (CubbyException e) {
+      LOG.debug("Lost the connection to command {}", process.id(), e);
+      return false;
+    }
+  }
+
+  private OutputCursor save(Handle db, ProcessRow process, OutputCursor from, Batch batch) {
+    ProcessEvent.Exited exit = batch.exited();
+    if (exit != null) {
+      ProcessStatus status =
+          exit.timedOut()
+              ? ProcessStatus.TIMED_OUT
+              : exit.stopped() ? ProcessStatus.STOPPED : ProcessStatus.EXITED;
+      Duration runTime =
+          Collections.min(
+              List.of(exit.runTime(), Duration.between(process.startedAt(), context.now())));
+      ProcessTable.finish(
+          db,
+          process,
+          status,
+          exit.code(),
+          exit.outOfMemory() && exit.code() != 0,
+          process.startedAt().plus(runTime));
+      if (!process.background() && process.isRunning()) {
+        SandboxTable.touch(db, process.sandbox(), context.now());
+      }
+    }
+    if (batch.drained()) {
+      ProcessTable.markDrained(db, process.id());
+      if (exit == null) { // Changes nothing unless the guest never told of the exit.
+        ProcessTable.finish(db, process, ProcessStatus.UNKNOWN, null, false, context.now());
+      }
+    }
+    return batch.outputs().isEmpty() ? from : log.append(db, process, from, batch.outputs());
+  }
+
+  private void abandon(ProcessRow process, ProcessStatus status, String reason) {
+    store.change(db -> {
+      ProcessTable.explain(db, process.id(), reason);
+      ProcessTable.finish(db, process, status, null, false, context.now());
+      ProcessTable.markDrained(db, process.id());
+    });
+    context.hints().changed(process.id());
+  }
+}

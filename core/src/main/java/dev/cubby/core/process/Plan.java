@@ -1,0 +1,20 @@
+package dev.cubby.core.process;
+
+import dev.cubby.core.guest.Command;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked request to run a command.
+ *
+ * @param text the command as the timeline shows it
+ * @param input what to feed it first, if anything
+ * @param closeInput whether its input ends after that
+ */
+record Plan(
+    Command command,
+    String text,
+    boolean background,
+    @Nullable String note,
+    boolean readOnly,
+    @Nullable String input,
+    boolean closeInput) {}

@@ -1,0 +1,171 @@
+package dev.cubby.core.process;
+
+import dev.cubby.core.guest.OutputCursor;
+import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.id.StepId;
+import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.Row;
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ProcessStatus;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.RowMapper;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL of commands. */
+final class ProcessTable {
+  private static final int MAX_COMMAND = 500;
+  private static final RowMapper<ProcessRow> ROW = Row.as(ProcessTable::row);
+
+  private ProcessTable() {}
+
+  static ProcessRow insert(
+      Handle db,
+      ProcessId id,
+      SandboxId sandbox,
+      StepTable.Added step,
+      String command,
+      boolean background,
+      Instant now) {
+    String shown = Texts.abbreviate(command, MAX_COMMAND);
+    db.execute(
+        """
+        INSERT INTO processes (id, sandbox_id, step_id, ordinal, command, background, status, started_at)
+        VALUES (?, ?, ?, ?, ?, ?, 'RUNNING', ?)
+        """,
+        id,
+        sandbox,
+        step.id(),
+        step.ordinal(),
+        shown,
+        background,
+        now);
+    return new ProcessRow(
+        id,
+        sandbox,
+        step.id(),
+        shown,
+        background,
+        ProcessStatus.RUNNING,
+        null,
+        null,
+        false,
+        false,
+        now,
+        null,
+        OutputCursor.START);
+  }
+
+  static Optional<ProcessRow> find(Handle db, SandboxId sandbox, ProcessId id) {
+    return db.select("SELECT * FROM processes WHERE id = ? AND sandbox_id = ?", id, sandbox)
+        .map(ROW)
+        .findOne();
+  }
+
+  static ProcessRow reread(Handle db, ProcessRow process) {
+    return find(db, process.sandbox(), process.id())
+        .orElseThrow(() ->
+            CubbyException.notFound(
+                "Command %s did not start.".formatted(process.id()), "Run it again."));
+  }
+
+  /** The latest {@code limit} and every earlier one that still has processes, newest first. */
+  static List<ProcessRow> recent(Handle db, SandboxId sandbox, int limit) {
+    return db.select(
+            """
+            SELECT * FROM (SELECT * FROM processes WHERE sandbox_id = ? ORDER BY ordinal DESC LIMIT ?) latest
+            UNION SELECT * FROM processes WHERE sandbox_id = ? AND NOT drained ORDER BY ordinal DESC
+            """,
+            sandbox,
+            limit,
+            sandbox)
+        .map(ROW)
+        .list();
+  }
+
+  static List<ProcessRow> undrained(Handle db, SandboxId sandbox) {
+    return db.select("SELECT * FROM processes WHERE sandbox_id = ? AND NOT drained", sandbox)
+        .map(ROW)
+        .list();
+  }
+
+  /** The undrained commands of every sandbox that {@code holder} looks after. */
+  static List<ProcessRow> undrained(Handle db, String holder) {
+    return db.select(
+            "SELECT p.* FROM processes p JOIN sandboxes s ON s.id = p.sandbox_id WHERE NOT"
+                + " p.drained AND s.holder = ?",
+            holder)
+        .map(ROW)
+        .list();
+  }
+
+  static int countUndrained(Handle db, SandboxId sandbox) {
+    return db.select("SELECT COUNT(*) FROM processes WHERE sandbox_id = ? AND NOT drained", sandbox)
+        .mapTo(int.class)
+        .one();
+  }
+
+  /** Records a command's end, on it and on its step, unless it has ended before. */
+  static void finish(
+      Handle db,
+      ProcessRow process,
+      ProcessStatus status,
+      @Nullable Integer exitCode,
+      boolean outOfMemory,
+      Instant at) {
+    int changed =
+        db.execute(
+            "UPDATE processes SET status = ?, exit_code = ?, out_of_memory = ?, finished_at = ?"
+                + " WHERE id = ? AND status = 'RUNNING'",
+            status,
+            exitCode,
+            outOfMemory,
+            at,
+            process.id());
+    if (changed > 0) {
+      // Being stopped is how a background command is meant to end.
+      boolean ok =
+          status == ProcessStatus.STOPPED
+              ? process.background()
+              : status == ProcessStatus.EXITED && Objects.equals(exitCode, 0);
+      StepTable.finish(db, process.step(), ok);
+    }
+  }
+
+  /** Says why a running command is about to end. */
+  static void explain(Handle db, ProcessId id, String reason) {
+    db.execute("UPDATE processes SET reason = ? WHERE id = ? AND status = 'RUNNING'", reason, id);
+  }
+
+  static void markDrained(Handle db, ProcessId id) {
+    db.execute("UPDATE processes SET drained = TRUE WHERE id = ?", id);
+  }
+
+  /** Forgets a command that the guest refused to start. Its step stays, as failed. */
+  static void retract(Handle db, ProcessRow process) {
+    db.execute("DELETE FROM processes WHERE id = ?", process.id());
+    StepTable.finish(db, process.step(), false);
+  }
+
+  private static ProcessRow row(Row row) {
+    return new ProcessRow(
+        new ProcessId(row.text("id")),
+        new SandboxId(row.text("sandbox_id")),
+        new StepId(row.text("step_id")),
+        row.text("command"),
+        row.flag("background"),
+        ProcessStatus.valueOf(row.text("status")),
+        row.textOrNull("reason"),
+        row.integerOrNull("exit_code"),
+        row.flag("out_of_memory"),
+        row.flag("drained"),
+        row.instant("started_at"),
+        row.instantOrNull("finished_at"),
+        new OutputCursor(row.number("stdout_end"), row.number("stderr_end")));
+  }
+}

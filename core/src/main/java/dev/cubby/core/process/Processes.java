@@ -1,0 +1,277 @@
+package dev.cubby.core.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.call.Times;
+import dev.cubby.core.guest.Guest;
+import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.Running;
+import dev.cubby.core.sandbox.SandboxRow;
+import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.step.NewStep;
+import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.Store;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.ExecRequest;
+import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.InputRequest;
+import dev.cubby.sdk.ProcessInfo;
+import dev.cubby.sdk.ProcessList;
+import dev.cubby.sdk.Scope;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** What callers can do with commands. Every front runs them through this. */
+public final class Processes {
+  private static final int LISTED = 20;
+  private static final Duration READY_POLL = Duration.ofMillis(25);
+  private static final Duration STOP_WAIT = Planner.KILL_GRACE.plusSeconds(5);
+  private static final Duration INPUT_PATIENCE = Duration.ofSeconds(10);
+
+  private final Context context;
+  private final Store store;
+  private final Sandboxes sandboxes;
+  private final Planner planner;
+  private final Drains drains;
+
+  /** {@code machineEnv} leads tools in a sandbox to this machine's mirrors and certificates. */
+  public Processes(Context context, Sandboxes sandboxes, Map<String, String> machineEnv) {
+    this.context = context;
+    this.store = context.store();
+    this.sandboxes = sandboxes;
+    this.planner = new Planner(context.settings(), machineEnv);
+    this.drains = new Drains(context);
+  }
+
+  /** Runs a command and waits for its end or readiness. It goes on whatever becomes of the call. */
+  public ExecResult exec(Caller caller, String reference, ExecRequest request) {
+    long began = System.nanoTime();
+    Duration wait = Times.wait(context.settings(), request.waitSec());
+    Readiness readiness = new Readiness(request);
+    Results.checkTail(request.tailBytes());
+    Running sandbox = sandboxes.use(caller, reference);
+    ProcessRow process =
+        start(caller, sandbox, planner.plan(sandbox.row(), request, false), OutputSink.NONE);
+    long deadline = began + wait.toNanos();
+    Boolean ready = readiness.isAsked() ? awaitReady(sandbox, process, readiness, deadline) : null;
+    Duration left =
+        process.background() ? Duration.ZERO : Duration.ofNanos(deadline - System.nanoTime());
+    ProcessRow latest = await(process, left, row -> !row.isRunning());
+    return result(
+        sandbox.row(), latest, request.tailBytes(), Results.Remarks.onStart(sandbox, ready));
+  }
+
+  /** Runs a command whose whole output goes to {@code sink}, however much the log keeps. */
+  public Attachment attach(Caller caller, String reference, ExecRequest request, OutputSink sink) {
+    Running sandbox = sandboxes.use(caller, reference);
+    return new Attachment(
+        context, sandbox, start(caller, sandbox, planner.plan(sandbox.row(), request, true), sink));
+  }
+
+  /** Waits for a command to end. This also works after its sandbox has. */
+  public ExecResult await(
+      Caller caller,
+      String reference,
+      String execId,
+      @Nullable Double waitSec,
+      @Nullable Integer tailBytes) {
+    Results.checkTail(tailBytes);
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    ProcessRow latest =
+        await(
+            find(store, sandbox, execId),
+            Times.wait(context.settings(), waitSec),
+            row -> !row.isRunning());
+    return result(sandbox, latest, tailBytes, Results.Remarks.NONE);
+  }
+
+  public ProcessList list(Caller caller, String reference) {
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    List<ProcessRow> rows = store.read(db -> ProcessTable.recent(db, sandbox.id(), LISTED));
+    Map<ProcessId, List<ProcessInfo.Child>> children =
+        Running.of(sandbox).map(running -> running.guest().processes()).orElse(Map.of());
+    return new ProcessList(
+        rows.stream()
+            .map(row ->
+                new ProcessInfo(
+                    row.id().value(),
+                    row.command(),
+                    row.status(),
+                    row.exitCode(),
+                    row.background(),
+                    row.startedAt(),
+                    row.finishedAt(),
+                    children.getOrDefault(row.id(), List.of())))
+            .toList());
+  }
+
+  /** Feeds a command's standard input, and returns its state without output. */
+  public ExecResult write(Caller caller, String reference, String execId, InputRequest request) {
+    caller.require(Scope.WRITE);
+    boolean close = Objects.equals(request.close(), true);
+    if (request.input() == null && !close) {
+      throw CubbyException.invalid(
+          "There is nothing to write.", "Pass input, or close to end the command's input.");
+    }
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    ProcessRow process = find(store, sandbox, execId);
+    byte[] input = requireNonNullElse(request.input(), "").getBytes(UTF_8);
+    store.change(db -> SandboxTable.touch(db, sandbox.id(), caller, context.now()));
+    boolean taken =
+        Running.of(sandbox)
+            .filter(running -> running.guest().write(process.id(), input, close, INPUT_PATIENCE))
+            .isPresent();
+    if (!taken && input.length > 0) {
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "Command %s %s, so nothing was written."
+              .formatted(
+                  process.id(), process.isRunning() ? "has no open standard input" : "has ended"),
+          "Start it in the background with no stdin, or with keepStdinOpen, to write to it later.");
+    }
+    return Results.bare(sandbox, process, Results.Remarks.NONE, context.now());
+  }
+
+  /** Ends a command's whole tree, leftover children included: TERM, then KILL. Safe to repeat. */
+  public ExecResult stop(
+      Caller caller, String reference, String execId, boolean dryRun, @Nullable Integer tailBytes) {
+    caller.require(Scope.WRITE);
+    Results.checkTail(tailBytes);
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    ProcessRow process = find(store, sandbox, execId);
+    Optional<Guest> guest = Running.of(sandbox).filter(_ -> !process.drained()).map(Running::guest);
+    if (dryRun) {
+      List<ProcessInfo.Child> children =
+          guest.map(live -> live.processes().get(process.id())).orElse(List.of());
+      return Results.dryRun(sandbox, process, children, context.now());
+    }
+    if (guest.isPresent()) {
+      store.change(db -> {
+        SandboxTable.touch(db, sandbox.id(), caller, context.now());
+        StepTable.add(
+            db,
+            sandbox.id(),
+            NewStep.done(NewStep.Kind.KILL, caller.name(), "Stop " + process.command()),
+            context.now());
+      });
+      guest.get().stop(process.id(), Planner.KILL_GRACE);
+    }
+    return result(
+        sandbox, await(process, STOP_WAIT, ProcessRow::drained), tailBytes, Results.Remarks.NONE);
+  }
+
+  /** Ends every command of a sandbox, telling each one's caller why. */
+  public void stopAll(Running sandbox, String reason) {
+    for (ProcessRow process : store.read(db -> ProcessTable.undrained(db, sandbox.row().id()))) {
+      store.change(db -> ProcessTable.explain(db, process.id(), reason));
+      sandbox.guest().stop(process.id(), Planner.KILL_GRACE);
+    }
+  }
+
+  /** Whether anything runs in a sandbox. */
+  public boolean isBusy(SandboxId sandbox) {
+    return store.read(db -> ProcessTable.countUndrained(db, sandbox)) > 0;
+  }
+
+  /** Drains the commands that an earlier server left running. */
+  public void resume() {
+    drains.resume();
+  }
+
+  static ProcessRow find(Store store, SandboxRow sandbox, String execId) {
+    ProcessId id = new ProcessId(execId.strip());
+    return store
+        .read(db -> ProcessTable.find(db, sandbox.id(), id))
+        .orElseThrow(() ->
+            CubbyException.notFound(
+                "Sandbox %s has no command %s.".formatted(sandbox.id(), id),
+                "List its processes to see their ids."));
+  }
+
+  private ProcessRow start(Caller caller, Running sandbox, Plan plan, OutputSink sink) {
+    ProcessRow process =
+        drains.spawn(
+            sandbox.guest(),
+            plan.command(),
+            id -> store.write(db -> record(db, caller, sandbox.row().id(), id, plan)),
+            sink);
+    String input = plan.input();
+    if (input != null) {
+      context
+          .background()
+          .execute(() ->
+              sandbox
+                  .guest()
+                  .write(
+                      process.id(),
+                      input.getBytes(UTF_8),
+                      plan.closeInput(),
+                      Attachment.INPUT_PATIENCE));
+    }
+    return process;
+  }
+
+  private ProcessRow record(Handle db, Caller caller, SandboxId sandbox, ProcessId id, Plan plan) {
+    Instant now = context.now();
+    SandboxTable.touch(db, sandbox, caller, now); // Also locks the row for the count below.
+    int limit = context.settings().get(Settings.EXEC_CONCURRENT);
+    if (ProcessTable.countUndrained(db, sandbox) >= limit) {
+      throw new CubbyException(
+          ErrorCode.NO_CAPACITY,
+          "Sandbox %s already runs %d commands, which is its limit.".formatted(sandbox, limit),
+          "Wait for one to end, or stop one.");
+    }
+    NewStep step =
+        new NewStep(
+            NewStep.Kind.EXEC, caller.name(), plan.text(), plan.note(), null, plan.readOnly());
+    return ProcessTable.insert(
+        db,
+        id,
+        sandbox,
+        StepTable.add(db, sandbox, step, now),
+        plan.text(),
+        plan.background(),
+        now);
+  }
+
+  private boolean awaitReady(
+      Running sandbox, ProcessRow process, Readiness readiness, long deadline) {
+    while (true) {
+      ProcessRow latest = await(process, READY_POLL, ProcessRow::drained);
+      boolean ready = readiness.isMet(store, sandbox.guest(), latest);
+      if (ready || latest.drained() || System.nanoTime() - deadline >= 0) {
+        return ready;
+      }
+    }
+  }
+
+  private ProcessRow await(ProcessRow process, Duration patience, Predicate<ProcessRow> done) {
+    return context
+        .hints()
+        .await(
+            process.id(), patience, () -> store.read(db -> ProcessTable.reread(db, process)), done);
+  }
+
+  private ExecResult result(
+      SandboxRow sandbox,
+      ProcessRow process,
+      @Nullable Integer tailBytes,
+      Results.Remarks remarks) {
+    return store.read(
+        db -> Results.withOutput(db, sandbox, process, tailBytes, remarks, context.now()));
+  }
+}

@@ -1,0 +1,34 @@
+package dev.cubby.core.project;
+
+import dev.cubby.core.id.ProjectId;
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Scope;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who makes a call. The project comes from the credential alone.
+ *
+ * @param conversation tells apart the agents that share a key, if the client said
+ */
+public record Caller(ProjectId project, String name, Scope scope, @Nullable String conversation) {
+  public boolean may(Scope needed) {
+    return scope.compareTo(needed) >= 0;
+  }
+
+  public void require(Scope needed) {
+    if (!may(needed)) {
+      throw new CubbyException(
+          ErrorCode.FORBIDDEN,
+          "This key has the scope %s, and the call needs %s."
+              .formatted(Json.name(scope), Json.name(needed)),
+          "Ask the owner for another key: cubby key create NAME --scope " + Json.name(needed));
+    }
+  }
+
+  public Caller inConversation(@Nullable String id) {
+    return new Caller(project, name, scope, Texts.label("The conversation id", id, 200));
+  }
+}

@@ -1,0 +1,195 @@
+package dev.cubby.core.project;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.id.Ids;
+import dev.cubby.core.id.ProjectId;
+import dev.cubby.core.id.Secrets;
+import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Store;
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.ApiKey;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.KeyList;
+import dev.cubby.sdk.KeyRequest;
+import dev.cubby.sdk.Scope;
+import java.time.InstantSource;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.Query;
+import org.jspecify.annotations.Nullable;
+
+/** Makes, checks and revokes API keys, and makes the projects that they belong to. */
+public final class Keys {
+  private static final String DEFAULT_PROJECT = "default";
+  private static final int MAX_PER_PROJECT = 1000;
+  private static final Pattern PROJECT_NAME = Pattern.compile("[a-z0-9][a-z0-9_-]{0,62}");
+
+  /** An owner manages every key; an admin, those of the project that are no stronger. */
+  private static final String MANAGED =
+      """
+      SELECT k.*, p.name AS project FROM api_keys k JOIN projects p ON p.id = k.project_id
+      WHERE (:owner OR (k.project_id = :project AND k.scope <> 'OWNER'))
+      """;
+
+  private final Store store;
+  private final InstantSource clock;
+
+  public Keys(Store store, InstantSource clock) {
+    this.store = store;
+    this.clock = clock;
+  }
+
+  /** Makes {@code secret} the owner's key to the default project, in place of the earlier one. */
+  public void installOwnerKey(String secret) {
+    store.change(db -> {
+      db.execute("DELETE FROM api_keys WHERE from_file AND secret_hash <> ?", Secrets.hash(secret));
+      insert(db, project(db, DEFAULT_PROJECT), "owner", Scope.OWNER, secret, true);
+    });
+  }
+
+  public Caller authenticate(@Nullable String secret) {
+    if (secret == null) {
+      throw unauthenticated("The request has no API key.");
+    }
+    return store
+        .read(db ->
+            db.select(
+                    "SELECT project_id, name, scope FROM api_keys WHERE secret_hash = ?",
+                    Secrets.hash(secret))
+                .map(
+                    Row.as(row ->
+                        new Caller(
+                            new ProjectId(row.text("project_id")),
+                            row.text("name"),
+                            Scope.valueOf(row.text("scope")),
+                            null)))
+                .findOne())
+        .orElseThrow(() -> unauthenticated("The API key is unknown or has been revoked."));
+  }
+
+  public ApiKey create(Caller caller, KeyRequest request) {
+    Scope scope = requireNonNullElse(request.scope(), Scope.WRITE);
+    caller.require(Scope.ADMIN);
+    caller.require(scope);
+    String name = Texts.label("name", request.name(), 100);
+    if (name == null) {
+      throw CubbyException.invalid("A key needs a name.", "Name it after who or what will use it.");
+    }
+    String secret = "cubby_" + Ids.randomText(40);
+    return store.write(db -> {
+      ProjectId project = target(db, caller, request.project());
+      if (db.select("SELECT COUNT(*) FROM api_keys WHERE project_id = ?", project)
+              .mapTo(int.class)
+              .one()
+          >= MAX_PER_PROJECT) {
+        throw new CubbyException(
+            ErrorCode.NO_CAPACITY,
+            "A project has at most %d keys.".formatted(MAX_PER_PROJECT),
+            "Revoke one that is not in use.");
+      }
+      ApiKey key = find(db, caller, insert(db, project, name, scope, secret, false));
+      return new ApiKey(key.id(), name, key.project(), scope, key.createdAt(), secret);
+    });
+  }
+
+  public KeyList list(Caller caller) {
+    caller.require(Scope.ADMIN);
+    return new KeyList(
+        store.read(db ->
+            managed(db, caller, "ORDER BY k.created_at, k.id").map(Row.as(Keys::view)).list()));
+  }
+
+  public ApiKey revoke(Caller caller, String id) {
+    caller.require(Scope.ADMIN);
+    return store.write(db -> {
+      ApiKey key = find(db, caller, Texts.withoutNul("The key's id", id));
+      if (db.execute("DELETE FROM api_keys WHERE id = ? AND NOT from_file", id) == 0) {
+        throw new CubbyException(
+            ErrorCode.CONFLICT,
+            "That is the key in owner.key, which is always valid.",
+            "To replace it, delete owner.key from the data directory and restart cubby up.");
+      }
+      return key;
+    });
+  }
+
+  private ProjectId target(Handle db, Caller caller, @Nullable String typed) {
+    if (typed == null) {
+      return caller.project();
+    }
+    String name = typed.strip().toLowerCase(Locale.ROOT);
+    if (!PROJECT_NAME.matcher(name).matches()) {
+      throw CubbyException.invalid(
+          "\"%s\" cannot name a project.".formatted(Texts.abbreviate(typed, 70)),
+          "Use up to 63 letters, digits, hyphens and underscores.");
+    }
+    ProjectId project = project(db, name);
+    if (!project.equals(caller.project())) {
+      caller.require(Scope.OWNER);
+    }
+    return project;
+  }
+
+  private ProjectId project(Handle db, String name) {
+    db.execute(
+        "INSERT INTO projects VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+        ProjectId.random(),
+        name,
+        clock.instant());
+    return new ProjectId(
+        db.select("SELECT id FROM projects WHERE name = ?", name).mapTo(String.class).one());
+  }
+
+  private String insert(
+      Handle db, ProjectId project, String name, Scope scope, String secret, boolean fromFile) {
+    String id = Ids.random("key");
+    db.execute(
+        "INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        id,
+        project,
+        name,
+        scope,
+        Secrets.hash(secret),
+        fromFile,
+        clock.instant());
+    return id;
+  }
+
+  private static ApiKey find(Handle db, Caller caller, String id) {
+    return managed(db, caller, "AND k.id = :id")
+        .bind("id", id)
+        .map(Row.as(Keys::view))
+        .findOne()
+        .orElseThrow(() ->
+            CubbyException.notFound(
+                "There is no key %s.".formatted(Texts.abbreviate(id, 60)),
+                "List the keys to see their ids."));
+  }
+
+  private static Query managed(Handle db, Caller caller, String rest) {
+    return db.createQuery(MANAGED + rest)
+        .bind("owner", caller.may(Scope.OWNER))
+        .bind("project", caller.project());
+  }
+
+  private static ApiKey view(Row row) {
+    return new ApiKey(
+        row.text("id"),
+        row.text("name"),
+        row.text("project"),
+        Scope.valueOf(row.text("scope")),
+        row.instant("created_at"),
+        null);
+  }
+
+  private static CubbyException unauthenticated(String message) {
+    return new CubbyException(
+        ErrorCode.UNAUTHENTICATED,
+        message,
+        "Set the header \"Authorization: Bearer KEY\" in the client's configuration. The owner's"
+            + " key is in owner.key, in Cubby's data directory.");
+  }
+}

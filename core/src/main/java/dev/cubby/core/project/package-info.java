@@ -1,0 +1,5 @@
+/** Tenants, and the keys that open them. */
+@NullMarked
+package dev.cubby.core.project;
+
+import org.jspecify.annotations.NullMarked;

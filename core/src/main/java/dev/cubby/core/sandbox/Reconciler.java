@@ -1,0 +1,121 @@
+package dev.cubby.core.sandbox;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.call.Times;
+import dev.cubby.core.id.DiskId;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.settings.Setting;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.step.NewStep;
+import dev.cubby.core.store.Store;
+import dev.cubby.sdk.SandboxStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Runs the stored timers, and brings the store and the machine back into agreement. */
+public final class Reconciler {
+  private final Context context;
+  private final Store store;
+  private final Machine machine;
+  private final Lifecycle lifecycle;
+
+  Reconciler(Context context, Machine machine, Lifecycle lifecycle) {
+    this.context = context;
+    this.store = context.store();
+    this.machine = machine;
+    this.lifecycle = lifecycle;
+  }
+
+  public void renewLease() {
+    store.change(db -> new Lease(context.holder()).renew(db, context.now()));
+  }
+
+  /** Acts on every deadline that has passed. It needs only the store, so it never stalls. */
+  public void runTimers() {
+    Instant now = context.now();
+    for (SandboxRow sandbox : store.read(db -> SandboxTable.overdue(db, context.holder(), now))) {
+      lifecycle.tryEnd(sandbox, SandboxStatus.EXPIRED, expiry(sandbox, now), NewStep.CUBBY);
+    }
+    abandonAfter(
+        SandboxStatus.STARTING,
+        Settings.START_TIMEOUT,
+        "It did not start within %s. Run cubby doctor on the server.");
+    abandonAfter(
+        SandboxStatus.QUEUED, Settings.QUEUE_TIMEOUT, "The machine had no room for it within %s.");
+  }
+
+  /** Adopts what runs, finishes what is half done, and removes what nothing refers to. */
+  public void reconcile() {
+    // Read before asking: a sandbox that becomes ready in between would otherwise seem lost.
+    List<SandboxRow> ready = held(SandboxStatus.READY);
+    Set<SandboxId> running = machine.runtime().running();
+    Set<DiskId> disks = machine.disks().list();
+    Set<SandboxId> strayGuests = new HashSet<>(running);
+    Set<DiskId> strayDisks = new HashSet<>(disks);
+    for (SandboxRow sandbox : ready) {
+      strayGuests.remove(sandbox.id());
+      strayDisks.remove(sandbox.disk());
+      if (running.contains(sandbox.id())) {
+        continue;
+      }
+      if (disks.contains(sandbox.disk())) {
+        lifecycle.park(
+            sandbox,
+            "Its processes were lost, as after a reboot or cubby down. Its files are kept, and the"
+                + " next command wakes it.");
+      } else {
+        lifecycle.interrupt(sandbox);
+      }
+    }
+    held(SandboxStatus.STARTING).forEach(lifecycle::converge);
+    held(SandboxStatus.STOPPING).forEach(lifecycle::converge);
+    lifecycle.admitQueued();
+    strayGuests.stream().filter(this::shouldNotRun).forEach(machine.runtime()::stop);
+    // A disk that the store has never heard of stays: the store may be the part that was lost.
+    strayDisks.stream()
+        .filter(disk -> store.read(db -> SandboxTable.isAbandoned(db, disk)))
+        .forEach(machine.disks()::delete);
+  }
+
+  /** Forgets sandboxes that ended longer ago than the owner keeps history. */
+  public void forgetHistory() {
+    Instant limit = context.now().minus(context.settings().get(Settings.HISTORY));
+    boolean more = true;
+    while (more) {
+      more = store.write(db -> SandboxTable.forgetOne(db, limit));
+    }
+  }
+
+  private boolean shouldNotRun(SandboxId id) {
+    return store
+        .read(db -> SandboxTable.find(db, id))
+        .map(sandbox -> sandbox.status().isFinal() || sandbox.status() == SandboxStatus.PARKED)
+        .orElse(true);
+  }
+
+  private void abandonAfter(SandboxStatus status, Setting<Duration> limit, String reason) {
+    Duration patience = context.settings().get(limit);
+    for (SandboxRow sandbox : held(status)) {
+      if (!sandbox.statusSince().plus(patience).isAfter(context.now())) {
+        lifecycle.abandonStart(sandbox, reason.replace("%s", Times.describe(patience)));
+      }
+    }
+  }
+
+  private List<SandboxRow> held(SandboxStatus status) {
+    return store.read(db -> SandboxTable.held(db, context.holder(), status));
+  }
+
+  private static String expiry(SandboxRow sandbox, Instant now) {
+    Instant expiresAt = sandbox.expiresAt();
+    return expiresAt != null && !expiresAt.isAfter(now)
+        ? "Its lifetime (ttlSeconds) ran out."
+        : "It was idle for %s (idleTimeoutMin)."
+            .formatted(Times.describe(requireNonNull(sandbox.idleTimeout())));
+  }
+}

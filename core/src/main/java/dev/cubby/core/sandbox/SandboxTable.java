@@ -1,0 +1,241 @@
+package dev.cubby.core.sandbox;
+
+import dev.cubby.core.guest.GuestAddress;
+import dev.cubby.core.id.DiskId;
+import dev.cubby.core.id.Ids;
+import dev.cubby.core.id.ProjectId;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.id.Secrets;
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.runtime.Image;
+import dev.cubby.core.store.Row;
+import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.SandboxStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.RowMapper;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.type.TypeReference;
+
+/** The SQL of sandboxes. */
+public final class SandboxTable {
+  private static final TypeReference<Map<String, String>> ENV = new TypeReference<>() {};
+  private static final RowMapper<SandboxRow> ROW = Row.as(SandboxTable::row);
+
+  private SandboxTable() {}
+
+  public static Optional<SandboxRow> find(Handle db, SandboxId id) {
+    return where(db, "id = ?", id).stream().findFirst();
+  }
+
+  /** Counts the caller's act as activity. */
+  public static void touch(Handle db, SandboxId id, Caller caller, Instant now) {
+    db.execute(
+        "UPDATE sandboxes SET last_used_at = ?, conversation = ? WHERE id = ?",
+        now,
+        caller.conversation(),
+        id);
+  }
+
+  /** Counts as activity something that an earlier call began. */
+  public static void touch(Handle db, SandboxId id, Instant now) {
+    db.execute("UPDATE sandboxes SET last_used_at = ? WHERE id = ?", now, id);
+  }
+
+  public static void recordDiskBytes(Handle db, SandboxId id, long bytes) {
+    db.execute("UPDATE sandboxes SET disk_bytes = ? WHERE id = ?", bytes, id);
+  }
+
+  /** The sandboxes in one status that {@code holder} looks after. */
+  public static List<SandboxRow> held(Handle db, String holder, SandboxStatus status) {
+    return where(db, "status = ? AND holder = ?", status, holder);
+  }
+
+  static SandboxRow get(Handle db, SandboxId id) {
+    return find(db, id).orElseThrow();
+  }
+
+  /** Finds by id, or by the name of an unfinished sandbox. */
+  static Optional<SandboxRow> find(Handle db, ProjectId project, String reference) {
+    String column = Ids.isValid(SandboxId.PREFIX, reference) ? "id" : "held_name";
+    return where(db, "project_id = ? AND " + column + " = ?", project, reference).stream()
+        .findFirst();
+  }
+
+  /** Newest first, from just after the given place. */
+  static List<SandboxRow> page(
+      Handle db, ProjectId project, boolean all, long beforeMillis, String beforeId, int limit) {
+    return where(
+        db,
+        "project_id = ? AND (created_at, id) < (?, ?)"
+            + (all ? "" : " AND ended_at IS NULL")
+            + " ORDER BY created_at DESC, id DESC LIMIT ?",
+        project,
+        beforeMillis,
+        beforeId,
+        limit);
+  }
+
+  /** Those past their lifetime, or idle for too long with no foreground command running. */
+  static List<SandboxRow> overdue(Handle db, String holder, Instant now) {
+    return where(
+        db,
+        """
+        ended_at IS NULL AND status <> 'STOPPING' AND holder = ? AND (expires_at <= ? OR (
+          last_used_at + idle_ms <= ? AND status NOT IN ('QUEUED', 'STARTING') AND NOT EXISTS (
+            SELECT 1 FROM processes p WHERE p.sandbox_id = sandboxes.id
+            AND NOT drained AND p.status = 'RUNNING' AND NOT background)))
+        """,
+        holder,
+        now,
+        now);
+  }
+
+  static List<SandboxRow> queue(Handle db) {
+    return where(db, "status = 'QUEUED' ORDER BY status_since, id");
+  }
+
+  /** Whether a disk belonged to a sandbox, and no unfinished one has it now. */
+  static boolean isAbandoned(Handle db, DiskId disk) {
+    return db.select(
+            "SELECT COUNT(*) > 0 AND COUNT(*) = COUNT(ended_at) FROM sandboxes WHERE disk_id = ?",
+            disk)
+        .mapTo(boolean.class)
+        .one();
+  }
+
+  static SandboxRow insert(Handle db, Caller caller, Order order, String holder, Instant now) {
+    return db.select(
+            """
+            INSERT INTO sandboxes (id, project_id, name, held_name, goal, status, status_since, holder,
+              resources, memory_mib, image, env, disk_id, created_at, last_used_at, lifetime_ms,
+              idle_ms, conversation)
+            VALUES (?, ?, ?, ?, ?, 'QUEUED', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *
+            """,
+            SandboxId.random(),
+            caller.project(),
+            order.name(),
+            order.name(),
+            order.goal(),
+            now,
+            holder,
+            Json.MAPPER.writeValueAsString(order.resources()),
+            order.resources().memoryMiB(),
+            Json.MAPPER.writeValueAsString(order.image()),
+            Json.MAPPER.writeValueAsString(order.env()),
+            DiskId.random(),
+            now,
+            now,
+            order.lifetime(),
+            order.idleTimeout(),
+            caller.conversation())
+        .map(ROW)
+        .one();
+  }
+
+  /**
+   * Makes one move of the state machine; empty if the sandbox has moved since {@code from} was
+   * read.
+   */
+  static Optional<SandboxRow> move(
+      Handle db, SandboxRow from, SandboxStatus to, @Nullable String reason, Instant now) {
+    if (!Moves.from(from.status()).contains(to)) {
+      throw new IllegalStateException("No move from %s to %s".formatted(from.status(), to));
+    }
+    String effects =
+        switch (to) {
+          case QUEUED, FROZEN -> "";
+          case STARTING ->
+              ", expires_at = COALESCE(:now + lifetime_ms, expires_at), lifetime_ms = NULL";
+          case READY -> ", ready_at = COALESCE(ready_at, :now), last_used_at = :now";
+          case PARKED -> ", guest_socket = NULL, guest_token_hash = NULL";
+          case STOPPING -> ", held_name = NULL";
+          case TERMINATED, EXPIRED, FAILED, INTERRUPTED ->
+              ", held_name = NULL, guest_socket = NULL, guest_token_hash = NULL, env = '{}',"
+                  + " ended_at = :now";
+        };
+    return db.createQuery(
+            "UPDATE sandboxes SET status = :to, reason = :reason, status_since = :now, epoch ="
+                + " epoch + 1"
+                + effects
+                + " WHERE id = :id AND epoch = :epoch RETURNING *")
+        .bind("to", to)
+        .bind("reason", reason)
+        .bind("now", now)
+        .bind("id", from.id())
+        .bind("epoch", from.epoch())
+        .map(ROW)
+        .findOne();
+  }
+
+  static void setGuest(Handle db, SandboxRow at, GuestAddress guest) {
+    db.execute(
+        "UPDATE sandboxes SET guest_socket = ?, guest_token_hash = ? WHERE id = ? AND epoch = ?",
+        guest.socket(),
+        Secrets.hash(guest.token()),
+        at.id(),
+        at.epoch());
+  }
+
+  static void setEnding(Handle db, SandboxRow at, SandboxStatus ending) {
+    db.execute(
+        "UPDATE sandboxes SET ending = ? WHERE id = ? AND epoch = ?", ending, at.id(), at.epoch());
+  }
+
+  static void setLifetime(Handle db, SandboxId id, @Nullable Duration lifetime, Instant now) {
+    db.execute(
+        "UPDATE sandboxes SET lifetime_ms = NULL, expires_at = ? WHERE id = ?",
+        lifetime == null ? null : now.plus(lifetime),
+        id);
+  }
+
+  static void setIdleTimeout(Handle db, SandboxId id, @Nullable Duration timeout) {
+    db.execute("UPDATE sandboxes SET idle_ms = ? WHERE id = ?", timeout, id);
+  }
+
+  /** Forgets one sandbox that ended before {@code limit}, with its steps and logs. */
+  static boolean forgetOne(Handle db, Instant limit) {
+    return db.execute(
+            "DELETE FROM sandboxes WHERE id IN (SELECT id FROM sandboxes WHERE ended_at < ? LIMIT"
+                + " 1)",
+            limit)
+        > 0;
+  }
+
+  private static List<SandboxRow> where(Handle db, String condition, Object... values) {
+    return db.select("SELECT * FROM sandboxes WHERE " + condition, values).map(ROW).list();
+  }
+
+  private static SandboxRow row(Row row) {
+    String ending = row.textOrNull("ending");
+    return new SandboxRow(
+        new SandboxId(row.text("id")),
+        row.textOrNull("name"),
+        row.textOrNull("goal"),
+        SandboxStatus.valueOf(row.text("status")),
+        row.textOrNull("reason"),
+        ending == null ? null : SandboxStatus.valueOf(ending),
+        row.instant("status_since"),
+        row.number("epoch"),
+        row.json("resources", Sandbox.Resources.class),
+        row.json("image", Image.class),
+        Json.MAPPER.readValue(row.text("env"), ENV),
+        new DiskId(row.text("disk_id")),
+        row.numberOrNull("disk_bytes"),
+        row.textOrNull("guest_socket"),
+        row.numberOrNull("ready_at") != null,
+        row.instant("created_at"),
+        row.instant("last_used_at"),
+        row.instantOrNull("ended_at"),
+        row.instantOrNull("expires_at"),
+        row.durationOrNull("idle_ms"),
+        row.textOrNull("conversation"),
+        row.number("steps"),
+        row.number("executions"));
+  }
+}

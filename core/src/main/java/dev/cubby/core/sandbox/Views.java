@@ -1,0 +1,77 @@
+package dev.cubby.core.sandbox;
+
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.runtime.Consumption;
+import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.Step;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Shows stored sandboxes to callers. */
+final class Views {
+  private static final Duration WORKING = Duration.ofMinutes(3);
+  private static final Duration IDLE = Duration.ofHours(1);
+
+  private Views() {}
+
+  /** What only some calls return. */
+  record Extras(
+      @Nullable Boolean created,
+      Sandbox.@Nullable Usage usage,
+      @Nullable List<Step> steps,
+      @Nullable String instructions) {
+    static final Extras NONE = new Extras(null, null, null, null);
+  }
+
+  static Sandbox of(SandboxRow row, Caller caller, Instant now, Extras extras) {
+    Duration idleTimeout = row.isOver() ? null : row.idleTimeout();
+    return new Sandbox(
+        row.id().value(),
+        row.status(),
+        row.reason(),
+        extras.created(),
+        row.name(),
+        row.goal(),
+        row.image().name(),
+        row.resources(),
+        agent(row, caller, now),
+        row.createdAt(),
+        row.lastUsedAt(),
+        row.expiresAt(),
+        idleTimeout == null ? null : row.lastUsedAt().plus(idleTimeout),
+        row.endedAt(),
+        extras.usage(),
+        extras.steps(),
+        extras.instructions());
+  }
+
+  static Sandbox.Usage usage(SandboxRow row, Optional<Consumption> live) {
+    Long diskBytes = row.diskBytes();
+    return new Sandbox.Usage(
+        live.map(used -> used.memoryBytes() >> 20).orElse(null),
+        live.map(Consumption::cpuMillis).orElse(null),
+        live.map(Consumption::processes).orElse(null),
+        diskBytes == null ? null : diskBytes >> 20,
+        row.executions());
+  }
+
+  private static Sandbox.Agent agent(SandboxRow row, Caller caller, Instant now) {
+    String conversation = row.conversation();
+    Sandbox.AgentState state;
+    if (row.lastUsedAt().plus(IDLE).isBefore(now)) {
+      state = Sandbox.AgentState.IDLE;
+    } else if (conversation == null) {
+      state = Sandbox.AgentState.UNTRACKED;
+    } else {
+      state =
+          row.lastUsedAt().plus(WORKING).isBefore(now)
+              ? Sandbox.AgentState.AWAY
+              : Sandbox.AgentState.WORKING;
+    }
+    return new Sandbox.Agent(
+        state, conversation != null && conversation.equals(caller.conversation()));
+  }
+}

@@ -1,0 +1,41 @@
+package dev.cubby.core.step;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A step to record.
+ *
+ * @param ok null while the outcome is open
+ */
+public record NewStep(
+    Kind kind,
+    String actor,
+    String summary,
+    @Nullable String note,
+    @Nullable Boolean ok,
+    boolean readOnly) {
+  /** The actor of what Cubby does by itself. */
+  public static final String CUBBY = "cubby";
+
+  /** What a step did. */
+  public enum Kind {
+    START,
+    EXEC,
+    WRITE,
+    EDIT,
+    UPLOAD,
+    KILL,
+    RENEW,
+    PARK,
+    WAKE,
+    STOP
+  }
+
+  public static NewStep done(Kind kind, String actor, String summary) {
+    return new NewStep(kind, actor, summary, null, true, false);
+  }
+
+  public static NewStep begun(Kind kind, String actor, String summary) {
+    return new NewStep(kind, actor, summary, null, null, false);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.cubby.core.step;
+
+import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.id.StepId;
+import dev.cubby.core.store.Row;
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Step;
+import dev.cubby.sdk.StepPage;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL of steps. */
+public final class StepTable {
+  private static final int MAX_SUMMARY = 300;
+  private static final int MAX_HOSTS = 100;
+
+  private StepTable() {}
+
+  /** A step's id and its place in the timeline, counted from 1. */
+  public record Added(StepId id, long ordinal) {}
+
+  public static Added add(Handle db, SandboxId sandbox, NewStep step, Instant now) {
+    long ordinal =
+        db.select(
+                "UPDATE sandboxes SET steps = steps + 1, executions = executions + ? WHERE id = ?"
+                    + " RETURNING steps",
+                step.kind() == NewStep.Kind.EXEC ? 1 : 0,
+                sandbox)
+            .map(Row.as(row -> row.number("steps")))
+            .one();
+    StepId id = StepId.random();
+    db.execute(
+        "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        id,
+        sandbox,
+        ordinal,
+        now,
+        Json.name(step.kind()),
+        Texts.abbreviate(step.summary(), MAX_SUMMARY),
+        step.note(),
+        step.ok(),
+        step.actor(),
+        step.readOnly());
+    return new Added(id, ordinal);
+  }
+
+  public static void finish(Handle db, StepId id, boolean ok) {
+    db.execute("UPDATE steps SET ok = ? WHERE id = ?", ok, id);
+  }
+
+  /** Up to {@code limit} steps before the {@code before}th, newest first. */
+  public static StepPage page(Handle db, SandboxId sandbox, long before, int limit) {
+    Map<String, List<Step.Host>> hosts = new HashMap<>();
+    long first = Math.max(1, before - limit);
+    db.select(
+            """
+            SELECT h.* FROM steps s JOIN step_hosts h ON h.step_id = s.id
+            WHERE s.sandbox_id = ? AND s.ordinal >= ? AND s.ordinal < ? ORDER BY h.host, h.port
+            """,
+            sandbox,
+            first,
+            before)
+        .map(
+            Row.as(row ->
+                Map.entry(
+                    row.text("step_id"),
+                    new Step.Host(
+                        row.text("host"), (int) row.number("port"), row.flag("allowed")))))
+        .forEach(host ->
+            hosts.computeIfAbsent(host.getKey(), _ -> new ArrayList<>()).add(host.getValue()));
+    List<Step> steps =
+        db.select(
+                """
+                SELECT s.*, p.id AS process_id FROM steps s LEFT JOIN processes p ON p.step_id = s.id
+                WHERE s.sandbox_id = ? AND s.ordinal >= ? AND s.ordinal < ? ORDER BY s.ordinal DESC
+                """,
+                sandbox,
+                first,
+                before)
+            .map(Row.as(row -> view(row, hosts.getOrDefault(row.text("id"), List.of()))))
+            .list();
+    return new StepPage(steps, first > 1 ? Long.toString(first) : null);
+  }
+
+  /** The step that ran {@code process}, or else the sandbox's latest. */
+  static Optional<StepId> responsible(Handle db, SandboxId sandbox, @Nullable ProcessId process) {
+    return Optional.ofNullable(process)
+        .flatMap(id ->
+            db.select("SELECT step_id FROM processes WHERE id = ? AND sandbox_id = ?", id, sandbox)
+                .mapTo(String.class)
+                .findOne())
+        .or(() ->
+            db.select(
+                    "SELECT id FROM steps WHERE sandbox_id = ? ORDER BY ordinal DESC LIMIT 1",
+                    sandbox)
+                .mapTo(String.class)
+                .findOne())
+        .map(StepId::new);
+  }
+
+  /** Whether the step has room for a host that it does not list yet. */
+  static boolean lacks(Handle db, StepId step, Step.Host host) {
+    return db.select(
+            """
+            SELECT COUNT(*) < ? AND COUNT(*) FILTER (WHERE host = ? AND port = ? AND allowed = ?) = 0
+            FROM step_hosts WHERE step_id = ?
+            """,
+            MAX_HOSTS,
+            host.host(),
+            host.port(),
+            host.allowed(),
+            step)
+        .mapTo(boolean.class)
+        .one();
+  }
+
+  static void addHost(Handle db, StepId step, Step.Host host) {
+    db.execute(
+        "INSERT INTO step_hosts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        step,
+        host.host(),
+        host.port(),
+        host.allowed());
+  }
+
+  private static Step view(Row row, List<Step.Host> hosts) {
+    return new Step(
+        row.text("id"),
+        row.instant("taken_at"),
+        row.text("kind"),
+        row.text("summary"),
+        row.textOrNull("note"),
+        row.flagOrNull("ok"),
+        row.text("actor"),
+        row.textOrNull("process_id"),
+        hosts);
+  }
+}

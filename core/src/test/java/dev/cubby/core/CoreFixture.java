@@ -1,0 +1,103 @@
+package dev.cubby.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.Reconciler;
+import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.store.Store;
+import dev.cubby.core.store.TestDatabase;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.Problem;
+import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.StartRequest;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+
+/** A core on a real database, with a fake machine and a clock that the test moves. */
+abstract class CoreFixture {
+  static final String OWNER_KEY = "cubby_owner";
+
+  @Parameter TestDatabase database;
+  @TempDir Path directory;
+
+  final FakeMachine machine = new FakeMachine();
+  private final AtomicReference<Instant> now =
+      new AtomicReference<>(Instant.parse("2030-01-01T00:00:00Z"));
+  Store store;
+  Core core;
+  Sandboxes sandboxes;
+  Reconciler reconciler;
+  Caller owner;
+
+  @BeforeEach
+  void open() {
+    store = database.open(directory);
+    restart("first", Map.of());
+  }
+
+  @AfterEach
+  void close() {
+    core.close();
+    store.close();
+  }
+
+  /** Replaces the server, keeping its store and machine. */
+  void restart(String name, Map<String, String> settings) {
+    if (core != null) {
+      core.close();
+    }
+    core =
+        new Core(
+            new Core.Server(
+                name, new Settings(settings), now::get, directory.resolve("AGENTS.md"), Map.of()),
+            store,
+            machine.machine());
+    core.keys().installOwnerKey(OWNER_KEY);
+    owner = core.keys().authenticate(OWNER_KEY);
+    sandboxes = core.sandboxes();
+    reconciler = sandboxes.reconciler();
+    reconciler.renewLease();
+  }
+
+  void pass(Duration time) {
+    now.updateAndGet(instant -> instant.plus(time));
+    reconciler.runTimers();
+  }
+
+  Sandbox start(StartRequest.Builder request) {
+    return sandboxes.start(owner, request.build());
+  }
+
+  Sandbox status(Sandbox sandbox) {
+    return sandboxes.status(owner, sandbox.id());
+  }
+
+  void awaitStatus(Sandbox sandbox, SandboxStatus expected) {
+    await()
+        .pollDelay(Duration.ZERO)
+        .untilAsserted(() -> assertThat(status(sandbox).status()).isEqualTo(expected));
+  }
+
+  void awaitEmptyMachine() {
+    await()
+        .pollDelay(Duration.ZERO)
+        .until(() -> machine.running.isEmpty() && machine.disks.isEmpty());
+  }
+
+  static Problem refusal(ThrowingCallable call) {
+    return catchThrowableOfType(CubbyException.class, call).problem();
+  }
+}

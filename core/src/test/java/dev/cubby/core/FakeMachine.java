@@ -1,0 +1,103 @@
+package dev.cubby.core;
+
+import dev.cubby.core.guest.GuestAddress;
+import dev.cubby.core.id.DiskId;
+import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.runtime.Capacity;
+import dev.cubby.core.runtime.Consumption;
+import dev.cubby.core.runtime.Disks;
+import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.SandboxRuntime;
+import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.core.sandbox.Machine;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A machine that runs nothing, and stalls or fails when told to. */
+final class FakeMachine implements SandboxRuntime {
+  static final Image SLIM =
+      new Image("slim", new ImageDigest("sha256:" + "0".repeat(64)), Map.of(), "", "");
+
+  final Map<SandboxId, DiskId> running = new ConcurrentHashMap<>();
+  final Set<DiskId> disks = ConcurrentHashMap.newKeySet();
+  final AtomicInteger startsBegun = new AtomicInteger();
+  final AtomicInteger startsDone = new AtomicInteger();
+  volatile CountDownLatch startGate = new CountDownLatch(0);
+  volatile CountDownLatch stopGate = new CountDownLatch(0);
+  volatile boolean failStarts;
+
+  Machine machine() {
+    return new Machine(this, new FakeDisks(), () -> List.of(SLIM));
+  }
+
+  @Override
+  public GuestAddress start(SandboxSpec spec) {
+    startsBegun.incrementAndGet();
+    pass(startGate);
+    if (failStarts) {
+      throw new CubbyException(ErrorCode.INTERNAL, "runc broke.", "Mend it.");
+    }
+    disks.add(spec.disk());
+    running.put(spec.id(), spec.disk());
+    startsDone.incrementAndGet();
+    return new GuestAddress("/nonexistent/" + spec.id(), "token of " + spec.id());
+  }
+
+  @Override
+  public void stop(SandboxId id) {
+    pass(stopGate);
+    running.remove(id);
+  }
+
+  @Override
+  public Set<SandboxId> running() {
+    return Set.copyOf(running.keySet());
+  }
+
+  @Override
+  public Optional<Consumption> consumption(SandboxId id) {
+    return Optional.empty();
+  }
+
+  @Override
+  public Capacity capacity() {
+    return new Capacity(4, 16L << 30);
+  }
+
+  private static void pass(CountDownLatch gate) {
+    try {
+      gate.await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CubbyException(ErrorCode.UNAVAILABLE, "Interrupted.", "Retry.", e);
+    }
+  }
+
+  private final class FakeDisks implements Disks {
+    @Override
+    public Set<DiskId> list() {
+      return Set.copyOf(disks);
+    }
+
+    @Override
+    public long usedBytes(DiskId id) {
+      return 0;
+    }
+
+    @Override
+    public void delete(DiskId id) {
+      if (running.containsValue(id)) {
+        throw new CubbyException(ErrorCode.CONFLICT, "In use.", "Stop it.");
+      }
+      disks.remove(id);
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package dev.cubby.core.store;
+
+import com.zaxxer.hikari.HikariDataSource;
+import java.nio.file.Path;
+
+/** The databases that must both run the store's SQL. */
+public enum TestDatabase {
+  SQLITE,
+  POSTGRESQL;
+
+  /** Opens the database that belongs to {@code directory}, which is empty the first time. */
+  public Store open(Path directory) {
+    return switch (this) {
+      case SQLITE -> Sqlite.open(directory.resolve("a folder's ?name #1.db"));
+      case POSTGRESQL -> {
+        HikariDataSource pool = new HikariDataSource();
+        pool.setJdbcUrl(TestPostgres.url(directory));
+        yield new Store(pool, pool);
+      }
+    };
+  }
+}

@@ -1,0 +1,64 @@
+package dev.cubby.server;
+
+import dev.cubby.core.egress.EgressGateway;
+import dev.cubby.core.step.StoredEgressLedger;
+import dev.cubby.core.Core;
+import dev.cubby.server.wire.Failures;
+import java.io.IOException;
+import dev.cubby.core.settings.Installation;
+import java.time.InstantSource;
+import dev.cubby.sdk.Json;
+import dev.cubby.core.settings.Launch;
+import java.util.List;
+import dev.cubby.core.sandbox.Machine;
+import dev.cubby.sdk.Problem;
+import dev.cubby.server.rest.RestFront;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.store.Sqlite;
+import dev.cubby.core.store.Store;
+import dev.cubby.server.http.WebServer;
+import dev.cubby.worker.WorkerClient;
+import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.Writer;
+
+/**
+ * The server. It has no orderly shutdown: whatever matters is in the store or in a guest, so being
+ * killed at any moment is its ordinary way to end.
+ */
+public final class ServerMain {
+  private ServerMain() {}
+
+  public static void main(String[] arguments) throws IOException {
+    System.setProperty("logback.configurationFile", "dev/cubby/server/logback.xml");
+    BufferedReader supervisor = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    try {
+      serve(Json.MAPPER.readValue(supervisor.readLine(), Launch.class));
+    } catch (RuntimeException e) {
+      Problem problem = Failures.describe(e);
+      System.err.println(problem.message() + " " + problem.next());
+      System.exit(problem.code().exitCode());
+    }
+    supervisor.transferTo(Writer.nullWriter());
+    System.exit(0);
+  }
+
+  private static void serve(Launch launch) {
+    Installation installation = launch.installation();
+    Settings settings = new Settings(launch.settings());
+    Store store = Sqlite.open(installation.serverData().resolve("cubby.db"));
+    WorkerClient worker = new WorkerClient(installation);
+    Core core =
+        new Core(
+            new Core.Server(installation.id(), settings, InstantSource.system(), installation.instructionsFile(), launch.sandboxEnv()),
+            store,
+            new Machine(worker.runtime(), worker.disks(), worker.images()));
+    core.keys().installOwnerKey(requireNonNull(launch.ownerKey()));
+    EgressGateway.open(installation.gatewaySocket(), settings, launch.mirrors(), new StoredEgressLedger(store));
+    core.start();
+    WebServer web = new WebServer(settings);
+    web.start(List.of(new RestFront(core, web.webSockets())));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.cubby.server.http;
+
+import java.nio.ByteBuffer;
+import dev.cubby.core.project.Caller;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import dev.cubby.sdk.Json;
+import dev.cubby.core.project.Keys;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import java.util.regex.Pattern;
+import dev.cubby.sdk.Problem;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.text.Texts;
+import static java.util.Objects.requireNonNullElse;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.QuietException;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import java.io.FilterOutputStream;
+
+/** One request and its response, handled by blocking on a virtual thread. */
+public record Exchange(Request request, Response response, Callback callback) {
+  public static final String CONVERSATION_HEADER = "X-Cubby-Conversation";
+
+  private static final Pattern BEARER = Pattern.compile("(?i)\\s*bearer\\s+(\\S+)\\s*");
+
+  /** Writes a response body of any length. */
+  public interface Body {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  public @Nullable String header(String name) {
+    return request.getHeaders().get(name);
+  }
+
+  public Caller authenticate(Keys keys) {
+    Matcher bearer = BEARER.matcher(requireNonNullElse(header("Authorization"), ""));
+    return keys.authenticate(bearer.matches() ? bearer.group(1) : null).inConversation(header(CONVERSATION_HEADER));
+  }
+
+  /** The body as a stream, which throws if the caller goes before it has sent all. */
+  public InputStream input() {
+    return Content.Source.asInputStream(request);
+  }
+
+  /** The whole body of a JSON request. */
+  public byte[] body(Settings settings) throws IOException {
+    int limit = (int) Math.min(settings.get(Settings.REQUEST), Integer.MAX_VALUE - 16);
+    byte[] body = request.getLength() > limit ? null : input().readNBytes(limit + 1);
+    if (body == null || body.length > limit) {
+      throw new CubbyException(
+          ErrorCode.TOO_LARGE,
+          "The request is over %s, the limit for JSON.".formatted(Texts.bytes(limit)),
+          "Move large files with cubby cp or PUT /v1/sandboxes/{id}/files, or write them in parts.");
+    }
+    return body;
+  }
+
+  public void send(int status, Object json) {
+    response.setStatus(status);
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/json");
+    response.write(true, ByteBuffer.wrap(Json.MAPPER.writeValueAsBytes(json)), callback);
+  }
+
+  /** Streams a 200. The status is only sent with the first bytes, so {@code body} can still refuse. */
+  public void stream(String mediaType, Body body) throws IOException {
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, mediaType);
+    response.getHeaders().put("X-Accel-Buffering", "no"); // Or nginx holds a stream back.
+    OutputStream sink = Content.Sink.asOutputStream(response);
+    body.writeTo(new Unclosable(sink));
+    sink.close();
+    callback.succeeded();
+  }
+
+  /** Sends a problem; once a response has begun, cuts it off so that it cannot pass for whole. */
+  public void fail(Problem problem) {
+    if (response.isCommitted()) {
+      callback.failed(new QuietException.Exception(problem.message()));
+      return;
+    }
+    if (problem.code() == ErrorCode.UNAUTHENTICATED) {
+      response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer realm=\"cubby\"");
+    }
+    send(problem.code().httpStatus(), problem);
+  }
+
+  /** Closing the sink says that the body is whole, which a writer that is unwinding must not. */
+  private static final class Unclosable extends FilterOutputStream {
+    Unclosable(OutputStream out) {
+      super(out);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      out.write(bytes, offset, length);
+    }
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,74 @@
+package dev.cubby.server.rest;
+
+import dev.cubby.server.wire.Arguments;
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.Core;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.server.http.Exchange;
+import java.io.IOException;
+import dev.cubby.sdk.Json;
+import tools.jackson.databind.JsonNode;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+import dev.cubby.core.settings.Settings;
+import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.net.URLDecoder;
+import org.eclipse.jetty.server.Request;
+
+/** One request that has matched a route, and has passed its key and query checks. */
+final class Call {
+  private final Exchange exchange;
+  private final Settings settings;
+  private final Matcher path;
+  private final @Nullable Caller caller;
+  private final Arguments query;
+
+  Call(Exchange exchange, Core core, Route route, Matcher path) {
+    this.exchange = exchange;
+    this.settings = core.settings();
+    this.path = path;
+    this.caller = route.open() ? null : exchange.authenticate(core.keys());
+    this.query = Arguments.read(route.query(), parameters(exchange.request()));
+  }
+
+  Exchange exchange() {
+    return exchange;
+  }
+
+  Caller caller() {
+    return requireNonNull(caller, "An open route has no caller");
+  }
+
+  String path(String parameter) {
+    return URLDecoder.decode(path.group(parameter).replace("+", "%2B"), UTF_8);
+  }
+
+  String sandbox() {
+    return path("id");
+  }
+
+  <T extends Record> T query(Class<T> record) {
+    return query.as(record);
+  }
+
+  <T extends Record> T body(Class<T> record) throws IOException {
+    return Arguments.parse(record, exchange.body(settings));
+  }
+
+  private static JsonNode parameters(Request request) {
+    ObjectNode values = Json.MAPPER.createObjectNode();
+    try {
+      // A bare ?dryRun must never be taken for an absent one.
+      Request.extractQueryParameters(request).forEach(field -> values.put(field.getName(), isBare(request, field.getName()) ? "true" : field.getValue()));
+    } catch (RuntimeException e) {
+      throw CubbyException.invalid("The URL's query is not percent-encoded UTF-8.", "Encode each value, a % as %25.");
+    }
+    return values;
+  }
+
+  private static boolean isBare(Request request, String name) {
+    return ("&" + request.getHttpURI().getQuery() + "&").contains("&" + name + "&");
+  }
+}

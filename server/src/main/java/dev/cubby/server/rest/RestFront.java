@@ -1,0 +1,56 @@
+package dev.cubby.server.rest;
+
+import dev.cubby.core.Core;
+import dev.cubby.server.http.Exchange;
+import dev.cubby.server.http.Front;
+import dev.cubby.sdk.Health;
+import java.io.IOException;
+import dev.cubby.sdk.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
+
+/** Serves {@code /v1} and {@code /healthz}. */
+public final class RestFront implements Front {
+  private final Core core;
+  private final Map<Pattern, Route> routes = new LinkedHashMap<>();
+
+  public RestFront(Core core, ServerWebSocketContainer webSockets) {
+    this.core = core;
+    Stream.of(own(), SandboxRoutes.of(core.sandboxes()), ProcessRoutes.of(core, webSockets), FileRoutes.of(core.files()), KeyRoutes.of(core.keys()))
+        .flatMap(List::stream)
+        .forEach(route -> routes.put(route.pattern(), route));
+  }
+
+  @Override
+  public boolean handle(Exchange exchange) throws IOException {
+    String line = exchange.request().getMethod() + " " + exchange.request().getHttpURI().getPath();
+    for (Map.Entry<Pattern, Route> route : routes.entrySet()) {
+      Matcher path = route.getKey().matcher(line);
+      if (path.matches()) {
+        route.getValue().action().run(new Call(exchange, core, route.getValue(), path));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<Route> own() {
+    return List.of(
+        Route.of("GET /healthz", "health", "200 once sandboxes can start; until then 503, with the same body.")
+            .open()
+            .responds(
+                new Content.Document(Health.class),
+                call -> {
+                  Health health = core.health();
+                  call.exchange().send(health.ready() ? 200 : 503, health);
+                }),
+        Route.of("GET /v1/openapi.json", "openApi", "This document.")
+            .open()
+            .streams("application/json", (_, out) -> Json.MAPPER.writerWithDefaultPrettyPrinter().writeValue(out, OpenApi.describe(routes.values()))));
+  }
+}
