@@ -1,28 +1,29 @@
 package dev.cubby.server;
 
-import dev.cubby.core.egress.EgressGateway;
-import dev.cubby.core.step.StoredEgressLedger;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.cubby.core.Core;
-import dev.cubby.server.wire.Failures;
-import java.io.IOException;
-import dev.cubby.core.settings.Installation;
-import java.time.InstantSource;
-import dev.cubby.sdk.Json;
-import dev.cubby.core.settings.Launch;
-import java.util.List;
+import dev.cubby.core.egress.EgressGateway;
 import dev.cubby.core.sandbox.Machine;
-import dev.cubby.sdk.Problem;
-import dev.cubby.server.rest.RestFront;
+import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.step.StoredEgressLedger;
 import dev.cubby.core.store.Sqlite;
 import dev.cubby.core.store.Store;
+import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Problem;
 import dev.cubby.server.http.WebServer;
+import dev.cubby.server.rest.RestFront;
+import dev.cubby.server.wire.Failures;
 import dev.cubby.worker.WorkerClient;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Writer;
+import java.time.InstantSource;
+import java.util.List;
 
 /**
  * The server. It has no orderly shutdown: whatever matters is in the store or in a guest, so being
@@ -52,11 +53,17 @@ public final class ServerMain {
     WorkerClient worker = new WorkerClient(installation);
     Core core =
         new Core(
-            new Core.Server(installation.id(), settings, InstantSource.system(), installation.instructionsFile(), launch.sandboxEnv()),
+            new Core.Server(
+                installation.id(),
+                settings,
+                InstantSource.system(),
+                installation.instructionsFile(),
+                launch.sandboxEnv()),
             store,
             new Machine(worker.runtime(), worker.disks(), worker.images()));
     core.keys().installOwnerKey(requireNonNull(launch.ownerKey()));
-    EgressGateway.open(installation.gatewaySocket(), settings, launch.mirrors(), new StoredEgressLedger(store));
+    EgressGateway.open(
+        installation.gatewaySocket(), settings, launch.mirrors(), new StoredEgressLedger(store));
     core.start();
     WebServer web = new WebServer(settings);
     web.start(List.of(new RestFront(core, web.webSockets())));

@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jdbi.v3.core.generic.GenericTypes;
 import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.argument.Argument;
 import org.jdbi.v3.core.argument.ArgumentFactory;
 import org.jdbi.v3.core.config.ConfigRegistry;
+import org.jdbi.v3.core.generic.GenericTypes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +71,8 @@ public final class Store implements AutoCloseable {
     @Override
     public Optional<Function<Object, Argument>> prepare(Type type, ConfigRegistry config) {
       Class<?> kind = GenericTypes.getErasedType(type);
-      boolean ours = kind == Instant.class || kind == Duration.class || kind.isEnum() || kind.isRecord();
+      boolean ours =
+          kind == Instant.class || kind == Duration.class || kind.isEnum() || kind.isRecord();
       return ours ? Optional.of(Arguments::argument) : Optional.empty();
     }
 

@@ -1,28 +1,29 @@
 package dev.cubby.server.http;
 
-import java.nio.ByteBuffer;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cubby.core.project.Caller;
-import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.ErrorCode;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.cubby.sdk.Json;
 import dev.cubby.core.project.Keys;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import java.util.regex.Pattern;
-import dev.cubby.sdk.Problem;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
-import static java.util.Objects.requireNonNullElse;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Problem;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.QuietException;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
-import java.io.FilterOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** One request and its response, handled by blocking on a virtual thread. */
 public record Exchange(Request request, Response response, Callback callback) {
@@ -41,7 +42,8 @@ public record Exchange(Request request, Response response, Callback callback) {
 
   public Caller authenticate(Keys keys) {
     Matcher bearer = BEARER.matcher(requireNonNullElse(header("Authorization"), ""));
-    return keys.authenticate(bearer.matches() ? bearer.group(1) : null).inConversation(header(CONVERSATION_HEADER));
+    return keys.authenticate(bearer.matches() ? bearer.group(1) : null)
+        .inConversation(header(CONVERSATION_HEADER));
   }
 
   /** The body as a stream, which throws if the caller goes before it has sent all. */
@@ -57,7 +59,8 @@ public record Exchange(Request request, Response response, Callback callback) {
       throw new CubbyException(
           ErrorCode.TOO_LARGE,
           "The request is over %s, the limit for JSON.".formatted(Texts.bytes(limit)),
-          "Move large files with cubby cp or PUT /v1/sandboxes/{id}/files, or write them in parts.");
+          "Move large files with cubby cp or PUT /v1/sandboxes/{id}/files, or write them in"
+              + " parts.");
     }
     return body;
   }
@@ -68,7 +71,9 @@ public record Exchange(Request request, Response response, Callback callback) {
     response.write(true, ByteBuffer.wrap(Json.MAPPER.writeValueAsBytes(json)), callback);
   }
 
-  /** Streams a 200. The status is only sent with the first bytes, so {@code body} can still refuse. */
+  /**
+   * Streams a 200. The status is only sent with the first bytes, so {@code body} can still refuse.
+   */
   public void stream(String mediaType, Body body) throws IOException {
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, mediaType);
     response.getHeaders().put("X-Accel-Buffering", "no"); // Or nginx holds a stream back.

@@ -1,6 +1,7 @@
 package dev.cubby.server.http;
 
 import java.io.IOException;
+
 /** One way of speaking to Cubby. It translates to core, and holds no rule of its own. */
 public interface Front {
   /**

@@ -1,14 +1,14 @@
 package dev.cubby.server.http;
 
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Problem;
 import dev.cubby.server.wire.Failures;
 import java.io.IOException;
 import java.util.List;
-import dev.cubby.sdk.Problem;
 import java.util.concurrent.Semaphore;
-import dev.cubby.core.settings.Settings;
-import dev.cubby.core.text.Texts;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -36,13 +36,21 @@ final class Gate extends Handler.Abstract {
     // A call may wait in silence for longer than a connection may idle.
     request.addIdleTimeoutListener(_ -> false);
     if (!calls.tryAcquire()) {
-      exchange.fail(new Problem(ErrorCode.NO_CAPACITY, "The server is handling its limit of %d calls.".formatted(maxCalls), "Retry in a moment."));
+      exchange.fail(
+          new Problem(
+              ErrorCode.NO_CAPACITY,
+              "The server is handling its limit of %d calls.".formatted(maxCalls),
+              "Retry in a moment."));
       return true;
     }
     try {
       dispatch(exchange);
     } catch (IOException e) {
-      exchange.fail(new Problem(ErrorCode.INVALID, "The connection ended or stalled before the transfer was whole.", "Send the request again."));
+      exchange.fail(
+          new Problem(
+              ErrorCode.INVALID,
+              "The connection ended or stalled before the transfer was whole.",
+              "Send the request again."));
     } catch (RuntimeException e) {
       exchange.fail(Failures.describe(e));
     } finally {
@@ -59,7 +67,10 @@ final class Gate extends Handler.Abstract {
       }
     }
     throw CubbyException.notFound(
-        "There is no route %s %s.".formatted(exchange.request().getMethod(), Texts.abbreviate(exchange.request().getHttpURI().getPath(), 200)),
+        "There is no route %s %s."
+            .formatted(
+                exchange.request().getMethod(),
+                Texts.abbreviate(exchange.request().getHttpURI().getPath(), 200)),
         "MCP is at /mcp, and /v1/openapi.json lists the REST routes.");
   }
 }

@@ -1,14 +1,15 @@
 package dev.cubby.server.http;
 
-import dev.cubby.sdk.CubbyException;
-import java.time.Duration;
-import dev.cubby.sdk.ErrorCode;
-import java.util.concurrent.Executors;
-import dev.cubby.server.wire.Failures;
-import java.util.List;
-import dev.cubby.sdk.Problem;
-import dev.cubby.core.settings.Settings;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Problem;
+import dev.cubby.server.wire.Failures;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -57,7 +58,11 @@ public final class WebServer {
     } catch (Exception e) {
       throw new CubbyException(
           ErrorCode.UNAVAILABLE,
-          "Cannot listen on %s port %d: %s.".formatted(settings.get(Settings.LISTEN), settings.get(Settings.PORT), requireNonNullElse(e.getCause(), e).getMessage()),
+          "Cannot listen on %s port %d: %s."
+              .formatted(
+                  settings.get(Settings.LISTEN),
+                  settings.get(Settings.PORT),
+                  requireNonNullElse(e.getCause(), e).getMessage()),
           "Choose another --listen address, or a free --port from 1024 up.",
           e);
     }
@@ -70,7 +75,11 @@ public final class WebServer {
     http.setInputBufferSize(64 << 10);
     // A sandbox's name may hold / or %. Routes split the raw path, and none leads to a host file.
     http.setUriCompliance(
-        UriCompliance.DEFAULT.with("names", UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR, UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING, UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS));
+        UriCompliance.DEFAULT.with(
+            "names",
+            UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
+            UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
+            UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS));
     ServerConnector connector = new ServerConnector(jetty, 0, 1, new HttpConnectionFactory(http));
     connector.setHost(settings.get(Settings.LISTEN));
     connector.setPort(settings.get(Settings.PORT));
@@ -82,9 +91,14 @@ public final class WebServer {
   /** Jetty's own refusals, such as of a malformed URL, take the same form as ours. */
   private static boolean refuse(Request request, Response response, Callback callback) {
     Problem problem =
-        response.getStatus() == 500 && request.getAttribute(ErrorHandler.ERROR_EXCEPTION) instanceof Throwable failure
+        response.getStatus() == 500
+                && request.getAttribute(ErrorHandler.ERROR_EXCEPTION) instanceof Throwable failure
             ? Failures.describe(failure)
-            : new Problem(ErrorCode.INVALID, "The HTTP request was refused: %s.".formatted(request.getAttribute(ErrorHandler.ERROR_MESSAGE)), "Correct its URL and headers; together they may take 32 KiB.");
+            : new Problem(
+                ErrorCode.INVALID,
+                "The HTTP request was refused: %s."
+                    .formatted(request.getAttribute(ErrorHandler.ERROR_MESSAGE)),
+                "Correct its URL and headers; together they may take 32 KiB.");
     new Exchange(request, response, callback).send(response.getStatus(), problem);
     return true;
   }

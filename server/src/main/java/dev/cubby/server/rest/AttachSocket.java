@@ -1,27 +1,28 @@
 package dev.cubby.server.rest;
 
-import dev.cubby.server.wire.Arguments;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.cubby.sdk.AttachMessage;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cubby.core.process.Attachment;
-import java.nio.ByteBuffer;
+import dev.cubby.core.process.Processes;
 import dev.cubby.core.project.Caller;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import dev.cubby.sdk.AttachMessage;
 import dev.cubby.sdk.CubbyException;
-import java.time.Duration;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.server.wire.Failures;
 import dev.cubby.sdk.Json;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.cubby.sdk.OutputStreamName;
-import dev.cubby.core.process.Processes;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.cubby.server.wire.Arguments;
+import dev.cubby.server.wire.Failures;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.eclipse.jetty.websocket.api.Callback;
 import org.eclipse.jetty.websocket.api.Session;
 import org.eclipse.jetty.websocket.api.StatusCode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One command over one WebSocket, as {@link AttachMessage} describes. Each direction blocks while
@@ -51,21 +52,20 @@ public final class AttachSocket implements Session.Listener.AutoDemanding {
 
   @Override
   public void onWebSocketText(String text) {
-    guard(
-        () -> {
-          Attachment command = attachment;
-          if (command == null) {
-            start(Arguments.parse(ExecRequest.class, text.getBytes(UTF_8)));
-            return;
-          }
-          AttachMessage message = Arguments.parse(AttachMessage.class, text.getBytes(UTF_8));
-          if (message.resize() != null) {
-            command.resize(message.resize());
-          }
-          if (Objects.equals(message.closeStdin(), true)) {
-            command.write(new byte[0], true);
-          }
-        });
+    guard(() -> {
+      Attachment command = attachment;
+      if (command == null) {
+        start(Arguments.parse(ExecRequest.class, text.getBytes(UTF_8)));
+        return;
+      }
+      AttachMessage message = Arguments.parse(AttachMessage.class, text.getBytes(UTF_8));
+      if (message.resize() != null) {
+        command.resize(message.resize());
+      }
+      if (Objects.equals(message.closeStdin(), true)) {
+        command.write(new byte[0], true);
+      }
+    });
   }
 
   @Override
@@ -73,14 +73,14 @@ public final class AttachSocket implements Session.Listener.AutoDemanding {
     byte[] input = new byte[frame.remaining()];
     frame.get(input);
     read.succeed();
-    guard(
-        () -> {
-          Attachment command = attachment;
-          if (command == null) {
-            throw CubbyException.invalid("Input came before a command.", "Send an ExecRequest as the first, text frame.");
-          }
-          command.write(input, false);
-        });
+    guard(() -> {
+      Attachment command = attachment;
+      if (command == null) {
+        throw CubbyException.invalid(
+            "Input came before a command.", "Send an ExecRequest as the first, text frame.");
+      }
+      command.write(input, false);
+    });
   }
 
   @Override
@@ -118,7 +118,11 @@ public final class AttachSocket implements Session.Listener.AutoDemanding {
 
   private void forward(OutputStreamName stream, byte[] bytes) {
     announced.join();
-    ByteBuffer frame = ByteBuffer.allocate(1 + bytes.length).put((byte) (stream == OutputStreamName.STDOUT ? 1 : 2)).put(bytes).flip();
+    ByteBuffer frame =
+        ByteBuffer.allocate(1 + bytes.length)
+            .put((byte) (stream == OutputStreamName.STDOUT ? 1 : 2))
+            .put(bytes)
+            .flip();
     if (!over.get()) {
       deliver(sent -> session.join().sendBinary(frame, sent));
     }

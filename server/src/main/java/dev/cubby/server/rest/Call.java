@@ -1,21 +1,22 @@
 package dev.cubby.server.rest;
 
-import dev.cubby.server.wire.Arguments;
-import dev.cubby.core.project.Caller;
-import dev.cubby.core.Core;
-import dev.cubby.sdk.CubbyException;
-import dev.cubby.server.http.Exchange;
-import java.io.IOException;
-import dev.cubby.sdk.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
-import dev.cubby.core.settings.Settings;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cubby.core.Core;
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.Json;
+import dev.cubby.server.http.Exchange;
+import dev.cubby.server.wire.Arguments;
+import java.io.IOException;
 import java.net.URLDecoder;
+import java.util.regex.Matcher;
 import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One request that has matched a route, and has passed its key and query checks. */
 final class Call {
@@ -61,9 +62,13 @@ final class Call {
     ObjectNode values = Json.MAPPER.createObjectNode();
     try {
       // A bare ?dryRun must never be taken for an absent one.
-      Request.extractQueryParameters(request).forEach(field -> values.put(field.getName(), isBare(request, field.getName()) ? "true" : field.getValue()));
+      Request.extractQueryParameters(request)
+          .forEach(field ->
+              values.put(
+                  field.getName(), isBare(request, field.getName()) ? "true" : field.getValue()));
     } catch (RuntimeException e) {
-      throw CubbyException.invalid("The URL's query is not percent-encoded UTF-8.", "Encode each value, a % as %25.");
+      throw CubbyException.invalid(
+          "The URL's query is not percent-encoded UTF-8.", "Encode each value, a % as %25.");
     }
     return values;
   }

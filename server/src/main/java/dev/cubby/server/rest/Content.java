@@ -1,6 +1,7 @@
 package dev.cubby.server.rest;
 
 import java.util.List;
+
 /** What a request or response body holds. */
 sealed interface Content {
   record None() implements Content {}

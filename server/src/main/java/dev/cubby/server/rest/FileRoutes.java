@@ -1,15 +1,16 @@
 package dev.cubby.server.rest;
 
+import dev.cubby.core.file.Place;
+import dev.cubby.core.file.SandboxFiles;
 import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.EditRequest;
 import dev.cubby.sdk.FileContent;
 import dev.cubby.sdk.FileEntry;
 import dev.cubby.sdk.FileListing;
+import dev.cubby.sdk.Written;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.cubby.core.file.Place;
-import dev.cubby.core.file.SandboxFiles;
-import dev.cubby.sdk.Written;
+
 /** The routes of a sandbox's files and folders. */
 final class FileRoutes {
   private static final String FILES = " /v1/sandboxes/{id}/files";
@@ -19,11 +20,16 @@ final class FileRoutes {
 
   private FileRoutes() {}
 
-  record Where(@Doc("Absolute, or relative to the directory in which commands start.") String path) {}
+  record Where(
+      @Doc("Absolute, or relative to the directory in which commands start.") String path) {}
 
-  record Who(@Doc("The account whose rights apply and who owns new files; the image's by default.") @Nullable String user) {}
+  record Who(
+      @Doc("The account whose rights apply and who owns new files; the image's by default.")
+          @Nullable String user) {}
 
-  record Mode(@Doc("Permissions in octal. Default: those of the old file, or 0644.") @Nullable String mode) {}
+  record Mode(
+      @Doc("Permissions in octal. Default: those of the old file, or 0644.")
+          @Nullable String mode) {}
 
   record Entries(
       @Doc("Entries to skip.") @Nullable Long offset,
@@ -32,19 +38,34 @@ final class FileRoutes {
   record Range(
       @Doc("Bytes to skip.") @Nullable Long offset,
       @Doc("Bytes to return (default 16,384, at most 262,144).") @Nullable Integer limit,
-      @Doc("utf8 by default, which refuses a binary file.") FileContent.@Nullable Encoding encoding) {}
+      @Doc("utf8 by default, which refuses a binary file.")
+          FileContent.@Nullable Encoding encoding) {}
 
   static List<Route> of(SandboxFiles files) {
     return List.of(
         at("GET" + FILES, "download", "Stream a file out. A failure half-way cuts the connection.")
             .streams(BYTES, (call, out) -> files.download(call.caller(), place(call), out)),
-        at("PUT" + FILES, "upload", "Stream a file in, making its folders. The old file stays until the new one is whole.")
+        at(
+                "PUT" + FILES,
+                "upload",
+                "Stream a file in, making its folders. The old file stays until the new one is"
+                    + " whole.")
             .query(Mode.class)
             .body(BYTES)
-            .returns(Written.class, call -> files.upload(call.caller(), place(call), call.query(Mode.class).mode(), call.exchange().input())),
+            .returns(
+                Written.class,
+                call ->
+                    files.upload(
+                        call.caller(),
+                        place(call),
+                        call.query(Mode.class).mode(),
+                        call.exchange().input())),
         at("GET" + FILES + "/stat", "statFile", "Describe a file or folder, following links.")
             .returns(FileEntry.class, call -> files.stat(call.caller(), place(call))),
-        at("GET" + FILES + "/list", "listFiles", "List a folder of up to 100,000 entries, in pages.")
+        at(
+                "GET" + FILES + "/list",
+                "listFiles",
+                "List a folder of up to 100,000 entries, in pages.")
             .query(Entries.class)
             .returns(
                 FileListing.class,
@@ -58,7 +79,8 @@ final class FileRoutes {
                 FileContent.class,
                 call -> {
                   Range query = call.query(Range.class);
-                  return files.read(call.caller(), place(call), query.offset(), query.limit(), query.encoding());
+                  return files.read(
+                      call.caller(), place(call), query.offset(), query.limit(), query.encoding());
                 }),
         Route.of("POST" + FILES + "/edit", "editFile", "Replace one exact match in a file.")
             .query(Who.class)
@@ -67,13 +89,19 @@ final class FileRoutes {
                 Written.class,
                 call -> {
                   EditRequest edit = call.body(EditRequest.class);
-                  return files.edit(call.caller(), place(call, edit.path()), edit.old(), edit.replacement());
+                  return files.edit(
+                      call.caller(), place(call, edit.path()), edit.old(), edit.replacement());
                 }),
         at("GET" + ARCHIVE, "downloadFolder", "Stream a folder's contents out as a tar archive.")
             .streams(TAR, (call, out) -> files.downloadTree(call.caller(), place(call), out)),
-        at("PUT" + ARCHIVE, "uploadFolder", "Unpack a tar archive into a folder, making it if missing.")
+        at(
+                "PUT" + ARCHIVE,
+                "uploadFolder",
+                "Unpack a tar archive into a folder, making it if missing.")
             .body(TAR)
-            .returns(Written.class, call -> files.uploadTree(call.caller(), place(call), call.exchange().input())));
+            .returns(
+                Written.class,
+                call -> files.uploadTree(call.caller(), place(call), call.exchange().input())));
   }
 
   private static Route.Builder at(String line, String name, String summary) {

@@ -1,15 +1,17 @@
 package dev.cubby.server.rest;
 
-import java.util.Collection;
-import dev.cubby.server.wire.Field;
+import static java.util.Objects.requireNonNull;
+
 import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Problem;
+import dev.cubby.server.wire.Field;
+import dev.cubby.server.wire.Schemas;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
-import dev.cubby.sdk.Problem;
-import dev.cubby.server.wire.Schemas;
-import static java.util.Objects.requireNonNull;
+
 /** Writes the route table as an OpenAPI 3.1 document. */
 final class OpenApi {
   private static final Map<String, String> PATH_PARAMETERS =
@@ -30,41 +32,84 @@ final class OpenApi {
 
   private ObjectNode write(Collection<Route> routes) {
     document.put("openapi", "3.1.0");
-    document.putObject("info").put("title", "Cubby").put("version", "1").put("description", "Sandbox computers for AI agents. Results may gain fields, and enums values.");
+    document
+        .putObject("info")
+        .put("title", "Cubby")
+        .put("version", "1")
+        .put(
+            "description",
+            "Sandbox computers for AI agents. Results may gain fields, and enums values.");
     document.putArray("security").addObject().putArray("apiKey");
     ObjectNode paths = document.putObject("paths");
-    routes.forEach(route -> paths.withObjectProperty(route.path()).set(route.method().toLowerCase(Locale.ROOT), operation(route)));
-    components.putObject("securitySchemes").putObject("apiKey").put("type", "http").put("scheme", "bearer");
+    routes.forEach(route ->
+        paths
+            .withObjectProperty(route.path())
+            .set(route.method().toLowerCase(Locale.ROOT), operation(route)));
+    components
+        .putObject("securitySchemes")
+        .putObject("apiKey")
+        .put("type", "http")
+        .put("scheme", "bearer");
     return document.set("components", components);
   }
 
   private ObjectNode operation(Route route) {
-    ObjectNode operation = Json.MAPPER.createObjectNode().put("operationId", route.name()).put("description", route.summary());
+    ObjectNode operation =
+        Json.MAPPER
+            .createObjectNode()
+            .put("operationId", route.name())
+            .put("description", route.summary());
     if (route.open()) {
       operation.putArray("security");
     }
-    route.parameters().forEach(name -> parameter(operation, "path", new Field(name, String.class, requireNonNull(PATH_PARAMETERS.get(name)), true, false)));
+    route
+        .parameters()
+        .forEach(name ->
+            parameter(
+                operation,
+                "path",
+                new Field(
+                    name, String.class, requireNonNull(PATH_PARAMETERS.get(name)), true, false)));
     route.query().fields().forEach(field -> parameter(operation, "query", field));
     if (!(route.request() instanceof Content.None)) {
       content(operation.putObject("requestBody").put("required", true), route.request());
     }
     ObjectNode responses = operation.putObject("responses");
-    content(responses.putObject(route.response() instanceof Content.Socket ? "101" : "200").put("description", "Success."), route.response());
-    content(responses.putObject("default").put("description", "A failure."), new Content.Document(Problem.class));
+    content(
+        responses
+            .putObject(route.response() instanceof Content.Socket ? "101" : "200")
+            .put("description", "Success."),
+        route.response());
+    content(
+        responses.putObject("default").put("description", "A failure."),
+        new Content.Document(Problem.class));
     return operation;
   }
 
   private void parameter(ObjectNode operation, String place, Field field) {
-    operation.withArrayProperty("parameters").addObject().put("name", field.name()).put("in", place).put("required", field.required()).put("description", field.description()).set("schema", schemas.of(field.type()));
+    operation
+        .withArrayProperty("parameters")
+        .addObject()
+        .put("name", field.name())
+        .put("in", place)
+        .put("required", field.required())
+        .put("description", field.description())
+        .set("schema", schemas.of(field.type()));
   }
 
   private void content(ObjectNode body, Content content) {
     switch (content) {
       case Content.None() -> {}
-      case Content.Document(Class<?> record) -> body.putObject("content").putObject("application/json").set("schema", schemas.of(record));
-      case Content.Lines(Class<?> record) -> body.putObject("content").putObject(Content.Lines.MEDIA_TYPE).set("schema", schemas.of(record));
+      case Content.Document(Class<?> record) ->
+          body.putObject("content").putObject("application/json").set("schema", schemas.of(record));
+      case Content.Lines(Class<?> record) ->
+          body.putObject("content")
+              .putObject(Content.Lines.MEDIA_TYPE)
+              .set("schema", schemas.of(record));
       case Content.Bytes(String mediaType) -> body.putObject("content").putObject(mediaType);
-      case Content.Socket(List<Class<?>> records) -> records.forEach(record -> body.withArrayProperty("x-text-frames").add(schemas.of(record)));
+      case Content.Socket(List<Class<?>> records) ->
+          records.forEach(
+              record -> body.withArrayProperty("x-text-frames").add(schemas.of(record)));
     }
   }
 }

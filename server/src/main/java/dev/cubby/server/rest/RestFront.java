@@ -1,11 +1,11 @@
 package dev.cubby.server.rest;
 
 import dev.cubby.core.Core;
+import dev.cubby.sdk.Health;
+import dev.cubby.sdk.Json;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
-import dev.cubby.sdk.Health;
 import java.io.IOException;
-import dev.cubby.sdk.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,12 @@ public final class RestFront implements Front {
 
   public RestFront(Core core, ServerWebSocketContainer webSockets) {
     this.core = core;
-    Stream.of(own(), SandboxRoutes.of(core.sandboxes()), ProcessRoutes.of(core, webSockets), FileRoutes.of(core.files()), KeyRoutes.of(core.keys()))
+    Stream.of(
+            own(),
+            SandboxRoutes.of(core.sandboxes()),
+            ProcessRoutes.of(core, webSockets),
+            FileRoutes.of(core.files()),
+            KeyRoutes.of(core.keys()))
         .flatMap(List::stream)
         .forEach(route -> routes.put(route.pattern(), route));
   }
@@ -41,7 +46,10 @@ public final class RestFront implements Front {
 
   private List<Route> own() {
     return List.of(
-        Route.of("GET /healthz", "health", "200 once sandboxes can start; until then 503, with the same body.")
+        Route.of(
+                "GET /healthz",
+                "health",
+                "200 once sandboxes can start; until then 503, with the same body.")
             .open()
             .responds(
                 new Content.Document(Health.class),
@@ -51,6 +59,11 @@ public final class RestFront implements Front {
                 }),
         Route.of("GET /v1/openapi.json", "openApi", "This document.")
             .open()
-            .streams("application/json", (_, out) -> Json.MAPPER.writerWithDefaultPrettyPrinter().writeValue(out, OpenApi.describe(routes.values()))));
+            .streams(
+                "application/json",
+                (_, out) ->
+                    Json.MAPPER
+                        .writerWithDefaultPrettyPrinter()
+                        .writeValue(out, OpenApi.describe(routes.values()))));
   }
 }

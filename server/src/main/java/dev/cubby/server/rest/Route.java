@@ -1,17 +1,27 @@
 package dev.cubby.server.rest;
 
-import java.io.IOException;
-import java.util.List;
-import java.io.OutputStream;
-import java.util.regex.Pattern;
 import dev.cubby.server.wire.Shape;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.regex.Pattern;
+
 /**
  * One REST operation: both what it does and how the OpenAPI document describes it.
  *
  * @param path with parameters in braces
  * @param open whether it needs no key
  */
-record Route(String method, String path, String name, String summary, boolean open, Shape query, Content request, Content response, Action action) {
+record Route(
+    String method,
+    String path,
+    String name,
+    String summary,
+    boolean open,
+    Shape query,
+    Content request,
+    Content response,
+    Action action) {
   private static final Pattern PARAMETER = Pattern.compile("\\{(\\w+)}");
 
   interface Action {
@@ -37,7 +47,11 @@ record Route(String method, String path, String name, String summary, boolean op
 
   /** Matches a request's method and raw path, with a named group for each parameter. */
   Pattern pattern() {
-    return Pattern.compile(method + " " + PARAMETER.matcher(path.replace(".", "\\.")).replaceAll("(?<$1>[^/]+)") + "/?");
+    return Pattern.compile(
+        method
+            + " "
+            + PARAMETER.matcher(path.replace(".", "\\.")).replaceAll("(?<$1>[^/]+)")
+            + "/?");
   }
 
   static final class Builder {
@@ -75,16 +89,28 @@ record Route(String method, String path, String name, String summary, boolean op
     }
 
     <T extends Record> Route returns(Class<T> record, Answer<T> answer) {
-      return responds(new Content.Document(record), call -> call.exchange().send(200, answer.to(call)));
+      return responds(
+          new Content.Document(record), call -> call.exchange().send(200, answer.to(call)));
     }
 
     Route streams(String mediaType, Download download) {
-      return responds(new Content.Bytes(mediaType), call -> call.exchange().stream(mediaType, out -> download.write(call, out)));
+      return responds(
+          new Content.Bytes(mediaType),
+          call -> call.exchange().stream(mediaType, out -> download.write(call, out)));
     }
 
     Route responds(Content response, Action action) {
       int space = line.indexOf(' ');
-      return new Route(line.substring(0, space), line.substring(space + 1), name, summary, open, query, request, response, action);
+      return new Route(
+          line.substring(0, space),
+          line.substring(space + 1),
+          name,
+          summary,
+          open,
+          query,
+          request,
+          response,
+          action);
     }
   }
 }

@@ -1,16 +1,17 @@
 package dev.cubby.server.rest;
 
+import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.sdk.Doc;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
-import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.StepPage;
 import dev.cubby.sdk.StopResult;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** The routes of sandboxes and their steps. */
 final class SandboxRoutes {
   private SandboxRoutes() {}
@@ -27,23 +28,60 @@ final class SandboxRoutes {
 
   static List<Route> of(Sandboxes sandboxes) {
     return List.of(
-        Route.of("POST /v1/sandboxes", "startSandbox", "Start a sandbox, or get the unfinished one with this name and goal.")
+        Route.of(
+                "POST /v1/sandboxes",
+                "startSandbox",
+                "Start a sandbox, or get the unfinished one with this name and goal.")
             .body(StartRequest.class)
-            .returns(Sandbox.class, call -> sandboxes.start(call.caller(), call.body(StartRequest.class))),
-        Route.of("GET /v1/sandboxes", "listSandboxes", "List the project's sandboxes, newest first, 50 to a page.")
+            .returns(
+                Sandbox.class,
+                call -> sandboxes.start(call.caller(), call.body(StartRequest.class))),
+        Route.of(
+                "GET /v1/sandboxes",
+                "listSandboxes",
+                "List the project's sandboxes, newest first, 50 to a page.")
             .query(All.class)
             .query(Paging.class)
-            .returns(SandboxPage.class, call -> sandboxes.list(call.caller(), Objects.equals(call.query(All.class).all(), true), call.query(Paging.class).cursor())),
-        Route.of("GET /v1/sandboxes/{id}", "getSandbox", "Describe a sandbox, with its usage and last 30 steps. This is not activity.")
+            .returns(
+                SandboxPage.class,
+                call ->
+                    sandboxes.list(
+                        call.caller(),
+                        Objects.equals(call.query(All.class).all(), true),
+                        call.query(Paging.class).cursor())),
+        Route.of(
+                "GET /v1/sandboxes/{id}",
+                "getSandbox",
+                "Describe a sandbox, with its usage and last 30 steps. This is not activity.")
             .returns(Sandbox.class, call -> sandboxes.status(call.caller(), call.sandbox())),
-        Route.of("DELETE /v1/sandboxes/{id}", "stopSandbox", "End a sandbox from any state and delete its files. Safe to repeat.")
+        Route.of(
+                "DELETE /v1/sandboxes/{id}",
+                "stopSandbox",
+                "End a sandbox from any state and delete its files. Safe to repeat.")
             .query(DryRun.class)
-            .returns(StopResult.class, call -> sandboxes.stop(call.caller(), call.sandbox(), call.query(DryRun.class).isSet())),
-        Route.of("POST /v1/sandboxes/{id}/renew", "renewSandbox", "Move a sandbox's deadlines. With no fields, this only counts as activity.")
+            .returns(
+                StopResult.class,
+                call ->
+                    sandboxes.stop(
+                        call.caller(), call.sandbox(), call.query(DryRun.class).isSet())),
+        Route.of(
+                "POST /v1/sandboxes/{id}/renew",
+                "renewSandbox",
+                "Move a sandbox's deadlines. With no fields, this only counts as activity.")
             .body(RenewRequest.class)
-            .returns(Sandbox.class, call -> sandboxes.renew(call.caller(), call.sandbox(), call.body(RenewRequest.class))),
-        Route.of("GET /v1/sandboxes/{id}/steps", "listSteps", "Page through a sandbox's timeline, newest first, 50 to a page.")
+            .returns(
+                Sandbox.class,
+                call ->
+                    sandboxes.renew(call.caller(), call.sandbox(), call.body(RenewRequest.class))),
+        Route.of(
+                "GET /v1/sandboxes/{id}/steps",
+                "listSteps",
+                "Page through a sandbox's timeline, newest first, 50 to a page.")
             .query(Paging.class)
-            .returns(StepPage.class, call -> sandboxes.steps(call.caller(), call.sandbox(), call.query(Paging.class).cursor())));
+            .returns(
+                StepPage.class,
+                call ->
+                    sandboxes.steps(
+                        call.caller(), call.sandbox(), call.query(Paging.class).cursor())));
   }
 }

@@ -1,22 +1,22 @@
 package dev.cubby.server.wire;
 
-import tools.jackson.databind.node.ArrayNode;
+import dev.cubby.core.text.Spelling;
+import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
-import tools.jackson.core.JacksonException;
 import dev.cubby.sdk.Json;
-import tools.jackson.databind.JsonNode;
+import java.lang.reflect.Type;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
 import java.util.function.Predicate;
-import dev.cubby.core.text.Spelling;
-import dev.cubby.core.text.Texts;
-import java.lang.reflect.Type;
-import java.math.BigDecimal;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A call's arguments, read leniently. Clients send numbers, flags, lists and objects as strings,
@@ -25,7 +25,8 @@ import tools.jackson.databind.node.JsonNodeFactory;
  */
 public final class Arguments {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-  private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d{1,30}(\\.\\d{0,30})?|\\.\\d{1,30})([eE][+-]?\\d{1,2})?");
+  private static final Pattern NUMBER =
+      Pattern.compile("[+-]?(\\d{1,30}(\\.\\d{0,30})?|\\.\\d{1,30})([eE][+-]?\\d{1,2})?");
 
   private final ObjectNode values;
 
@@ -33,9 +34,13 @@ public final class Arguments {
     this.values = values;
   }
 
-  /** Throws {@code INVALID} naming the first field that is unknown, missing or of the wrong type. */
+  /**
+   * Throws {@code INVALID} naming the first field that is unknown, missing or of the wrong type.
+   */
   public static Arguments read(Shape shape, @Nullable JsonNode given) {
-    return new Arguments(structure("The arguments", shape, given == null || isBlank(given) ? NODES.objectNode() : given));
+    return new Arguments(
+        structure(
+            "The arguments", shape, given == null || isBlank(given) ? NODES.objectNode() : given));
   }
 
   /** Reads a JSON body, of which an empty one is as good as {@code {}}. */
@@ -43,7 +48,9 @@ public final class Arguments {
     try {
       return read(Shape.of(record), Json.MAPPER.readTree(json)).as(record);
     } catch (JacksonException e) {
-      throw CubbyException.invalid("The request is not JSON: " + Texts.abbreviate(e.getOriginalMessage(), 200), "Send one JSON object.");
+      throw CubbyException.invalid(
+          "The request is not JSON: " + Texts.abbreviate(e.getOriginalMessage(), 200),
+          "Send one JSON object.");
     }
   }
 
@@ -65,7 +72,9 @@ public final class Arguments {
       if (!isBlank(value) || (field.verbatim() && value.isString())) {
         values.set(field.name(), convert(field.name(), field.type(), value));
       } else if (field.required()) {
-        throw CubbyException.invalid("%s is missing.".formatted(field.name()), "Pass %s. %s".formatted(field.name(), field.description()).strip());
+        throw CubbyException.invalid(
+            "%s is missing.".formatted(field.name()),
+            "Pass %s. %s".formatted(field.name(), field.description()).strip());
       }
     }
     return values;
@@ -74,14 +83,17 @@ public final class Arguments {
   private static JsonNode convert(String name, Type type, JsonNode value) {
     return switch (Kind.of(type)) {
       // Some clients parse text that looks like JSON; writing it out again is all that can be done.
-      case Kind.Text _ -> NODES.stringNode(value.isString() ? value.stringValue() : value.toString());
+      case Kind.Text _ ->
+          NODES.stringNode(value.isString() ? value.stringValue() : value.toString());
       case Kind.Whole whole -> NODES.numberNode(whole(name, value, whole));
       case Kind.Decimal() -> NODES.numberNode(number(name, value, "a number").doubleValue());
-      case Kind.Flag() -> NODES.booleanNode(choice(name, value, List.of("true", "false")).equals("true"));
+      case Kind.Flag() ->
+          NODES.booleanNode(choice(name, value, List.of("true", "false")).equals("true"));
       case Kind.Choice(List<String> names) -> NODES.stringNode(choice(name, value, names));
       case Kind.Sequence(Type item) -> {
         ArrayNode items = NODES.arrayNode();
-        unwrap(name, value, JsonNode::isArray, "a list").forEach(each -> items.add(convert(name, item, each)));
+        unwrap(name, value, JsonNode::isArray, "a list")
+            .forEach(each -> items.add(convert(name, item, each)));
         yield items;
       }
       case Kind.Dictionary(Type each) -> {
@@ -100,7 +112,8 @@ public final class Arguments {
     if (number.stripTrailingZeros().scale() > 0) {
       throw wrong(name, value, "a whole number");
     }
-    if (number.compareTo(BigDecimal.valueOf(range.least())) < 0 || number.compareTo(BigDecimal.valueOf(range.most())) > 0) {
+    if (number.compareTo(BigDecimal.valueOf(range.least())) < 0
+        || number.compareTo(BigDecimal.valueOf(range.most())) > 0) {
       throw wrong(name, value, "a whole number up to " + range.most());
     }
     return number.longValue();
@@ -123,7 +136,8 @@ public final class Arguments {
   }
 
   /** A list or object, also when it came inside a string. */
-  private static JsonNode unwrap(String name, JsonNode value, Predicate<JsonNode> fits, String expected) {
+  private static JsonNode unwrap(
+      String name, JsonNode value, Predicate<JsonNode> fits, String expected) {
     try {
       JsonNode inner = value.isString() ? Json.MAPPER.readTree(value.stringValue()) : value;
       if (fits.test(inner)) {
@@ -140,10 +154,14 @@ public final class Arguments {
   }
 
   private static boolean isBlank(JsonNode value) {
-    return value.isMissingNode() || value.isNull() || (value.isString() && value.stringValue().isBlank());
+    return value.isMissingNode()
+        || value.isNull()
+        || (value.isString() && value.stringValue().isBlank());
   }
 
   private static CubbyException wrong(String name, JsonNode value, String expected) {
-    return CubbyException.invalid("%s cannot be %s.".formatted(name, Texts.abbreviate(value.toString(), 60)), "Pass %s.".formatted(expected));
+    return CubbyException.invalid(
+        "%s cannot be %s.".formatted(name, Texts.abbreviate(value.toString(), 60)),
+        "Pass %s.".formatted(expected));
   }
 }

@@ -1,11 +1,12 @@
 package dev.cubby.server.wire;
 
+import dev.cubby.core.id.Ids;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.core.id.Ids;
+import dev.cubby.sdk.Problem;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.cubby.sdk.Problem;
+
 /** Turns anything thrown into what a caller may see. */
 public final class Failures {
   private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
@@ -22,6 +23,7 @@ public final class Failures {
     return new Problem(
         ErrorCode.INTERNAL,
         "Cubby met a fault of its own, and the call may or may not have taken effect.",
-        "Check the sandbox's status before you retry. The owner finds the cause in the server's log under %s.".formatted(mark));
+        "Check the sandbox's status before you retry. The owner finds the cause in the server's log under %s."
+            .formatted(mark));
   }
 }

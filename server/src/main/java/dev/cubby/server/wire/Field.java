@@ -7,7 +7,8 @@ import java.lang.reflect.Type;
  *
  * @param verbatim whether blank text is a value, and not a way to leave the field out
  */
-public record Field(String name, Type type, String description, boolean required, boolean verbatim) {
+public record Field(
+    String name, Type type, String description, boolean required, boolean verbatim) {
   Field asRequired() {
     return new Field(name, type, description, true, verbatim);
   }

@@ -1,11 +1,11 @@
 package dev.cubby.server.wire;
 
-import java.util.Arrays;
 import dev.cubby.sdk.Json;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The Java types that may travel as JSON, sorted by how they do. */
 sealed interface Kind {
@@ -28,11 +28,16 @@ sealed interface Kind {
   static Kind of(Type type) {
     if (type instanceof ParameterizedType generic) {
       Type[] arguments = generic.getActualTypeArguments();
-      return generic.getRawType().equals(List.class) ? new Sequence(arguments[0]) : new Dictionary(arguments[1]);
+      return generic.getRawType().equals(List.class)
+          ? new Sequence(arguments[0])
+          : new Dictionary(arguments[1]);
     }
     Class<?> plain = (Class<?>) type;
     if (plain.isEnum()) {
-      return new Choice(Arrays.stream(plain.getEnumConstants()).map(constant -> Json.name((Enum<?>) constant)).toList());
+      return new Choice(
+          Arrays.stream(plain.getEnumConstants())
+              .map(constant -> Json.name((Enum<?>) constant))
+              .toList());
     }
     if (plain.isRecord()) {
       return new Structure(plain);

@@ -1,10 +1,10 @@
 package dev.cubby.server.wire;
 
 import dev.cubby.sdk.Json;
+import java.lang.reflect.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
-import java.lang.reflect.Type;
 
 /** Writes shapes as JSON Schema. */
 public final class Schemas {
@@ -42,14 +42,25 @@ public final class Schemas {
 
   public ObjectNode of(Type type) {
     return switch (Kind.of(type)) {
-      case Kind.Text(String format) -> format == null || components == null ? typed("string") : typed("string").put("format", format);
-      case Kind.Whole(_, long most) -> components == null ? typed("integer") : typed("integer").put("format", most == Long.MAX_VALUE ? "int64" : "int32");
+      case Kind.Text(String format) ->
+          format == null || components == null
+              ? typed("string")
+              : typed("string").put("format", format);
+      case Kind.Whole(_, long most) ->
+          components == null
+              ? typed("integer")
+              : typed("integer").put("format", most == Long.MAX_VALUE ? "int64" : "int32");
       case Kind.Decimal() -> typed("number");
       case Kind.Flag() -> typed("boolean");
-      case Kind.Choice(List<String> names) -> typed("string").set("enum", Json.MAPPER.valueToTree(names));
+      case Kind.Choice(List<String> names) ->
+          typed("string").set("enum", Json.MAPPER.valueToTree(names));
       case Kind.Sequence(Type item) -> typed("array").set("items", of(item));
-      case Kind.Dictionary(Type value) -> components == null ? typed("object") : typed("object").set("additionalProperties", of(value));
-      case Kind.Structure(Class<?> record) -> components == null ? of(Shape.of(record)) : reference(record, components);
+      case Kind.Dictionary(Type value) ->
+          components == null
+              ? typed("object")
+              : typed("object").set("additionalProperties", of(value));
+      case Kind.Structure(Class<?> record) ->
+          components == null ? of(Shape.of(record)) : reference(record, components);
     };
   }
 

@@ -1,13 +1,13 @@
 package dev.cubby.server.wire;
 
-import java.util.Arrays;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.cubby.sdk.Doc;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.stream.Stream;
-import com.fasterxml.jackson.annotation.JsonProperty;
-import java.lang.reflect.RecordComponent;
+import org.jspecify.annotations.Nullable;
 
 /** The fields of a JSON object. A record's component is required unless it is nullable. */
 public record Shape(List<Field> fields) {
@@ -40,7 +40,10 @@ public record Shape(List<Field> fields) {
 
   public Shape requiring(String... names) {
     Set<String> required = known(names);
-    return new Shape(fields.stream().map(field -> required.contains(field.name()) ? field.asRequired() : field).toList());
+    return new Shape(
+        fields.stream()
+            .map(field -> required.contains(field.name()) ? field.asRequired() : field)
+            .toList());
   }
 
   private Set<String> known(String... names) {

@@ -1,15 +1,17 @@
 package dev.cubby.server.wire;
 
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.EditRequest;
 import dev.cubby.sdk.ExecRequest;
-import java.util.Map;
 import dev.cubby.sdk.TerminalSize;
+import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 class ArgumentsTest {
   @Test
   void convertsEachValueByItsDeclaredType() {
@@ -19,27 +21,46 @@ class ArgumentsTest {
             {"cmd": "ls", "timeoutSec": " 30 ", "background": "False", "readyPort": 80.0, "cwd": " ", "user": null,
              "env": "{\\"PORT\\": 3000, \\"GONE\\": null}", "argv": "", "terminal": "{\\"rows\\": \\"24\\", \\"columns\\": 80}"}
             """);
-    assertThat(request).isEqualTo(ExecRequest.shell("ls").timeout(Duration.ofSeconds(30)).background(false).readyPort(80).env(Map.of("PORT", "3000")).terminal(new TerminalSize(24, 80)).build());
+    assertThat(request)
+        .isEqualTo(
+            ExecRequest.shell("ls")
+                .timeout(Duration.ofSeconds(30))
+                .background(false)
+                .readyPort(80)
+                .env(Map.of("PORT", "3000"))
+                .terminal(new TerminalSize(24, 80))
+                .build());
   }
 
   @Test
   void dataIsNeverParsedOrDropped() {
     assertThat(parse("{\"stdin\": \"\\n\"}").stdin()).isEqualTo("\n");
-    assertThat(Arguments.parse(EditRequest.class, "\uFEFF{\"path\": \"p\", \"old\": \"{\\\"a\\\": 1}\", \"new\": \"\"}".getBytes(UTF_8))).isEqualTo(new EditRequest("p", "{\"a\": 1}", ""));
+    assertThat(
+            Arguments.parse(
+                EditRequest.class,
+                "\uFEFF{\"path\": \"p\", \"old\": \"{\\\"a\\\": 1}\", \"new\": \"\"}"
+                    .getBytes(UTF_8)))
+        .isEqualTo(new EditRequest("p", "{\"a\": 1}", ""));
   }
 
   @Test
   void anUnknownNameIsRefusedWithTheNearest() {
-    assertThatThrownBy(() -> parse("{\"timeout_sec\": 5}")).isInstanceOfSatisfying(CubbyException.class, e -> assertThat(e.next()).isEqualTo("Did you mean timeoutSec?"));
+    assertThatThrownBy(() -> parse("{\"timeout_sec\": 5}"))
+        .isInstanceOfSatisfying(
+            CubbyException.class, e -> assertThat(e.next()).isEqualTo("Did you mean timeoutSec?"));
   }
 
   @Test
   void aWrongValueIsNamed() {
     assertThatThrownBy(() -> parse("{\"readyPort\": 1.5}")).hasMessage("readyPort cannot be 1.5.");
-    assertThatThrownBy(() -> parse("{\"readyPort\": 99999999999}")).hasMessageStartingWith("readyPort cannot be");
-    assertThatThrownBy(() -> parse("{\"waitSec\": 1e999}")).hasMessageStartingWith("waitSec cannot be");
-    assertThatThrownBy(() -> parse("{\"terminal\": {\"rows\": 1}}")).hasMessage("columns is missing.");
-    assertThatThrownBy(() -> parse("[".repeat(100_000))).hasMessageStartingWith("The request is not JSON");
+    assertThatThrownBy(() -> parse("{\"readyPort\": 99999999999}"))
+        .hasMessageStartingWith("readyPort cannot be");
+    assertThatThrownBy(() -> parse("{\"waitSec\": 1e999}"))
+        .hasMessageStartingWith("waitSec cannot be");
+    assertThatThrownBy(() -> parse("{\"terminal\": {\"rows\": 1}}"))
+        .hasMessage("columns is missing.");
+    assertThatThrownBy(() -> parse("[".repeat(100_000)))
+        .hasMessageStartingWith("The request is not JSON");
   }
 
   private static ExecRequest parse(String json) {
