@@ -1,0 +1,58 @@
+/** The fields of results that the tests look at. The clients check the rest against the schemas. */
+
+export interface Sandbox {
+  id: string;
+  status: string;
+  created?: boolean;
+  goal: string;
+  agent: { state: string; thisConversation: boolean };
+  steps: Step[];
+}
+
+export interface Step {
+  id: string;
+  kind: string;
+  note?: string;
+  ok?: boolean;
+  hosts: { host: string; port: number; allowed: boolean }[];
+}
+
+export interface Command {
+  status: string;
+  exitCode?: number;
+  stillRunning: boolean;
+  ready?: boolean;
+  message?: string;
+  execId: string;
+  bgId?: string;
+  stepId: string;
+  truncated: boolean;
+  stdoutOmittedBytes: number;
+  cursor: string;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Problem {
+  code: string;
+  message: string;
+  next: string;
+}
+
+export interface Results {
+  sandbox_start: Sandbox;
+  sandbox_list: { sandboxes: Sandbox[] };
+  sandbox_status: Sandbox;
+  sandbox_exec: Command;
+  sandbox_procs: Command & {
+    more: boolean;
+    processes: { execId: string; cmd: string; status: string }[];
+  };
+  sandbox_files: {
+    size: number;
+    content: string;
+    nextOffset?: number;
+    entries: { name: string; type: string; size: number; mode: string }[];
+  };
+  sandbox_stop: { status: string; wouldLose?: string };
+}
