@@ -1,7 +1,7 @@
 <configuration>
   <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
     <encoder>
-      <pattern>%d{HH:mm:ss} %-5level %logger{0}: %msg%n</pattern>
+      <pattern>%d{HH:mm:ss} %-5level worker %msg%n</pattern>
     </encoder>
   </appender>
   <root level="INFO">

@@ -36,6 +36,12 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
         : new CgroupV1(hierarchies);
   }
 
+  public final void create() throws IOException {
+    for (Hierarchy hierarchy : hierarchies) {
+      Files.createDirectory(hierarchy.folder());
+    }
+  }
+
   /** Limits memory, and forbids swap so that nothing escapes there. */
   public abstract void limitMemory(long bytes) throws IOException;
 

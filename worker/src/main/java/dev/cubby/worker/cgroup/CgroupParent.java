@@ -95,7 +95,7 @@ public final class CgroupParent {
 
   /**
    * Prepares a throwaway thread to run runc, and returns the {@code cgroupsPath} with which runc
-   * then makes {@link #child}.
+   * then finds {@link #child}.
    */
   public String pathForRunc(String name, Namespaces own) throws IOException {
     return switch (cgroup) {

@@ -13,12 +13,14 @@ import dev.cubby.worker.linux.Program;
 import dev.cubby.worker.network.SandboxNetwork;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Starts containers. runc runs once for each, on a throwaway thread that alone sees the bundle and
@@ -29,6 +31,10 @@ final class Runc implements Closeable {
   private static final int STARTS_PER_CPU = 2;
   private static final int TOKEN_LENGTH = 32;
   private static final Duration STRAY_DEADLINE = Duration.ofSeconds(10);
+  private static final Duration ADMISSION_PATIENCE = Duration.ofSeconds(5);
+
+  /** From inside the container runc reads /etc/passwd, which an old disk can make endless. */
+  private static final long START_MEMORY_BYTES = 256L << 20;
 
   private final int firstHostId;
   private final RunFolder files;
@@ -74,13 +80,18 @@ final class Runc implements Closeable {
     }
   }
 
-  /** A container in which only the guest runs, with no limits yet. A failure leaves nothing. */
+  /**
+   * A container in which only the guest runs, not yet under its own limits. A failure leaves
+   * nothing.
+   */
   Container start(Disk disk) throws IOException {
     String name = Ids.randomText(12);
     String token = Ids.randomText(TOKEN_LENGTH);
     Cgroup cgroup = cgroups.child(name);
-    starts.acquireUninterruptibly();
+    boolean admitted = awaitAdmission();
     try (Descriptor network = network()) {
+      cgroup.create();
+      cgroup.limitMemory(START_MEMORY_BYTES);
       int pid = Namespaces.apart(own -> run(own, name, token, disk, network));
       PinnedProcess guest =
           cgroup.pin(pid).orElseThrow(() -> new IOException("The guest exited at once"));
@@ -93,13 +104,25 @@ final class Runc implements Closeable {
       }
       throw e;
     } finally {
-      starts.release();
+      if (admitted) {
+        starts.release();
+      }
     }
   }
 
   @Override
   public void close() throws IOException {
     networks.close();
+  }
+
+  /** Spreads a burst over the CPUs, but gives up on that before stalled starts hold up others. */
+  private boolean awaitAdmission() throws InterruptedIOException {
+    try {
+      return starts.tryAcquire(ADMISSION_PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
   }
 
   private Descriptor network() throws IOException {

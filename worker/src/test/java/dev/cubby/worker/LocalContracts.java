@@ -1,0 +1,32 @@
+package dev.cubby.worker;
+
+import dev.cubby.core.runtime.SandboxSpec;
+import java.io.IOException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Holds a worker on this machine to the contracts, however it is reached. */
+abstract class LocalContracts implements SandboxRuntimeContract, DisksContract {
+  @RegisterExtension final TestMachine machine = new TestMachine();
+  Worker worker;
+
+  @BeforeEach
+  void startWorker() throws IOException {
+    worker = machine.startWorker();
+  }
+
+  @Override
+  public SandboxSpec newSpec() {
+    return machine.spec();
+  }
+
+  @Override
+  public void killGuests() {
+    machine.guests().forEach(ProcessHandle::destroyForcibly);
+  }
+
+  @Override
+  public void assertNothingRuns() throws IOException {
+    machine.assertNoContainers();
+  }
+}

@@ -1,0 +1,183 @@
+package dev.cubby.worker;
+
+import static dev.cubby.worker.Refusals.assertRefused;
+import static dev.cubby.worker.TestMachine.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cubby.core.guest.GuestAddress;
+import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.runtime.Consumption;
+import dev.cubby.core.runtime.Disks;
+import dev.cubby.core.runtime.Limits;
+import dev.cubby.core.runtime.SandboxRuntime;
+import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.sdk.ErrorCode;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+
+/** What every {@link SandboxRuntime} does. */
+interface SandboxRuntimeContract {
+  SandboxRuntime runtime();
+
+  Disks disks();
+
+  /** A sandbox and a disk with new ids, on an image that has bash. */
+  SandboxSpec newSpec();
+
+  /** Kills every guest behind the runtime's back. */
+  void killGuests();
+
+  /** Checks that no process, mount or other trace of any sandbox remains. */
+  void assertNothingRuns() throws Exception;
+
+  @Test
+  default void runsCommandsUntilStopped() throws Exception {
+    SandboxSpec spec = newSpec();
+    Shell shell = new Shell(runtime().start(spec));
+    assertThat(shell.run("setsid sleep 600 >/dev/null 2>&1 & echo hi")).isEqualTo("hi");
+    assertThat(runtime().running()).containsExactly(spec.id());
+
+    runtime().stop(spec.id());
+
+    assertThat(runtime().running()).isEmpty();
+    assertRefused(ErrorCode.UNAVAILABLE, () -> shell.run("true"));
+    assertNothingRuns();
+  }
+
+  @Test
+  default void stoppingWhatDoesNotRunDoesNothing() {
+    SandboxSpec spec = newSpec();
+    runtime().start(spec);
+    runtime().stop(SandboxId.random());
+    assertThat(runtime().running()).containsExactly(spec.id());
+  }
+
+  @Test
+  default void concurrentStartsOfOneIdMakeOneSandbox() throws Exception {
+    SandboxSpec spec = newSpec();
+    Callable<GuestAddress> start = () -> runtime().start(spec);
+    try (ExecutorService threads = Executors.newCachedThreadPool()) {
+      List<Future<GuestAddress>> addresses = threads.invokeAll(Collections.nCopies(8, start));
+      assertThat(addresses).map(Future::resultNow).containsOnly(runtime().start(spec));
+    }
+    runtime().stop(spec.id());
+    assertNothingRuns();
+  }
+
+  @Test
+  default void racingStartsAndStopsLeaveNothingBehind() throws Exception {
+    SandboxSpec spec = newSpec();
+    Callable<Void> cycle =
+        () -> {
+          runtime().start(spec);
+          runtime().running();
+          runtime().consumption(spec.id());
+          runtime().stop(spec.id());
+          return null;
+        };
+    try (ExecutorService threads = Executors.newFixedThreadPool(3)) {
+      for (Future<Void> done : threads.invokeAll(Collections.nCopies(9, cycle))) {
+        done.get();
+      }
+    }
+    assertNothingRuns();
+  }
+
+  @Test
+  default void aRestartKeepsTheLatestWritesAndLosesTheProcesses() {
+    SandboxSpec spec = newSpec();
+    new Shell(runtime().start(spec)).run("rm /usr/bin/tac; sleep 600 >/dev/null 2>&1 &");
+    for (int round = 1; round <= 3; round++) {
+      new Shell(runtime().start(spec)).run("echo %d >> /work/rounds".formatted(round));
+      runtime().stop(spec.id());
+    }
+    Shell shell = new Shell(runtime().start(spec));
+    assertThat(shell.run("cat /workspace/rounds")).isEqualTo("1\n2\n3");
+    assertThat(shell.attempt("ls /usr/bin/tac || pgrep -x sleep").exit().code()).isEqualTo(1);
+  }
+
+  @Test
+  default void aDiskServesOneSandboxAtATime() {
+    SandboxSpec first = newSpec();
+    SandboxSpec second =
+        new SandboxSpec(SandboxId.random(), first.disk(), first.image(), first.limits());
+    new Shell(runtime().start(first)).run("echo first > /workspace/note");
+
+    assertRefused(ErrorCode.CONFLICT, () -> runtime().start(second));
+    assertRefused(ErrorCode.CONFLICT, () -> disks().delete(first.disk()));
+
+    runtime().stop(first.id());
+    assertThat(new Shell(runtime().start(second)).run("cat /workspace/note")).isEqualTo("first");
+  }
+
+  @Test
+  default void aSandboxWhoseGuestDiedDoesNotRunAndCanStartAgain() throws Exception {
+    SandboxSpec spec = newSpec();
+    new Shell(runtime().start(spec)).run("echo kept > /workspace/note");
+
+    killGuests();
+
+    eventually().until(() -> runtime().consumption(spec.id()).isEmpty());
+    assertThat(runtime().running()).isEmpty();
+    assertNothingRuns();
+    assertThat(new Shell(runtime().start(spec)).run("cat /workspace/note")).isEqualTo("kept");
+  }
+
+  @Test
+  default void reportsWhatASandboxConsumes() {
+    SandboxSpec spec = newSpec();
+    assertThat(runtime().consumption(spec.id())).isEmpty();
+    Shell shell = new Shell(runtime().start(spec));
+    Consumption idle = runtime().consumption(spec.id()).orElseThrow();
+
+    shell.run("head -c 32M /dev/urandom > /dev/shm/ballast; sleep 600 >/dev/null 2>&1 &");
+
+    Consumption busy = runtime().consumption(spec.id()).orElseThrow();
+    assertThat(busy.memoryBytes()).isBetween(32L << 20, 64L << 20);
+    assertThat(busy.cpuMillis()).isGreaterThan(idle.cpuMillis());
+    assertThat(busy.processes()).isGreaterThan(idle.processes());
+  }
+
+  @Test
+  default void hasRoomForASandbox() {
+    assertThat(runtime().capacity().cpus()).isPositive();
+    assertThat(runtime().capacity().memoryBytes()).isGreaterThan(newSpec().limits().memoryBytes());
+  }
+
+  @Test
+  default void refusesAnUnknownImageAndImpossibleLimits() throws Exception {
+    SandboxSpec spec = newSpec();
+    ImageDigest unknown = new ImageDigest("sha256:" + "0".repeat(64));
+    assertRefused(
+        ErrorCode.NOT_FOUND,
+        () -> runtime().start(new SandboxSpec(spec.id(), spec.disk(), unknown, spec.limits())));
+    for (Limits limits :
+        List.of(
+            new Limits(0, 1L << 30, 100),
+            new Limits(Double.NaN, 1L << 30, 100),
+            new Limits(1, -1, 100),
+            new Limits(1, 1L << 30, 0),
+            new Limits(1, 1L << 30, Integer.MAX_VALUE))) {
+      assertRefused(
+          ErrorCode.INVALID,
+          () -> runtime().start(new SandboxSpec(spec.id(), spec.disk(), spec.image(), limits)));
+    }
+    assertThat(disks().list()).isEmpty();
+    assertNothingRuns();
+  }
+
+  @Test
+  default void limitsBeyondTheMachineGiveWhatItHas() {
+    SandboxSpec spec = newSpec();
+    Limits vast = new Limits(1e9, 1L << 50, 1_000_000);
+    GuestAddress guest =
+        runtime().start(new SandboxSpec(spec.id(), spec.disk(), spec.image(), vast));
+    assertThat(new Shell(guest).run("echo hi")).isEqualTo("hi");
+  }
+}

@@ -1,0 +1,168 @@
+package dev.cubby.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cubby.core.id.DiskId;
+import dev.cubby.core.id.Ids;
+import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.runtime.Limits;
+import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.worker.image.ImageStore;
+import dev.cubby.worker.image.SlimImage;
+import dev.cubby.worker.linux.Folders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * A real installation with the slim image, shared by all tests as unpacking takes seconds. After
+ * each test it is torn down, and must have left nothing on the machine.
+ */
+final class TestMachine implements BeforeEachCallback, AfterEachCallback {
+  static final Limits ROOMY = new Limits(1, 512L << 20, 256);
+
+  private final List<Worker> workers = new ArrayList<>();
+  private Home home;
+
+  static ConditionFactory eventually() {
+    return await()
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofSeconds(60));
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext context) {
+    home =
+        context
+            .getRoot()
+            .getStore(ExtensionContext.Namespace.GLOBAL)
+            .computeIfAbsent(Home.class, _ -> new Home(), Home.class);
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    workers.forEach(Worker::close);
+    Teardown.run(installation());
+    Folders.delete(installation().workerData().resolve("disks"));
+    assertNoContainers();
+    assertThat(cgroups()).isEmpty();
+    assertThat(Folders.names(installation().run())).containsExactly("shared");
+  }
+
+  Installation installation() {
+    return home.installation;
+  }
+
+  ImageDigest slim() {
+    return home.slim;
+  }
+
+  SandboxSpec spec() {
+    return spec(ROOMY);
+  }
+
+  SandboxSpec spec(Limits limits) {
+    return new SandboxSpec(SandboxId.random(), DiskId.random(), slim(), limits);
+  }
+
+  /** A worker in this JVM, with no pool unless the settings ask for one. */
+  Worker startWorker(Map<String, String> settings) throws IOException {
+    Map<String, String> all = new HashMap<>(Map.of("pool.size", "0"));
+    all.putAll(settings);
+    Worker worker = new Worker(installation(), new Settings(all), _ -> {});
+    workers.add(worker);
+    return worker;
+  }
+
+  Worker startWorker() throws IOException {
+    return startWorker(Map.of());
+  }
+
+  void assertNoContainers() throws IOException {
+    eventually().untilAsserted(() -> assertThat(processes()).isEmpty());
+    assertThat(cgroups()).allMatch(cgroup -> cgroup.endsWith("cubby-" + installation().id()));
+    assertThat(Folders.names(installation().run().resolve("containers"))).isEmpty();
+    assertThat(Files.readString(Path.of("/proc/self/mountinfo")))
+        .doesNotContain(installation().id());
+  }
+
+  /** The live processes of all sandboxes and pool members. */
+  List<ProcessHandle> processes() {
+    return ProcessHandle.allProcesses().filter(this::isInSandbox).toList();
+  }
+
+  /** The guests, once runc has handed over to them. */
+  List<ProcessHandle> guests() {
+    return processes().stream()
+        .filter(process -> process.info().command().orElse("").endsWith("guest"))
+        .toList();
+  }
+
+  List<Path> cgroups() throws IOException {
+    // Other tests' cgroups come and go, which find tolerates.
+    Process find =
+        new ProcessBuilder(
+                "find", "/sys/fs/cgroup", "-type", "d", "-path", "*" + installation().id() + "*")
+            .redirectError(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    try (Stream<String> lines = find.inputReader().lines()) {
+      return lines.map(Path::of).toList();
+    }
+  }
+
+  private boolean isInSandbox(ProcessHandle process) {
+    try {
+      String status = Files.readString(Path.of("/proc/%d/status".formatted(process.pid())));
+      long uid = Long.parseLong(status.split("\nUid:\t", 2)[1].split("\t", 2)[0]);
+      return uid >= installation().firstHostId()
+          && uid < installation().serverId()
+          && !status.contains("\nState:\tZ");
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
+  private static final class Home implements AutoCloseable {
+    final Path privateFolder;
+    final Installation installation;
+    final ImageDigest slim;
+
+    Home() {
+      try {
+        String id = Ids.randomText(10);
+        // Above the ids that real installations get, and different for builds that run at once.
+        int firstHostId = 0x7100_0000 + new SecureRandom().nextInt(1000) * 0x2_0000;
+        privateFolder = Files.createTempDirectory(Path.of("/var/tmp"), "cubby-test-");
+        Path data = Files.createDirectory(privateFolder.resolve("a b,c:d\\e"));
+        installation = new Installation(data, Path.of("/run/cubby", id), id, firstHostId);
+        Files.createDirectories(installation.gatewaySocket().getParent());
+        slim = SlimImage.ensure(new ImageStore(installation), System.out).digest();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    public void close() throws IOException {
+      Folders.delete(installation.run());
+      Folders.delete(privateFolder);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.cubby.worker.cgroup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Where the parent cgroup goes on kinds of machine other than this one. */
+final class PlacementTest {
+  private static final String V2 = "30 20 0:26 / /sys/fs/cgroup rw shared:9 - cgroup2 cgroup2 rw";
+
+  @Test
+  void onV2ItIsBesideTheCallersCgroup() throws IOException {
+    assertThat(place("0::/system.slice/cubby.service", V2))
+        .containsExactly("/sys/fs/cgroup/system.slice/parent");
+  }
+
+  @Test
+  void onV2ItIsBelowACallerAtTheTop() throws IOException {
+    assertThat(place("0::/", V2)).containsExactly("/sys/fs/cgroup/parent");
+  }
+
+  @Test
+  void onV1ItIsBelowTheCallerInEachMountedHierarchy() throws IOException {
+    assertThat(
+            place(
+                """
+                4:memory:/jobs/a:b
+                3:cpu,cpuacct:/docker/abc
+                2:rdma:/
+                1:name=systemd:/
+                0::/ignored
+                """,
+                """
+                21 20 0:20 / /sys/fs/cgroup ro - tmpfs tmpfs ro
+                22 21 0:21 / /sys/fs/cgroup/unified rw - cgroup2 cgroup2 rw
+                23 21 0:22 / /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory
+                24 21 0:23 /docker/abc /sys/fs/cgroup/cpu,cpuacct rw - cgroup cgroup rw,cpu,cpuacct
+                25 21 0:24 / /sys/fs/cgroup/systemd rw - cgroup cgroup rw,xattr,name=systemd
+                """))
+        .containsExactly(
+            "/sys/fs/cgroup/memory/jobs/a:b/parent",
+            "/sys/fs/cgroup/cpu,cpuacct/parent",
+            "/sys/fs/cgroup/systemd/parent");
+  }
+
+  @Test
+  void withoutCgroupsThereIsNoPlace() {
+    assertThatIOException().isThrownBy(() -> place("0::/", "20 1 8:1 / / rw - ext4 /dev/sda rw"));
+  }
+
+  private static List<String> place(String memberships, String mounts) throws IOException {
+    List<Hierarchy> own = Hierarchy.of(memberships.lines().toList(), mounts.lines().toList());
+    return CgroupParent.place(own, "parent").hierarchies.stream()
+        .map(hierarchy -> hierarchy.folder().toString())
+        .toList();
+  }
+}
