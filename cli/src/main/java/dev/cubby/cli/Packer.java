@@ -24,17 +24,18 @@ final class Packer {
 
   private Packer(Path root, OutputStream target) {
     this.root = root;
-    this.tar =
-        new TarArchiveOutputStream(new BufferedOutputStream(target, 64 * 1024), UTF_8.name());
+    this.tar = new TarArchiveOutputStream(target, UTF_8.name());
     tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
     tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
   }
 
   static void pack(Path folder, OutputStream target) throws IOException {
-    Packer packer = new Packer(folder, target);
+    // The tar stream does not pass a flush on.
+    OutputStream buffered = new BufferedOutputStream(target, 64 * 1024);
+    Packer packer = new Packer(folder, buffered);
     packer.addContents(folder);
     packer.tar.finish();
-    packer.tar.flush();
+    buffered.flush();
   }
 
   private void addContents(Path folder) throws IOException {
