@@ -38,7 +38,9 @@ final class Checks {
     // Only a warning, because an image that is already built needs neither.
     findings.add(programs("image tools", List.of("mmdebstrap", "zstd"), Level.WARNING));
     findings.add(resolver(Path.of("/etc/resolv.conf")));
-    findings.addAll(HostChecks.run(directory.path()));
+    HostChecks.run(directory.path()).stream()
+        .map(Checks::excuseNotBeingRoot)
+        .forEach(findings::add);
     return findings;
   }
 
@@ -132,6 +134,13 @@ final class Checks {
       }
     }
     return text.toString();
+  }
+
+  /** {@code ./cubby up} becomes root by itself, so this only means that checks were left out. */
+  private static Finding excuseNotBeingRoot(Finding finding) {
+    return finding.name().equals("root") && finding.level() == Level.FAILED
+        ? new Finding("root", Level.WARNING, finding.detail(), "For those: sudo ./cubby doctor")
+        : finding;
   }
 
   private static Finding noResolver(String why) {

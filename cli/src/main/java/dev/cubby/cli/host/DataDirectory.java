@@ -116,6 +116,11 @@ final class DataDirectory {
     HostFiles.write(serverUrlFile(), url + "\n", HostFiles.Owner.ROOT, 0644);
   }
 
+  /** Otherwise the client commands would send the owner's key to the port's next user. */
+  void forgetServerUrl() throws IOException {
+    Files.deleteIfExists(serverUrlFile());
+  }
+
   private Path serverUrlFile() {
     return path.resolve("server.url");
   }

@@ -33,6 +33,7 @@ public final class DownCommand implements Callable<Integer> {
       }
       try (Claim claim = claim(directory, installation.get())) {
         claim.stopLeftovers(installation.get());
+        directory.forgetServerUrl();
         Teardown.run(installation.get());
         HostFiles.deleteTree(installation.get().run());
       }
