@@ -89,7 +89,7 @@ static void write_file(const char *requested, struct reader *request) {
   uint32_t mode = get_u32(request);
   char path[PATH_MAX];
   follow_links(path, requested);
-  if (*basename(path) == '\0') fail(REFUSED_NOT_A_FILE, requested, "a folder");
+  if (path[strlen(path) - 1] == '/') fail(REFUSED_NOT_A_FILE, requested, "a folder");
   struct stat old;
   bool exists = stat(path, &old) == 0;
   if (exists) {
