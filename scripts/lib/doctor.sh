@@ -5,13 +5,13 @@ stop_unless_doctor_can_run() {
   local findings=() package
   if ! find_jdk; then
     findings+=("jdk|JDK $JDK_VERSION was not found.|$JDK_REMEDY")
-  elif ! is_stale || [[ -z $(missing_packages "${BUILD_NEEDS[@]}") ]]; then
+  elif (build_if_stale); then
     return 0
   fi
   for package in $(missing_packages "${BUILD_NEEDS[@]}" "${RUN_NEEDS[@]}"); do
     findings+=("$package|It is not installed.|Run ./cubby up, or sudo apt-get install $package.")
   done
-  findings+=("build|The other checks need Cubby built and a JDK.|Fix the above, then run this again.")
+  findings+=("build|Cubby could not be built, so the other checks did not run.|Fix the above first.")
 
   if has_argument --json "$@"; then
     local objects
