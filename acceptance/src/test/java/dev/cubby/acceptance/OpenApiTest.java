@@ -1,0 +1,187 @@
+package dev.cubby.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SpecificationVersion;
+import dev.cubby.sdk.Json;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Holds the served OpenAPI document against what the routes really do. */
+class OpenApiTest extends SandboxFixture {
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final Map<String, String> parameters = new HashMap<>();
+  private final Set<String> called = new HashSet<>();
+  private JsonNode document;
+
+  private record Operation(String method, String path, JsonNode description) {
+    String name() {
+      return description.get("operationId").asString();
+    }
+  }
+
+  @BeforeEach
+  void fetchDocument() throws Exception {
+    document =
+        Json.MAPPER.readTree(
+            http.send(
+                    HttpRequest.newBuilder(URI.create(cubby.url() + "/v1/openapi.json")).build(),
+                    HttpResponse.BodyHandlers.ofString())
+                .body());
+    parameters.putAll(Map.of("{id}", id, "{execId}", "none", "{keyId}", "none"));
+  }
+
+  @AfterEach
+  void closeClient() {
+    http.close();
+  }
+
+  @Test
+  void everyOperationAnswersAsItIsDescribed() throws Exception {
+    call("health", "", "");
+    call("openApi", "", "");
+    parameters.put(
+        "{id}",
+        call("startSandbox", "", "{\"name\": \"described\", \"ttlSeconds\": 600}")
+            .get("id")
+            .asString());
+    call("listSandboxes", "?all=true", "");
+    call("renewSandbox", "", "{\"idleTimeoutMin\": 5}");
+    parameters.put(
+        "{execId}",
+        call("exec", "", "{\"cmd\": \"echo up; cat\", \"readyLog\": \"up\"}")
+            .get("execId")
+            .asString());
+    call("writeInput", "", "{\"input\": \"x\"}");
+    for (String name :
+        List.of(
+            "listProcesses",
+            "readOutput",
+            "streamOutput",
+            "stopProcess",
+            "awaitProcess",
+            "getSandbox",
+            "listSteps")) {
+      call(name, "", "");
+    }
+    call("upload", "?path=a/b&mode=600", "text");
+    call("editFile", "", "{\"path\": \"a/b\", \"old\": \"x\", \"new\": \"s\"}");
+    for (String name : List.of("download", "statFile", "readFile")) {
+      call(name, "?path=a/b", "");
+    }
+    call("listFiles", "?path=a", "");
+    call("uploadFolder", "?path=copy", call("downloadFolder", "?path=a", "").asString());
+    assertThat(call("stopSandbox", "?dryRun", "").get("status").asString()).isEqualTo("ready");
+    call("stopSandbox", "", "");
+    parameters.put(
+        "{keyId}", call("createKey", "", "{\"name\": \"described\"}").get("id").asString());
+    call("listKeys", "", "");
+    call("revokeKey", "", "");
+
+    // The one WebSocket is covered by the tests that attach.
+    assertThat(operations().map(Operation::name).filter(name -> !called.contains(name)))
+        .containsExactly("attach");
+  }
+
+  @Test
+  void everyOperationThatSaysItNeedsAKeyRefusesACallWithNone() throws Exception {
+    for (Operation operation : operations().toList()) {
+      HttpResponse<String> response =
+          http.send(request(operation, "", "").build(), HttpResponse.BodyHandlers.ofString());
+      boolean open = operation.description().has("security");
+      assertThat(response.statusCode()).as(operation.name()).isEqualTo(open ? 200 : 401);
+      if (!open) {
+        validate(
+            operation.description().at("/responses/default/content/application~1json/schema"),
+            response.body());
+      }
+    }
+  }
+
+  @Test
+  void theCopyInTheDocsIsCurrent() {
+    assertThat(Json.MAPPER.readTree(Outcome.text(Launcher.CHECKOUT.resolve("docs/openapi.json"))))
+        .as("docs/openapi.json; save /v1/openapi.json over it")
+        .isEqualTo(document);
+  }
+
+  private JsonNode call(String name, String query, String body) throws Exception {
+    Operation operation =
+        operations().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
+    called.add(name);
+    validate(operation.description().at("/requestBody/content/application~1json/schema"), body);
+    HttpRequest request =
+        request(operation, query, body).header("Authorization", "Bearer " + cubby.key()).build();
+    HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
+    assertThat(response.statusCode()).as("%s: %s", name, response.body()).isEqualTo(200);
+    String mediaType = response.headers().firstValue("Content-Type").orElseThrow();
+    JsonNode content = operation.description().at("/responses/200/content").get(mediaType);
+    assertThat(content).as("%s as %s", name, mediaType).isNotNull();
+    response
+        .body()
+        .lines()
+        .filter(line -> !line.isBlank())
+        .forEach(line -> validate(content.path("schema"), line));
+    return mediaType.equals("application/json")
+        ? Json.MAPPER.readTree(response.body())
+        : Json.MAPPER.valueToTree(response.body());
+  }
+
+  /** Also fails on a field that the document does not describe. */
+  private void validate(JsonNode schema, String json) {
+    if (schema.isMissingNode()) {
+      return;
+    }
+    ObjectNode whole =
+        ((ObjectNode) schema.deepCopy()).set("components", document.get("components").deepCopy());
+    whole
+        .at("/components/schemas")
+        .forEach(each -> ((ObjectNode) each).put("additionalProperties", false));
+    assertThat(
+            SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
+                .getSchema(whole)
+                .validate(Json.MAPPER.readTree(json)))
+        .as(json)
+        .isEmpty();
+  }
+
+  private HttpRequest.Builder request(Operation operation, String query, String body) {
+    String path =
+        Pattern.compile("\\{\\w+}")
+            .matcher(operation.path())
+            .replaceAll(name -> parameters.get(name.group()));
+    return HttpRequest.newBuilder(URI.create(cubby.url() + path + query))
+        .method(operation.method(), HttpRequest.BodyPublishers.ofString(body));
+  }
+
+  private Stream<Operation> operations() {
+    return document
+        .get("paths")
+        .propertyStream()
+        .flatMap(path ->
+            path.getValue()
+                .propertyStream()
+                .map(method ->
+                    new Operation(
+                        method.getKey().toUpperCase(Locale.ROOT),
+                        path.getKey(),
+                        method.getValue())));
+  }
+}
