@@ -104,7 +104,8 @@ test("a malformed message gets a JSON-RPC error, never a 500", async () => {
   for (const body of ["", 7, null, {}, [], { ...ping, id: null }, { ...ping, method: 7 }]) {
     assert.deepEqual(await refusal(send(body)), [400, -32600]);
   }
-  for (const params of [undefined, [], { name: 7 }, { _meta: "text" }]) {
+  const longId = { ...LIST, _meta: { threadId: "x".repeat(201) } };
+  for (const params of [undefined, [], { name: 7 }, { _meta: "text" }, longId]) {
     assert.deepEqual(await refusal(send(request("tools/call", params))), [200, -32602]);
   }
 });

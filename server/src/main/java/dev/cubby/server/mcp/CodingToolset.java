@@ -18,8 +18,8 @@ final class CodingToolset {
       3. Before you resume a sandbox, read goal, steps and agent in sandbox_status. If it is \
       another conversation's, ask the person before you act in it.
       4. Work with sandbox_exec and sandbox_files. Run servers in the background, with readyPort. \
-      When a result says stillRunning, wait with sandbox_procs. After a lost reply, look at the \
-      steps before you repeat a command: it may have run, or still be running.
+      When any other command is stillRunning, wait for it with sandbox_procs. After a lost reply, \
+      look at the steps before you repeat a command: it may have run, or still be running.
       5. Verify before you hand over: run the tests, or fetch the page with curl in the sandbox. \
       Its ports cannot be reached from outside, so give the person no localhost links.
       6. Your changes exist only in the sandbox. Hand them over as a patch (git diff), and never \

@@ -80,13 +80,12 @@ record Methods(Toolset toolset, Caller caller, Exchange exchange) {
   }
 
   private ObjectNode callTool(Message request) {
-    Tool tool;
     try {
-      tool = toolset.tool(Message.text(request.params(), "name").orElse(""));
+      Tool tool = toolset.tool(Message.text(request.params(), "name").orElse(""));
+      return tool.call(inConversation(request), request.params().path("arguments"));
     } catch (CubbyException e) {
       throw new RpcException(INVALID_PARAMS, 200, e.getMessage() + " " + e.next(), Map.of());
     }
-    return tool.call(inConversation(request), request.params().path("arguments"));
   }
 
   /** One session may serve many conversations, or one call, so its id is the last resort. */

@@ -91,7 +91,8 @@ final class ProcessTools {
         """
         Follow or control the commands that sandbox_exec started. Actions:
         - list: the running commands and the latest 20, with any children that they left running.
-        - wait: wait for one to end, and return what sandbox_exec would. Repeat while stillRunning.
+        - wait: wait for one to end, and return what sandbox_exec would. Repeat while stillRunning, \
+        but not for a server, which never ends.
         - read: page through its log, 16 KiB of each stream at a time. Pass cursor back while more \
         is true, or later to get only new output.
         - write: send input to its standard input, which is open for a background command.
