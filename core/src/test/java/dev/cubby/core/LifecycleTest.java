@@ -94,6 +94,15 @@ class LifecycleTest extends CoreFixture {
   }
 
   @Test
+  void aNameLeadsToItsEndedSandboxUntilAnotherTakesIt() {
+    Sandbox first = start(StartRequest.builder().name("web"));
+    assertThat(sandboxes.stop(owner, "web", false)).isEqualTo(sandboxes.stop(owner, "web", false));
+    assertThat(refusal(() -> sandboxes.use(owner, "web")).code()).isEqualTo(ErrorCode.ENDED);
+    Sandbox second = start(StartRequest.builder().name("web"));
+    assertThat(sandboxes.status(owner, "web").id()).isEqualTo(second.id()).isNotEqualTo(first.id());
+  }
+
+  @Test
   void aFailedStartSaysWhy() {
     machine.failStarts = true;
     assertThat(refusal(() -> start(StartRequest.builder())).message())

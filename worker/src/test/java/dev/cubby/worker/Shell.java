@@ -58,7 +58,8 @@ record Shell(GuestAddress address, String user) {
             Duration.ZERO,
             Duration.ZERO);
     ByteArrayOutputStream output = new ByteArrayOutputStream();
-    try (ProcessStream stream = new SocketGuest(address).spawn(ProcessId.random(), command)) {
+    try (ProcessStream stream =
+        new SocketGuest(address.socket()).spawn(ProcessId.random(), command)) {
       while (true) {
         switch (stream.next()) {
           case ProcessEvent.Output chunk -> output.writeBytes(chunk.bytes());

@@ -40,7 +40,7 @@ final class Connection implements AutoCloseable {
   }
 
   /** Connects to one guest. {@code patience} bounds the passage of each frame. */
-  record Opener(GuestAddress address, Duration patience) {
+  record Opener(String socket, Duration patience) {
     Connection open(Message request, Subject subject) {
       return open(request, subject, READ_AHEAD_BYTES);
     }
@@ -59,13 +59,13 @@ final class Connection implements AutoCloseable {
         throw Failures.unanswered("the server could not open a socket", e);
       }
       return connection.closingOnFailure(
-          () -> connection.within(patience, () -> connection.begin(address, request)));
+          () -> connection.within(patience, () -> connection.begin(socket, request)));
     }
   }
 
-  private Connection begin(GuestAddress address, Message request) {
+  private Connection begin(String socket, Message request) {
     try {
-      channel.connect(UnixDomainSocketAddress.of(address.socket()));
+      channel.connect(UnixDomainSocketAddress.of(socket));
     } catch (IOException e) {
       throw failure("it could not be reached", e);
     }

@@ -26,12 +26,12 @@ public final class SocketGuest implements Guest {
 
   private final Connection.Opener opener;
 
-  public SocketGuest(GuestAddress address) {
-    this(address, PATIENCE);
+  public SocketGuest(String socket) {
+    this(socket, PATIENCE);
   }
 
-  SocketGuest(GuestAddress address, Duration patience) {
-    this.opener = new Connection.Opener(address, patience);
+  SocketGuest(String socket, Duration patience) {
+    this.opener = new Connection.Opener(socket, patience);
   }
 
   @Override

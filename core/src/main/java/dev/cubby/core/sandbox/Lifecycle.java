@@ -55,7 +55,7 @@ final class Lifecycle {
           Admission.lock(db);
           Optional<SandboxRow> namesake =
               Optional.ofNullable(order.name())
-                  .flatMap(name -> SandboxTable.find(db, caller.project(), name));
+                  .flatMap(name -> SandboxTable.holding(db, caller.project(), name));
           if (namesake.isPresent()) {
             return new Claim(namesake.get(), false);
           }

@@ -32,7 +32,7 @@ public final class Reconciler {
   }
 
   public void renewLease() {
-    store.change(db -> new Lease(context.holder()).renew(db, context.now()));
+    store.change(db -> Leases.renew(db, context.holder(), context.now()));
   }
 
   /** Acts on every deadline that has passed. It needs only the store, so it never stalls. */

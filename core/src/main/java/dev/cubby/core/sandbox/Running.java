@@ -1,7 +1,6 @@
 package dev.cubby.core.sandbox;
 
 import dev.cubby.core.guest.Guest;
-import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.guest.SocketGuest;
 import dev.cubby.sdk.SandboxStatus;
 import java.util.Optional;
@@ -15,7 +14,7 @@ public record Running(SandboxRow row, Guest guest, boolean woken) {
   public static Optional<Running> of(SandboxRow row) {
     String socket = row.guestSocket();
     return row.status() == SandboxStatus.READY && socket != null
-        ? Optional.of(new Running(row, new SocketGuest(new GuestAddress(socket, "")), false))
+        ? Optional.of(new Running(row, new SocketGuest(socket), false))
         : Optional.empty();
   }
 }

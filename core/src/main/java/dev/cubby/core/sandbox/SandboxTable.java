@@ -30,7 +30,7 @@ public final class SandboxTable {
   private SandboxTable() {}
 
   public static Optional<SandboxRow> find(Handle db, SandboxId id) {
-    return where(db, "id = ?", id).stream().findFirst();
+    return first(db, "id = ?", id);
   }
 
   /** Counts the caller's act as activity. */
@@ -60,11 +60,22 @@ public final class SandboxTable {
     return find(db, id).orElseThrow();
   }
 
-  /** Finds by id, or by the name of an unfinished sandbox. */
+  /** Finds by id or by name. A name means its unfinished sandbox, else the last that had it. */
   static Optional<SandboxRow> find(Handle db, ProjectId project, String reference) {
-    String column = Ids.isValid(SandboxId.PREFIX, reference) ? "id" : "held_name";
-    return where(db, "project_id = ? AND " + column + " = ?", project, reference).stream()
-        .findFirst();
+    return Ids.isValid(SandboxId.PREFIX, reference)
+        ? first(db, "project_id = ? AND id = ?", project, reference)
+        : holding(db, project, reference)
+            .or(() ->
+                first(
+                    db,
+                    "project_id = ? AND name = ? ORDER BY created_at DESC LIMIT 1",
+                    project,
+                    reference));
+  }
+
+  /** The unfinished sandbox that has a name. */
+  static Optional<SandboxRow> holding(Handle db, ProjectId project, String name) {
+    return first(db, "project_id = ? AND held_name = ?", project, name);
   }
 
   /** Newest first, from just after the given place. */
@@ -205,6 +216,10 @@ public final class SandboxTable {
                 + " 1)",
             limit)
         > 0;
+  }
+
+  private static Optional<SandboxRow> first(Handle db, String condition, Object... values) {
+    return where(db, condition, values).stream().findFirst();
   }
 
   private static List<SandboxRow> where(Handle db, String condition, Object... values) {

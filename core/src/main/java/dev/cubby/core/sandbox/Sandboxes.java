@@ -39,8 +39,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What callers can do with sandboxes. A {@code reference} is an id, or the name of an unfinished
- * sandbox; another project's is not found.
+ * What callers can do with sandboxes. A {@code reference} is an id or a name; a name means its
+ * unfinished sandbox, else the last that had it. Another project's is not found.
  */
 public final class Sandboxes {
   private static final int PAGE = 50;
@@ -82,7 +82,7 @@ public final class Sandboxes {
     Duration wait = Times.wait(context.settings(), request.waitSec());
     Lifecycle.Claim claim =
         Optional.ofNullable(name)
-            .flatMap(taken -> store.read(db -> SandboxTable.find(db, caller.project(), taken)))
+            .flatMap(taken -> store.read(db -> SandboxTable.holding(db, caller.project(), taken)))
             .map(namesake -> new Lifecycle.Claim(namesake, false))
             .orElseGet(() -> create(caller, name, goal, request));
     if (!claim.created()) {

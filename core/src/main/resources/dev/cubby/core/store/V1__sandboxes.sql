@@ -62,6 +62,7 @@ CREATE TABLE sandboxes (
   UNIQUE (project_id, held_name)
 );
 CREATE INDEX sandboxes_by_age ON sandboxes (project_id, created_at, id);
+CREATE INDEX sandboxes_by_name ON sandboxes (project_id, name, created_at);
 CREATE INDEX sandboxes_by_status ON sandboxes (status, status_since);
 CREATE INDEX sandboxes_by_end ON sandboxes (ended_at);
 CREATE INDEX sandboxes_by_disk ON sandboxes (disk_id);

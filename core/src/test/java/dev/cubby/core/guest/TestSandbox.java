@@ -50,7 +50,7 @@ final class TestSandbox implements AutoCloseable {
 
   private TestSandbox() throws IOException {
     folder = Files.createTempDirectory("cubby-guest-test-");
-    guest = new SocketGuest(address());
+    guest = new SocketGuest(address().socket());
   }
 
   static TestSandbox start(Option... options) throws IOException {

@@ -5,7 +5,7 @@ import dev.cubby.server.wire.Arguments;
 import dev.cubby.server.wire.Shape;
 
 /** The parameter that says which sandbox a call is about. */
-record Target(@Doc("The sandbox's id, or its name while it has not ended.") String id) {
+record Target(@Doc("The sandbox's id or name.") String id) {
   static final Shape SHAPE = Shape.of(Target.class);
 
   static String of(Arguments arguments) {

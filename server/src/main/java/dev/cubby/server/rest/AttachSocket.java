@@ -158,8 +158,12 @@ public final class AttachSocket implements Session.Listener.AutoDemanding {
 
   private void hangUp() {
     Attachment command = attachment;
-    if (over.compareAndSet(false, true) && command != null) {
-      command.stop();
+    try {
+      if (over.compareAndSet(false, true) && command != null) {
+        command.stop();
+      }
+    } catch (CubbyException sandboxIsGone) {
+      // Then so is the command, and nobody is left to tell.
     }
   }
 }

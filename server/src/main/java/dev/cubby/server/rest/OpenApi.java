@@ -16,7 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class OpenApi {
   private static final Map<String, String> PATH_PARAMETERS =
       Map.of(
-          "id", "A sandbox's id, or the name of an unfinished one.",
+          "id", "A sandbox's id or name.",
           "execId", "A command's execId or bgId.",
           "keyId", "A key's id, not its secret.");
 

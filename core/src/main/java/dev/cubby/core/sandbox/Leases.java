@@ -5,17 +5,17 @@ import java.time.Instant;
 import org.jdbi.v3.core.Handle;
 
 /**
- * This server's hold on its sandboxes. The holder runs a sandbox's timers and drains its output;
- * when a holder stops renewing, another takes its sandboxes under a new epoch. A server that
- * restarts under the same name still holds its own.
- *
- * @param holder this server's name
+ * Each sandbox's holder: the server that runs its timers and drains its output. When a holder stops
+ * renewing, another takes its sandboxes under a new epoch. A server that restarts under the same
+ * name still holds its own.
  */
-public record Lease(String holder) {
-  static final Duration TERM = Duration.ofSeconds(30);
+final class Leases {
+  private static final Duration TERM = Duration.ofSeconds(30);
 
-  /** Renews the lease, and takes over every unfinished sandbox whose holder's has lapsed. */
-  void renew(Handle db, Instant now) {
+  private Leases() {}
+
+  /** Renews a server's lease, and gives it every unfinished sandbox whose holder's has lapsed. */
+  static void renew(Handle db, String holder, Instant now) {
     db.execute(
         "INSERT INTO servers VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET alive_until ="
             + " excluded.alive_until",
