@@ -100,6 +100,15 @@ class CliCopyTest {
   }
 
   @Test
+  void refusalOfALargeUploadArrivesAsItself() {
+    local("mkdir big; truncate -s 50M big/file");
+
+    for (String source : List.of("big", "big/file")) {
+      assertThat(cp("--user", "user", source, id + ":/etc").stderr()).contains("Permission denied");
+    }
+  }
+
+  @Test
   void mistakesAreNamed() {
     local("touch file");
 
@@ -107,8 +116,6 @@ class CliCopyTest {
     assertThat(cp(id + ":missing", ".").stderr()).contains("/workspace/missing");
     assertThat(cp("file", id + ":new/").stderr()).contains("not a folder");
     assertThat(cp("file", "other").stderr()).contains("SANDBOX:PATH");
-    assertThat(cp("--user", "user", "file", id + ":/etc").exitCode())
-        .isEqualTo(ErrorCode.FORBIDDEN.exitCode());
   }
 
   private Outcome cp(String... args) {

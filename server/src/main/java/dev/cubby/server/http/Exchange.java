@@ -15,8 +15,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.QuietException;
@@ -30,6 +32,8 @@ public record Exchange(Request request, Response response, Callback callback) {
   public static final String CONVERSATION_HEADER = "X-Cubby-Conversation";
 
   private static final Pattern BEARER = Pattern.compile("(?i)\\s*bearer\\s+(\\S+)\\s*");
+
+  private static final Duration DISCARD_TIME = Duration.ofSeconds(10);
 
   /** Writes a response body of any length. */
   public interface Body {
@@ -49,6 +53,29 @@ public record Exchange(Request request, Response response, Callback callback) {
   /** The body as a stream, which throws if the caller goes before it has sent all. */
   public InputStream input() {
     return Content.Source.asInputStream(request);
+  }
+
+  /** Reads a request body of any length. */
+  public interface Receiver<T> {
+    T readFrom(InputStream body) throws IOException;
+  }
+
+  /**
+   * Streams the body to {@code receiver}. If that refuses it, the rest is read for a while longer:
+   * many clients send all before they look at the answer, and would see only a broken pipe.
+   */
+  public <T> T receive(Receiver<T> receiver) throws IOException {
+    InputStream body = input();
+    try {
+      return receiver.readFrom(CloseShieldInputStream.wrap(body));
+    } catch (CubbyException refusal) {
+      long deadline = System.nanoTime() + DISCARD_TIME.toNanos();
+      byte[] unwanted = new byte[64 * 1024];
+      while (System.nanoTime() - deadline < 0 && body.read(unwanted) >= 0) {
+        // Only the end matters.
+      }
+      throw refusal;
+    }
   }
 
   /** The whole body of a JSON request. */

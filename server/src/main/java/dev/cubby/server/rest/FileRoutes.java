@@ -55,11 +55,13 @@ final class FileRoutes {
             .returns(
                 Written.class,
                 call ->
-                    files.upload(
-                        call.caller(),
-                        place(call),
-                        call.query(Mode.class).mode(),
-                        call.exchange().input())),
+                    call.exchange()
+                        .receive(content ->
+                            files.upload(
+                                call.caller(),
+                                place(call),
+                                call.query(Mode.class).mode(),
+                                content))),
         at("GET" + FILES + "/stat", "statFile", "Describe a file or folder, following links.")
             .returns(FileEntry.class, call -> files.stat(call.caller(), place(call))),
         at(
@@ -101,7 +103,9 @@ final class FileRoutes {
             .body(TAR)
             .returns(
                 Written.class,
-                call -> files.uploadTree(call.caller(), place(call), call.exchange().input())));
+                call ->
+                    call.exchange()
+                        .receive(tar -> files.uploadTree(call.caller(), place(call), tar))));
   }
 
   private static Route.Builder at(String line, String name, String summary) {
