@@ -12,6 +12,7 @@ import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.StartRequest;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
@@ -81,6 +82,21 @@ class CliSandboxTest {
         Json.MAPPER.readValue(
             out("logs", name, id, "--json").lines().toList().getLast(), OutputEvent.class);
     assertThat(last.result().status()).isEqualTo(ProcessStatus.STOPPED);
+  }
+
+  @Test
+  void signalStopsTheCommandEvenBehindUnreadInput() throws IOException {
+    SandboxClient sandbox = start("");
+    ProcessBuilder command =
+        cubby.command("exec", name, "--", "head -c 5M >/dev/null; echo go; sleep 600");
+    try (var exec = new Conversation(command.redirectInput(Path.of("/dev/zero").toFile()))) {
+      exec.expect("go");
+
+      exec.signal("TERM");
+
+      assertThat(exec.exitCode()).isEqualTo(143);
+      assertThat(sandbox.processes().getFirst().status()).isEqualTo(ProcessStatus.STOPPED);
+    }
   }
 
   @Test

@@ -68,6 +68,8 @@ public final class Cubby {
   }
 
   private static CommandLine commandLine(String[] args) {
+    // No option has these types, and loading them slows every start.
+    System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
     CommandLine cubby = new CommandLine(new Cubby());
     subcommandsFor(args).forEach(cubby::addSubcommand);
     FailureReport report = new FailureReport(args);

@@ -68,9 +68,9 @@ final class ExecCommand extends ClientCommand implements PassesExitCode {
                 .build());
     command.output.print(result, () -> Printable.line(result.execId()));
     int exitCode = result.stillRunning() ? 0 : Foreground.exitCode(result);
-    if (exitCode == 0 && Boolean.FALSE.equals(result.ready())) {
+    if (Boolean.FALSE.equals(result.ready())) {
       Output.remark("The command has not become ready. `cubby logs` shows its output.");
-      return TIMED_OUT;
+      return exitCode == 0 ? TIMED_OUT : exitCode;
     }
     return exitCode;
   }

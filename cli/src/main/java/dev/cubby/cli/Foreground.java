@@ -28,7 +28,8 @@ final class Foreground {
       if (withTerminal) {
         request.terminal(local == null ? LocalTerminal.USUAL_SIZE : local.size());
       }
-      try (Attachment attachment = sandbox.attach(request.build())) {
+      Attachment attachment = sandbox.attach(request.build());
+      try (var _ = new OnExit(attachment::close)) {
         if (local != null) {
           local.handOver(attachment::resize);
         }
@@ -40,13 +41,15 @@ final class Foreground {
 
   /** Also says why, where the command did not end by itself. */
   static int exitCode(ExecResult result) {
+    if (result.timedOut()) {
+      Output.remark("The command timed out, and was killed with its children. Raise --timeout.");
+      return PassesExitCode.TIMED_OUT;
+    }
     if (result.status() != ProcessStatus.EXITED || result.outOfMemory()) {
       Output.remark(
           requireNonNullElse(
               result.message(), "The command ended as " + Json.name(result.status()) + "."));
     }
-    return result.timedOut()
-        ? PassesExitCode.TIMED_OUT
-        : requireNonNullElse(result.exitCode(), PassesExitCode.CUBBY_FAILED);
+    return requireNonNullElse(result.exitCode(), PassesExitCode.CUBBY_FAILED);
   }
 }

@@ -70,7 +70,7 @@ final class Staging implements AutoCloseable {
             ErrorCode.CONFLICT,
             "Nothing was copied: a %s cannot replace the %s %s."
                 .formatted(isFolder ? "folder" : "file", kind(old), to),
-            "Remove it first, or choose another target.");
+            "Choose another target.");
       }
       if (isFolder) {
         for (Path child : children(from)) {

@@ -35,7 +35,7 @@ final class StopCommand extends ClientCommand {
         SandboxClient sandbox = cubby.sandbox(target);
         StopResult result = dryRun ? sandbox.stopDryRun() : sandbox.stop();
         String detail =
-            result.wouldLose() == null ? "" : "; a stop would lose: " + result.wouldLose();
+            result.wouldLose() == null ? "" : ". A stop would lose: " + result.wouldLose();
         output.print(
             result, () -> Printable.line(result.id() + " " + Json.name(result.status()) + detail));
       } catch (CubbyException e) {

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -38,16 +39,22 @@ public final class Attachment implements AutoCloseable {
   private final BlockingQueue<Frame> frames = new LinkedBlockingQueue<>();
 
   private final Object sending = new Object();
+  private final SandboxClient sandbox;
   private final Failures failures;
   private final WebSocket socket;
 
-  private Attachment(Transport transport, Route route) {
+  /** Set from the command's start until its end is known. */
+  private final AtomicReference<@Nullable String> running = new AtomicReference<>();
+
+  private Attachment(SandboxClient sandbox, Transport transport, Route route) {
+    this.sandbox = sandbox;
     this.failures = transport.failures();
     this.socket = transport.openSocket(route, new Receiver(frames));
   }
 
-  static Attachment open(Transport transport, Route route, ExecRequest request) {
-    Attachment attachment = new Attachment(transport, route);
+  static Attachment open(
+      SandboxClient sandbox, Transport transport, Route route, ExecRequest request) {
+    Attachment attachment = new Attachment(sandbox, transport, route);
     attachment.sendJson(request);
     return attachment;
   }
@@ -93,6 +100,7 @@ public final class Attachment implements AutoCloseable {
         target.flush();
       } else if (frame instanceof Text text) {
         AttachMessage message = parse(text);
+        running.set(message.execId());
         if (message.problem() != null) {
           throw new CubbyException(message.problem());
         }
@@ -110,6 +118,15 @@ public final class Attachment implements AutoCloseable {
   public void close() {
     socket.abort();
     frames.add(new End(new EOFException("this side closed it")));
+    // Behind input that the command does not read, the server would see the close only much later.
+    String execId = running.getAndSet(null);
+    if (execId != null) {
+      try {
+        sandbox.process(execId).stop();
+      } catch (CubbyException e) {
+        // The closed socket stops it too.
+      }
+    }
   }
 
   private Frame next() {

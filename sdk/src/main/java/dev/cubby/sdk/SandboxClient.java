@@ -48,7 +48,7 @@ public final class SandboxClient {
 
   /** Starts a command with its input and output connected to the caller, byte for byte. */
   public Attachment attach(ExecRequest request) {
-    return Attachment.open(transport, route.slash("attach"), request);
+    return Attachment.open(this, transport, route.slash("attach"), request);
   }
 
   /** Every command that still has live processes, and the latest finished ones; newest first. */
