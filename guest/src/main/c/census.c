@@ -12,15 +12,19 @@ enum { PF_FORKNOEXEC = 0x40 };
 static bool read_process(pid_t pid, struct process *process) {
   char text[256];
   read_process_file(pid, "stat", text, sizeof text);
-  // The name before it may hold anything, brackets included.
-  const char *fields = strrchr(text, ')');
+  // The name in brackets may hold anything, brackets included.
+  char *fields = strrchr(text, ')');
+  const char *name = strchr(text, '(');
   char state;
   unsigned flags;
   *process = (struct process){.pid = pid};
-  if (!fields || sscanf(fields, ") %c %d %d %*d %*d %*d %u", &state, &process->parent,
-                        &process->group, &flags) != 4) {
+  if (!name || !fields ||
+      sscanf(fields, ") %c %d %d %*d %*d %*d %u", &state, &process->parent, &process->group,
+             &flags) != 4) {
     return false;
   }
+  *fields = '\0';
+  strlcpy(process->name, name + 1, sizeof process->name);
   process->is_zombie = state == 'Z' || state == 'X';
   process->awaits_exec = flags & PF_FORKNOEXEC;
   return true;

@@ -7,6 +7,7 @@ struct process {
   pid_t pid;
   pid_t parent;
   pid_t group;
+  char name[16];
   bool is_zombie;
   bool awaits_exec;
   bool is_placed;

@@ -4,11 +4,7 @@
 #include <string.h>
 
 #include "attachment.h"
-#include "census.h"
-#include "kernel.h"
 #include "reply.h"
-
-enum { MAX_LISTED_PER_COMMAND = 100, MAX_COMMAND_LINE_BYTES = 512 };
 
 // A counted list of texts, with free places around it and a NULL after it.
 static char **get_texts(struct reader *request, size_t free_before, size_t free_after) {
@@ -95,44 +91,4 @@ void handle_stop(int fd, struct reader *request) {
   if (request->failed) return refuse_malformed(fd);
   reply_ok(fd);
   if (command) command_stop(command, grace_ms);
-}
-
-static bool put_child(struct writer *frames, const struct process *process) {
-  char line[MAX_COMMAND_LINE_BYTES + 1];
-  size_t length = read_process_file(process->pid, "cmdline", line, sizeof line);
-  if (length == 0) length = read_process_file(process->pid, "comm", line, sizeof line);
-  if (length == 0) return false;
-  for (size_t i = 0; i < length; i++) {
-    if (line[i] == '\0') line[i] = ' ';
-  }
-  begin_frame(frames, FRAME_CHILD);
-  put_text(frames, process->command->id);
-  put_u32(frames, (uint32_t)process->pid);
-  put_text(frames, line);
-  end_frame(frames, 0);
-  return true;
-}
-
-static void put_children(struct writer *frames, const struct census *census,
-                         const struct command *command) {
-  int listed = 0;
-  for (size_t i = 0; i < census->count && listed < MAX_LISTED_PER_COMMAND; i++) {
-    const struct process *process = &census->processes[i];
-    bool is_still_the_guest = process->pid == command->leader && process->awaits_exec;
-    if (process->command == command && !process->is_zombie && !is_still_the_guest) {
-      listed += put_child(frames, process);
-    }
-  }
-}
-
-void handle_processes(int fd) {
-  struct census census;
-  if (!census_take(&census)) return refuse(fd, REFUSED_EXHAUSTED, "cannot read /proc");
-  struct writer frames = {0};
-  for (const struct command *command = commands_first(); command; command = command->next) {
-    if (command->started && !command->gone) put_children(&frames, &census, command);
-  }
-  census_free(&census);
-  put_empty_frame(&frames, FRAME_END);
-  reply(fd, &frames);
 }

@@ -8,4 +8,3 @@ void handle_attach(int fd, struct reader *request);
 void handle_input(int fd, struct reader *request);
 void handle_resize(int fd, struct reader *request);
 void handle_stop(int fd, struct reader *request);
-void handle_processes(int fd);

@@ -5,8 +5,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "loop.h"
+
 // Each part is 1 MiB and one chunk more, since its outermost chunk may be nearly empty.
-enum { CHUNK_BYTES = 128 << 10, HEAD_CHUNKS = 9, TAIL_CHUNKS = 9 };
+enum { CHUNK_BYTES = 128 << 10, HEAD_CHUNKS = 9, TAIL_CHUNKS = 9, SPARE_LIFE_MS = 200 };
 
 struct chunk {
   struct chunk *next;
@@ -19,14 +21,43 @@ static bool has_room(const struct output *output) {
   return output->last && output->last->size < CHUNK_BYTES;
 }
 
+// Fresh pages cost more than the copying does, so freed chunks are kept for a moment.
+static struct chunk *spares;
+static int spare_count;
+
+static void free_spares(void *owner) {
+  (void)owner;
+  for (; spare_count > 0; spare_count--) {
+    struct chunk *chunk = spares;
+    spares = chunk->next;
+    munmap(chunk, sizeof *chunk);
+  }
+}
+
+static void free_chunk(struct chunk *chunk) {
+  static struct timer expiry = {.due = free_spares};
+  if (spare_count == HEAD_CHUNKS) return (void)munmap(chunk, sizeof *chunk);
+  chunk->next = spares;
+  spares = chunk;
+  spare_count++;
+  if (!expiry.armed) timer_start(&expiry, SPARE_LIFE_MS);
+}
+
 // A mapping of its own costs only the pages in use, goes straight back to the kernel, and can be
 // kept from long-lived children.
 static struct chunk *new_chunk(int64_t offset) {
-  struct chunk *chunk =
-      mmap(NULL, sizeof *chunk, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (chunk == MAP_FAILED) return NULL;
-  madvise(chunk, sizeof *chunk, MADV_DONTFORK);
+  struct chunk *chunk = spares;
+  if (chunk) {
+    spares = chunk->next;
+    spare_count--;
+  } else {
+    chunk = mmap(NULL, sizeof *chunk, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (chunk == MAP_FAILED) return NULL;
+    madvise(chunk, sizeof *chunk, MADV_DONTFORK);
+  }
+  chunk->next = NULL;
   chunk->offset = offset;
+  chunk->size = 0;
   return chunk;
 }
 
@@ -34,7 +65,7 @@ static void drop_chunk(struct output *output, struct chunk **link) {
   struct chunk *chunk = *link;
   *link = chunk->next;
   if (--output->chunk_count == 0) output->last = NULL;
-  munmap(chunk, sizeof *chunk);
+  free_chunk(chunk);
 }
 
 ssize_t output_read(struct output *output, int fd) {
@@ -45,7 +76,7 @@ ssize_t output_read(struct output *output, int fd) {
   }
   ssize_t count = read(fd, chunk->bytes + chunk->size, CHUNK_BYTES - chunk->size);
   if (count <= 0) {
-    if (chunk != output->last) munmap(chunk, sizeof *chunk);
+    if (chunk != output->last) free_chunk(chunk);
     return count;
   }
   if (chunk != output->last) {

@@ -7,6 +7,7 @@
 #include "command_requests.h"
 #include "dial.h"
 #include "files.h"
+#include "listing.h"
 #include "loop.h"
 #include "reply.h"
 

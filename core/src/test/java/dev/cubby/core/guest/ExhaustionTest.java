@@ -51,7 +51,9 @@ class ExhaustionTest extends SandboxTestBase {
     assertRefused(NO_CAPACITY, "out of processes", () -> sandbox.spawn(Script.of("true")));
     assertRefused(NO_CAPACITY, "out of processes", () -> guest.files("root").stat("/"));
 
-    assertThat(guest.processes().get(run.id())).hasSize(100);
+    assertThat(guest.processes().get(run.id()))
+        .hasSize(100)
+        .allMatch(child -> child.command().equals("perl"));
     Run again = new Run(run.id(), guest.attach(run.id(), run.cursor()));
     guest.stop(run.id(), SHORT);
     assertThat(again.finish().exit().stopped()).isTrue();

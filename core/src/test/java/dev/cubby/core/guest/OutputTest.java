@@ -60,9 +60,9 @@ class OutputTest extends SandboxTestBase {
   }
 
   @Test
-  void anIdleGuestGivesItsBuffersBack() throws IOException {
+  void anIdleGuestGivesItsBuffersBack() {
     sandbox.run(Script.of("head -c 9000000 /dev/zero"));
-    assertThat(guestKibibytes("RssAnon")).isLessThan(128);
+    eventually(() -> guestKibibytes("RssAnon") < 128);
   }
 
   @Test

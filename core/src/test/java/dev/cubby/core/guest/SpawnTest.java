@@ -113,6 +113,12 @@ class SpawnTest extends SandboxTestBase {
   }
 
   @Test
+  void commandsYieldTheCpuToTheGuest() {
+    assertThat(sandbox.output("echo $(( $(nice) > $(cut -d ' ' -f 19 /proc/1/stat) ))"))
+        .isEqualTo("1\n");
+  }
+
+  @Test
   void rootCannotReachTheTokenOrTheGuestsDescriptors() {
     String look = "cat /proc/[0-9]*/environ; readlink /proc/1/fd/* /proc/$PPID/fd/*; true";
     assertThat(sandbox.output(Script.of(look).as("root")))
