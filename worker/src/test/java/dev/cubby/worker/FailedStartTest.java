@@ -45,13 +45,7 @@ final class FailedStartTest {
     for (int millis = 1; millis <= 16; millis += 3) {
       try (Worker worker = machine.startWorker(Map.of("sandbox.start-timeout", millis + "ms"))) {
         SandboxSpec spec = machine.spec();
-        try {
-          worker.runtime().start(spec);
-          worker.runtime().stop(spec.id());
-          worker.disks().delete(spec.disk());
-        } catch (CubbyException e) {
-          assertThat(e.getCause()).hasMessageContaining("took more than");
-        }
+        startOrTimeOut(worker, spec);
         assertThat(worker.disks().list()).isEmpty();
         assertNothingLeft();
       }
@@ -59,7 +53,7 @@ final class FailedStartTest {
   }
 
   @Test
-  void aDiskThatStallsTheRuntimeFailsAtTheDeadline() throws IOException {
+  void aDiskThatCanStallTheRuntimeHoldsItNoLongerThanTheDeadline() throws IOException {
     SandboxSpec spec = machine.spec();
     try (Worker worker = machine.startWorker()) {
       new Shell(worker.runtime().start(spec)).run("cd /etc; rm group passwd; mkfifo group passwd");
@@ -67,9 +61,21 @@ final class FailedStartTest {
     }
     Worker impatient = machine.startWorker(Map.of("sandbox.start-timeout", "1s"));
 
-    assertRefused(ErrorCode.INTERNAL, () -> impatient.runtime().start(spec));
+    // Older versions of runc read those files, and newer ones do not.
+    startOrTimeOut(impatient, spec);
 
     assertNothingLeft();
+  }
+
+  /** Undoes a start that beats the deadline. */
+  private static void startOrTimeOut(Worker worker, SandboxSpec spec) {
+    try {
+      worker.runtime().start(spec);
+      worker.runtime().stop(spec.id());
+      worker.disks().delete(spec.disk());
+    } catch (CubbyException e) {
+      assertThat(e.getCause()).hasMessageContaining("took more than");
+    }
   }
 
   private void assertNothingLeft() throws IOException {

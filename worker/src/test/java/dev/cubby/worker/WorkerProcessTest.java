@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.sdk.CubbyException;
@@ -18,7 +19,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -65,26 +67,21 @@ final class WorkerProcessTest {
   }
 
   @Test
-  void aStartThatAKillInterruptsIsClearedAway() throws Exception {
-    SandboxSpec spec = machine.spec();
-    try (Worker worker = machine.startWorker()) {
-      new Shell(worker.runtime().start(spec)).run("cd /etc; rm group passwd; mkfifo group passwd");
-      worker.runtime().stop(spec.id());
-    }
+  void startsThatAKillInterruptsAreAdoptedOrClearedAway() throws Exception {
     Process killed = serve(0);
-    CompletableFuture<GuestAddress> stalled =
-        CompletableFuture.supplyAsync(() -> client.runtime().start(spec));
-    eventually().until(() -> !machine.processes().isEmpty());
-    List<ProcessHandle> runc = killed.descendants().toList();
+    try (ExecutorService callers = Executors.newFixedThreadPool(4)) {
+      for (int i = 0; i < 100; i++) {
+        var _ = callers.submit(() -> client.runtime().start(machine.spec()));
+      }
+      eventually().until(() -> machine.guests().size() >= 2);
+      killed.destroyForcibly().waitFor();
+    }
 
-    killed.destroyForcibly().waitFor();
-    eventually().until(stalled::isCompletedExceptionally);
-    Worker next = machine.startWorker();
+    SandboxRuntime next = machine.startWorker().runtime();
 
-    assertThat(next.runtime().running()).isEmpty();
-    assertThat(next.disks().list()).containsExactly(spec.disk());
+    eventually().untilAsserted(() -> assertThat(machine.processes()).hasSameSizeAs(next.running()));
+    next.running().forEach(next::stop);
     machine.assertNoContainers();
-    assertThat(runc).isNotEmpty().allMatch(process -> process.info().command().isEmpty());
   }
 
   @Test
