@@ -32,9 +32,11 @@ final class ImageBuilder {
   private static final Duration HEARTBEAT = Duration.ofSeconds(30);
   private static final Set<String> INHERITED = Set.of("http_proxy", "https_proxy", "no_proxy");
 
-  /** However the script ends, its mounts and processes end with it. */
+  /** However the script or the worker ends, the build's mounts and processes end with it. */
   private static final List<String> ISOLATED_BASH =
       List.of(
+          "setpriv",
+          "--pdeathsig=KILL",
           "unshare",
           "--mount",
           "--propagation=private",

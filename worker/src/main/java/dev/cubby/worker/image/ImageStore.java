@@ -19,12 +19,14 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import tools.jackson.core.JacksonException;
 
 /**
@@ -104,7 +106,7 @@ public final class ImageStore implements Images {
       String manifest =
           Json.MAPPER.writeValueAsString(
               new Manifest(List.of(layer), new TreeMap<>(env), user, directory));
-      ImageDigest digest = new ImageDigest("sha256:" + Sha256.hex(manifest));
+      ImageDigest digest = new ImageDigest("sha256:" + DigestUtils.sha256Hex(manifest));
       if (!Files.exists(folder.resolve(digest.hex()))) {
         writeDurably(draft.resolve("manifest.json"), manifest);
         Files.move(draft, folder.resolve(digest.hex()), StandardCopyOption.ATOMIC_MOVE);
@@ -112,7 +114,8 @@ public final class ImageStore implements Images {
       Image image = new Image(name, digest, Map.copyOf(env), user, directory);
       Path tag = bench.folder().resolve("tag");
       writeDurably(tag, Json.MAPPER.writeValueAsString(new Tag(image, recipe)));
-      Files.move(tag, tags.resolve(Sha256.hex(name) + ".json"), StandardCopyOption.ATOMIC_MOVE);
+      Files.move(
+          tag, tags.resolve(DigestUtils.sha256Hex(name) + ".json"), StandardCopyOption.ATOMIC_MOVE);
       return image;
     } catch (IOException e) {
       throw unusable(e);
@@ -129,10 +132,10 @@ public final class ImageStore implements Images {
 
   /** Returns the layer's digest. */
   private String unpack(Path layerTar, Path root) {
-    MessageDigest digest = Sha256.start();
+    MessageDigest digest = DigestUtils.getSha256Digest();
     try (InputStream layer = new DigestInputStream(Files.newInputStream(layerTar), digest)) {
       layers.unpack(layer, root);
-      return "sha256:" + Sha256.hex(digest);
+      return "sha256:" + HexFormat.of().formatHex(digest.digest());
     } catch (IOException e) {
       String reason = e instanceof NoSuchFileException ? "it does not exist" : e.getMessage();
       throw new CubbyException(

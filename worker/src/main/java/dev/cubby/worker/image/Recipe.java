@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * How to build an image: a bash script that writes its layer to standard output.
@@ -28,7 +29,7 @@ record Recipe(String name, String script, Map<String, String> files) {
 
   /** Changes when any of the files does. */
   String id() {
-    return name + "-" + Sha256.hex(new TreeMap<>(files).toString()).substring(0, 16);
+    return name + "-" + DigestUtils.sha256Hex(new TreeMap<>(files).toString()).substring(0, 16);
   }
 
   private static String resource(String name) {

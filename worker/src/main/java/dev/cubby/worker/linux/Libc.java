@@ -1,5 +1,6 @@
 package dev.cubby.worker.linux;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -33,12 +34,24 @@ final class Libc {
               JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
           Linker.Option.captureCallState("errno"),
           Linker.Option.firstVariadicArg(1));
+  private static final MethodHandle STRERROR =
+      LINKER.downcallHandle(
+          LINKER.defaultLookup().findOrThrow("strerror"), FunctionDescriptor.of(ADDRESS, JAVA_INT));
   private static final Map<String, MemorySegment> FUNCTIONS = new ConcurrentHashMap<>();
 
   private Libc() {}
 
   static boolean has(String function) {
     return LINKER.defaultLookup().find(function).isPresent();
+  }
+
+  static String describe(int errno) {
+    try {
+      MemorySegment text = (MemorySegment) STRERROR.invokeExact(errno);
+      return text.reinterpret(Integer.MAX_VALUE).getString(0);
+    } catch (Throwable e) {
+      throw new LinkageError("Could not call strerror", e);
+    }
   }
 
   /** Calls a function that fails with -1 and errno, again whenever a signal interrupts it. */
@@ -90,6 +103,7 @@ final class Libc {
       case Descriptor descriptor -> descriptor.number();
       case MemorySegment memory -> memory.address();
       case String text -> arena.allocateFrom(text).address();
+      case long[] struct -> arena.allocateFrom(JAVA_LONG, struct).address();
       case Path path -> arena.allocateFrom(path.toString()).address();
       default -> throw new IllegalArgumentException("C has no form for " + argument);
     };

@@ -1,4 +1,4 @@
-package dev.cubby.worker.image;
+package dev.cubby.worker.linux;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,9 +15,9 @@ import java.util.Map;
  * that root were {@code /}, and the last part of a path is replaced, never followed, so no link
  * leads outside. Paths are relative and hold no {@code .} or {@code ..}.
  */
-final class ConfinedTree implements AutoCloseable {
+public final class ConfinedTree implements AutoCloseable {
   /** With ids as the host sees them. */
-  record Attributes(int uid, int gid, int mode, FileTime modified) {}
+  public record Attributes(int uid, int gid, int mode, FileTime modified) {}
 
   private static final long OPENAT2 = 437;
   private static final int AT_FDCWD = -100;
@@ -43,24 +43,24 @@ final class ConfinedTree implements AutoCloseable {
    *
    * @param impliedFolder for the root and for parents that are never made by name
    */
-  ConfinedTree(Path root, Attributes impliedFolder) throws IOException {
+  public ConfinedTree(Path root, Attributes impliedFolder) throws IOException {
     this.impliedFolder = impliedFolder;
     this.root = open(AT_FDCWD, root.toString(), O_RDONLY, 0);
     folders.put("", impliedFolder);
   }
 
-  void folder(String path, Attributes attributes) throws IOException {
+  public void folder(String path, Attributes attributes) throws IOException {
     if (!path.isEmpty()) {
       try (Descriptor parent = parentOf(path)) {
         if (removeUnlessFolder(parent, nameOf(path))) {
-          Libc.MKDIRAT.call(parent.number(), nameOf(path), 0700);
+          Libc.call("mkdirat", parent, nameOf(path), 0700);
         }
       }
     }
     folders.put(path, attributes);
   }
 
-  void file(String path, Attributes attributes, InputStream content) throws IOException {
+  public void file(String path, Attributes attributes, InputStream content) throws IOException {
     replace(
         path,
         (parent, name) -> {
@@ -71,41 +71,38 @@ final class ConfinedTree implements AutoCloseable {
         });
   }
 
-  void fifo(String path, Attributes attributes) throws IOException {
+  public void fifo(String path, Attributes attributes) throws IOException {
     replace(
         path,
         (parent, name) -> {
-          Libc.MKFIFOAT.call(parent.number(), name, 0600);
+          Libc.call("mkfifoat", parent, name, 0600);
           apply(parent, name, attributes);
         });
   }
 
-  void symbolicLink(String path, Attributes attributes, String target) throws IOException {
+  public void symbolicLink(String path, Attributes attributes, String target) throws IOException {
     replace(
         path,
         (parent, name) -> {
-          Libc.SYMLINKAT.call(target, parent.number(), name);
+          Libc.call("symlinkat", target, parent, name);
           applyOwnerAndTime(parent, name, attributes);
         });
   }
 
-  void hardLink(String path, String existing) throws IOException {
+  public void hardLink(String path, String existing) throws IOException {
     try (Descriptor from = openFolder(folderOf(existing))) {
-      replace(
-          path,
-          (parent, name) ->
-              Libc.LINKAT.call(from.number(), nameOf(existing), parent.number(), name, 0));
+      replace(path, (parent, name) -> Libc.call("linkat", from, nameOf(existing), parent, name, 0));
     }
   }
 
   /** Completes the folders and returns once all of it would survive a power cut. */
-  void finish() throws IOException {
+  public void finish() throws IOException {
     for (Map.Entry<String, Attributes> entry : folders.entrySet()) {
       try (Descriptor folder = openFolder(entry.getKey())) {
         apply(folder, ".", entry.getValue());
       }
     }
-    Libc.SYNCFS.call(root.number());
+    Libc.call("syncfs", root);
   }
 
   @Override
@@ -122,12 +119,12 @@ final class ConfinedTree implements AutoCloseable {
       String name = nameOf(path);
       try {
         creation.create(parent, name);
-      } catch (Libc.Failure e) {
-        if (e.errno != Libc.EEXIST) {
+      } catch (SystemCallException e) {
+        if (e.errno() != SystemCallException.EEXIST) {
           throw e;
         }
         if (!removeUnlessFolder(parent, name)) {
-          Libc.UNLINKAT.call(parent.number(), name, AT_REMOVEDIR);
+          Libc.call("unlinkat", parent, name, AT_REMOVEDIR);
           folders.remove(path);
         }
         creation.create(parent, name);
@@ -138,13 +135,13 @@ final class ConfinedTree implements AutoCloseable {
   /** Whether the name is now free. */
   private static boolean removeUnlessFolder(Descriptor parent, String name) throws IOException {
     try {
-      Libc.UNLINKAT.call(parent.number(), name, 0);
+      Libc.call("unlinkat", parent, name, 0);
       return true;
-    } catch (Libc.Failure e) {
-      if (e.errno != Libc.ENOENT && e.errno != Libc.EISDIR) {
+    } catch (SystemCallException e) {
+      if (e.errno() != SystemCallException.ENOENT && e.errno() != SystemCallException.EISDIR) {
         throw e;
       }
-      return e.errno == Libc.ENOENT;
+      return e.errno() == SystemCallException.ENOENT;
     }
   }
 
@@ -152,8 +149,8 @@ final class ConfinedTree implements AutoCloseable {
     String folder = folderOf(path);
     try {
       return openFolder(folder);
-    } catch (Libc.Failure e) {
-      if (e.errno != Libc.ENOENT || folder.isEmpty()) {
+    } catch (SystemCallException e) {
+      if (e.errno() != SystemCallException.ENOENT || folder.isEmpty()) {
         throw e;
       }
       folder(folder, impliedFolder);
@@ -170,7 +167,7 @@ final class ConfinedTree implements AutoCloseable {
     for (int count; (count = content.readNBytes(buffer, 0, buffer.length)) > 0; ) {
       MemorySegment.copy(MemorySegment.ofArray(buffer), 0, nativeBuffer, 0, count);
       for (long done = 0; done < count; ) {
-        done += Libc.WRITE.call(file.number(), nativeBuffer.asSlice(done), count - done);
+        done += Libc.call("write", file, nativeBuffer.asSlice(done), count - done);
       }
     }
   }
@@ -180,16 +177,15 @@ final class ConfinedTree implements AutoCloseable {
       throws IOException {
     // The mode comes second, because a change of owner clears the setuid and setgid bits.
     applyOwnerAndTime(parent, name, attributes);
-    Libc.FCHMODAT.call(parent.number(), name, attributes.mode(), 0);
+    Libc.call("fchmodat", parent, name, attributes.mode(), 0);
   }
 
   private static void applyOwnerAndTime(Descriptor parent, String name, Attributes attributes)
       throws IOException {
-    Libc.FCHOWNAT.call(
-        parent.number(), name, attributes.uid(), attributes.gid(), AT_SYMLINK_NOFOLLOW);
+    Libc.call("fchownat", parent, name, attributes.uid(), attributes.gid(), AT_SYMLINK_NOFOLLOW);
     Instant time = attributes.modified().toInstant();
     long[] times = {time.getEpochSecond(), time.getNano(), time.getEpochSecond(), time.getNano()};
-    Libc.UTIMENSAT.call(parent.number(), name, times, AT_SYMLINK_NOFOLLOW);
+    Libc.call("utimensat", parent, name, times, AT_SYMLINK_NOFOLLOW);
   }
 
   private static Descriptor openInside(Descriptor top, String path, long flags) throws IOException {
@@ -202,10 +198,10 @@ final class ConfinedTree implements AutoCloseable {
     for (int attempt = 1; ; attempt++) {
       try {
         return new Descriptor(
-            Libc.SYSCALL.call(OPENAT2, from, path, how, (long) how.length * Long.BYTES));
-      } catch (Libc.Failure e) {
+            Libc.call("syscall", OPENAT2, from, path, how, (long) how.length * Long.BYTES));
+      } catch (SystemCallException e) {
         // A mount or rename anywhere on the machine makes the kernel give up on a link with "..".
-        if (e.errno != Libc.EAGAIN || attempt == OPEN_ATTEMPTS) {
+        if (e.errno() != SystemCallException.EAGAIN || attempt == OPEN_ATTEMPTS) {
           throw e;
         }
       }
@@ -218,12 +214,5 @@ final class ConfinedTree implements AutoCloseable {
 
   private static String nameOf(String path) {
     return path.substring(path.lastIndexOf('/') + 1);
-  }
-
-  private record Descriptor(int number) implements AutoCloseable {
-    @Override
-    public void close() throws IOException {
-      Libc.CLOSE.call(number);
-    }
   }
 }
