@@ -109,11 +109,15 @@ class FileTest extends SandboxFixture {
     run("echo old > file");
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), cubby.port())) {
       String head =
-          "PUT /v1/sandboxes/%s/files?path=file HTTP/1.1\r\n"
-              + "Host: localhost\r\n"
-              + "Authorization: Bearer %s\r\n"
-              + "Content-Length: 8000000\r\n\r\n";
-      socket.getOutputStream().write(head.formatted(id, cubby.key()).getBytes(UTF_8));
+          """
+          PUT /v1/sandboxes/%s/files?path=file HTTP/1.1\r
+          Host: localhost\r
+          Authorization: Bearer %s\r
+          Content-Length: 8000000\r
+          \r
+          """
+              .formatted(id, cubby.key());
+      socket.getOutputStream().write(head.getBytes(UTF_8));
       socket.getOutputStream().write(new byte[4_000_000]);
       await().until(() -> sandbox().status().steps().getLast().kind().equals("upload"));
     }
