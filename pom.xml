@@ -118,11 +118,6 @@
         <version>7.1.0</version>
       </dependency>
       <dependency>
-        <groupId>org.jdbi</groupId>
-        <artifactId>jdbi3-core</artifactId>
-        <version>3.55.0</version>
-      </dependency>
-      <dependency>
         <groupId>org.flywaydb</groupId>
         <artifactId>flyway-core</artifactId>
         <version>13.13.0</version>

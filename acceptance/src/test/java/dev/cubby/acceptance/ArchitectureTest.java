@@ -31,7 +31,7 @@ class ArchitectureTest {
             "dev.cubby.core.runtime..",
             "dev.cubby.core.guest..",
             "dev.cubby.core.store..",
-            "org.jdbi..")
+            "java.sql..")
         .check(CUBBY);
   }
 

@@ -3,6 +3,7 @@ package dev.cubby.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.store.Row;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.sdk.ApiKey;
 import dev.cubby.sdk.ErrorCode;
@@ -26,8 +27,10 @@ class KeysTest extends CoreFixture {
     assertThat(core.keys().authenticate(key.secret()))
         .isEqualTo(new Caller(owner.project(), "ci", Scope.WRITE, null));
     assertThat(
-            store.<String>read(
-                db -> db.select("SELECT * FROM api_keys").mapToMap().list().toString()))
+            store.<String>read(db ->
+                db.select("SELECT id || name || secret_hash FROM api_keys")
+                    .list(Row::asText)
+                    .toString()))
         .contains(key.id())
         .doesNotContain(key.secret());
 

@@ -247,6 +247,8 @@ final class Connection implements AutoCloseable {
         new ScheduledThreadPoolExecutor(
             1, Thread.ofPlatform().name("guest-watchdog").daemon().factory());
     executor.setRemoveOnCancelPolicy(true);
+    // The thread is woken for each task that becomes the earliest. With this one, no alarm does.
+    var _ = executor.scheduleWithFixedDelay(() -> {}, 1, 1, TimeUnit.SECONDS);
     return executor;
   }
 }

@@ -28,9 +28,13 @@ public final class Ids {
   }
 
   public static boolean isValid(String prefix, String id) {
-    return id.length() == prefix.length() + 1 + LENGTH
-        && id.startsWith(prefix + '_')
-        && id.chars().skip(prefix.length() + 1L).allMatch(c -> ALPHABET.indexOf(c) >= 0);
+    int start = prefix.length() + 1;
+    boolean valid =
+        id.length() == start + LENGTH && id.startsWith(prefix) && id.charAt(start - 1) == '_';
+    for (int at = start; valid && at < id.length(); at++) {
+      valid = ALPHABET.indexOf(id.charAt(at)) >= 0;
+    }
+    return valid;
   }
 
   static void check(String prefix, String id) {

@@ -2,24 +2,29 @@ package dev.cubby.core.process;
 
 import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.guest.ProcessStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Events that were ready together and are stored together, with neighbouring output joined. */
 final class Batch {
   private static final int MAX_BYTES = 512 << 10;
   private static final int MAX_EVENTS = 256;
+  private static final Duration PAUSE = Duration.ofNanos(100_000);
+  private static final int MAX_PAUSES = 6;
 
   private final List<ProcessEvent.Output> outputs = new ArrayList<>();
   private ProcessEvent.@Nullable Exited exited;
   private boolean drained;
   private int bytes;
+  private int pauses;
 
   private Batch() {}
 
-  /** Blocks for one event, and takes along those that are already there. */
+  /** Blocks for one event, and takes along those that follow at once. */
   static Batch read(ProcessStream stream) {
     Batch batch = new Batch();
     int events = 0;
@@ -32,7 +37,7 @@ final class Batch {
     } while (!batch.drained
         && batch.bytes < MAX_BYTES
         && ++events < MAX_EVENTS
-        && stream.hasBuffered());
+        && batch.hasMoreSoon(stream));
     return batch;
   }
 
@@ -46,6 +51,17 @@ final class Batch {
 
   boolean drained() {
     return drained;
+  }
+
+  /** A command's last output and its exit come a moment apart, and are cheaper to store as one. */
+  private boolean hasMoreSoon(ProcessStream stream) {
+    while (!stream.hasBuffered()) {
+      if (++pauses > MAX_PAUSES) {
+        return false;
+      }
+      LockSupport.parkNanos(PAUSE.toNanos());
+    }
+    return true;
   }
 
   private void add(ProcessEvent.Output output) {

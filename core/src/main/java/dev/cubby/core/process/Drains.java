@@ -10,6 +10,7 @@ import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -22,7 +23,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -161,7 +161,7 @@ final class Drains {
     }
   }
 
-  private OutputCursor save(Handle db, ProcessRow process, OutputCursor from, Batch batch) {
+  private OutputCursor save(Sql db, ProcessRow process, OutputCursor from, Batch batch) {
     ProcessEvent.Exited exit = batch.exited();
     if (exit != null) {
       ProcessStatus status =

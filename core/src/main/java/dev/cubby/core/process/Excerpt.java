@@ -3,10 +3,10 @@ package dev.cubby.core.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cubby.core.guest.ProcessEvent;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.TerminalText;
 import dev.cubby.core.text.Utf8;
 import dev.cubby.sdk.OutputStreamName;
-import org.jdbi.v3.core.Handle;
 
 /**
  * Clean text from one stream of a log, cut only between characters and escape sequences.
@@ -21,8 +21,7 @@ record Excerpt(String text, long omittedBytes, long end) {
   private static final int CLEANED_WHOLE = 128 << 10;
 
   /** The next page after {@code from}. */
-  static Excerpt page(
-      Handle db, ProcessRow process, OutputStreamName stream, long from, int limit) {
+  static Excerpt page(Sql db, ProcessRow process, OutputStreamName stream, long from, int limit) {
     ProcessEvent.Output slice = OutputLog.slice(db, process, stream, from, limit);
     byte[] bytes = slice.bytes();
     int start = slice.offset() > from ? Utf8.leftovers(bytes) : 0;
@@ -41,7 +40,7 @@ record Excerpt(String text, long omittedBytes, long end) {
   }
 
   /** The whole stream if it is short, else its head and tail. */
-  static Excerpt summary(Handle db, ProcessRow process, OutputStreamName stream) {
+  static Excerpt summary(Sql db, ProcessRow process, OutputStreamName stream) {
     long total = process.end().of(stream);
     if (total <= CLEANED_WHOLE) {
       Excerpt whole = page(db, process, stream, 0, CLEANED_WHOLE);
@@ -57,8 +56,7 @@ record Excerpt(String text, long omittedBytes, long end) {
   }
 
   /** About the last {@code limit} bytes, and nothing from before {@code floor}. */
-  static Excerpt tail(
-      Handle db, ProcessRow process, OutputStreamName stream, int limit, long floor) {
+  static Excerpt tail(Sql db, ProcessRow process, OutputStreamName stream, int limit, long floor) {
     long from = Math.max(floor, process.end().of(stream) - limit);
     long lookFrom = Math.max(floor, from - TerminalText.LOOK_BACK);
     ProcessEvent.Output before =

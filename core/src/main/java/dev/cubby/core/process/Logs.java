@@ -9,6 +9,7 @@ import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.OutputEvent;
 import dev.cubby.sdk.OutputPage;
@@ -18,7 +19,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Reads commands' logs, also after their sandbox has ended. Reading is not activity. */
@@ -63,7 +63,7 @@ public final class Logs {
         sandbox, Processes.find(store, sandbox, execId), Results.cursor(cursor), follow);
   }
 
-  private static OutputPage page(Handle db, ProcessRow process, OutputCursor from) {
+  private static OutputPage page(Sql db, ProcessRow process, OutputCursor from) {
     Excerpt stdout =
         Excerpt.page(db, process, OutputStreamName.STDOUT, from.stdout(), Excerpt.BYTES);
     Excerpt stderr =
@@ -132,7 +132,7 @@ public final class Logs {
     }
 
     /** Merges a page of each stream, as far as neither can still hold something earlier. */
-    private List<ProcessEvent.Output> read(Handle db) {
+    private List<ProcessEvent.Output> read(Sql db) {
       List<OutputLog.Chunk> merged = new ArrayList<>();
       long horizon = Long.MAX_VALUE;
       for (OutputStreamName stream : OutputStreamName.values()) {

@@ -6,13 +6,13 @@ import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.OutputStreamName;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.jdbi.v3.core.Handle;
 
 /**
  * The stored output of commands, as raw chunks. Each stream keeps its head and its tail, and each
@@ -37,7 +37,7 @@ final class OutputLog {
 
   /** Stores output that follows {@code from}, and returns the new end. */
   OutputCursor append(
-      Handle db, ProcessRow process, OutputCursor from, List<ProcessEvent.Output> outputs) {
+      Sql db, ProcessRow process, OutputCursor from, List<ProcessEvent.Output> outputs) {
     OutputCursor end = from;
     long growth = 0;
     for (ProcessEvent.Output output : outputs) {
@@ -74,7 +74,7 @@ final class OutputLog {
 
   /** Up to {@code limit} unbroken bytes: the first that are kept at or after {@code from}. */
   static List<Chunk> read(
-      Handle db, ProcessRow process, OutputStreamName stream, long from, int limit) {
+      Sql db, ProcessRow process, OutputStreamName stream, long from, int limit) {
     long end = process.end().of(stream);
     if (from >= end) {
       return List.of();
@@ -89,15 +89,14 @@ final class OutputLog {
             process.id(),
             stream,
             from)
-        .mapTo(long.class)
-        .findOne()
+        .first(Row::asNumber)
         .map(next -> unbroken(db, process.id(), stream, next, Math.min(end, next + limit)))
         .orElse(List.of());
   }
 
   /** As {@link #read}, in one piece. If nothing is left, that is empty and lies at the end. */
   static ProcessEvent.Output slice(
-      Handle db, ProcessRow process, OutputStreamName stream, long from, int limit) {
+      Sql db, ProcessRow process, OutputStreamName stream, long from, int limit) {
     List<Chunk> chunks = read(db, process, stream, from, limit);
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     chunks.forEach(chunk -> bytes.writeBytes(chunk.output().bytes()));
@@ -109,7 +108,7 @@ final class OutputLog {
   }
 
   private static List<Chunk> unbroken(
-      Handle db, ProcessId id, OutputStreamName stream, long from, long to) {
+      Sql db, ProcessId id, OutputStreamName stream, long from, long to) {
     List<Chunk> stored =
         db.select(
                 """
@@ -121,13 +120,10 @@ final class OutputLog {
                 from,
                 to + MAX_CHUNK,
                 to)
-            .map(
-                Row.as(row ->
-                    new Chunk(
-                        new ProcessEvent.Output(
-                            stream, row.number("start_offset"), row.bytes("bytes")),
-                        row.number("arrival"))))
-            .list();
+            .list(row ->
+                new Chunk(
+                    new ProcessEvent.Output(stream, row.number("start_offset"), row.bytes("bytes")),
+                    row.number("arrival")));
     List<Chunk> chunks = new ArrayList<>();
     long at = from;
     for (Chunk chunk : stored) {
@@ -145,7 +141,7 @@ final class OutputLog {
     return chunks;
   }
 
-  private long dropMiddle(Handle db, ProcessId id, OutputStreamName stream, long tailStart) {
+  private long dropMiddle(Sql db, ProcessId id, OutputStreamName stream, long tailStart) {
     return db
         .select(
             """
@@ -157,32 +153,29 @@ final class OutputLog {
             halfBytes,
             tailStart,
             halfBytes)
-        .mapTo(long.class)
-        .list()
+        .list(Row::asNumber)
         .stream()
         .mapToLong(length -> length + ROW_BYTES)
         .sum();
   }
 
-  private static long dropOldest(Handle db, SandboxId sandbox) {
+  private static long dropOldest(Sql db, SandboxId sandbox) {
     Map.Entry<String, Long> oldest =
         db.select(
                 "SELECT id, log_bytes FROM processes WHERE sandbox_id = ? AND log_bytes > 0 ORDER"
                     + " BY drained DESC, ordinal LIMIT 1",
                 sandbox)
-            .map(Row.as(row -> Map.entry(row.text("id"), row.number("log_bytes"))))
-            .one();
+            .one(row -> Map.entry(row.text("id"), row.number("log_bytes")));
     db.execute("DELETE FROM output WHERE process_id = ?", oldest.getKey());
     db.execute("UPDATE processes SET log_bytes = 0 WHERE id = ?", oldest.getKey());
     return oldest.getValue();
   }
 
-  private static long charge(Handle db, SandboxId sandbox, long bytes) {
+  private static long charge(Sql db, SandboxId sandbox, long bytes) {
     return db.select(
             "UPDATE sandboxes SET log_bytes = log_bytes + ? WHERE id = ? RETURNING log_bytes",
             bytes,
             sandbox)
-        .mapTo(long.class)
-        .one();
+        .one(Row::asNumber);
   }
 }

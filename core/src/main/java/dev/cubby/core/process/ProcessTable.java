@@ -6,6 +6,7 @@ import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.StepId;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ProcessStatus;
@@ -13,19 +14,16 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.mapper.RowMapper;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL of commands. */
 final class ProcessTable {
   private static final int MAX_COMMAND = 500;
-  private static final RowMapper<ProcessRow> ROW = Row.as(ProcessTable::row);
 
   private ProcessTable() {}
 
   static ProcessRow insert(
-      Handle db,
+      Sql db,
       ProcessId id,
       SandboxId sandbox,
       StepTable.Added step,
@@ -61,13 +59,12 @@ final class ProcessTable {
         OutputCursor.START);
   }
 
-  static Optional<ProcessRow> find(Handle db, SandboxId sandbox, ProcessId id) {
+  static Optional<ProcessRow> find(Sql db, SandboxId sandbox, ProcessId id) {
     return db.select("SELECT * FROM processes WHERE id = ? AND sandbox_id = ?", id, sandbox)
-        .map(ROW)
-        .findOne();
+        .first(ProcessTable::row);
   }
 
-  static ProcessRow reread(Handle db, ProcessRow process) {
+  static ProcessRow reread(Sql db, ProcessRow process) {
     return find(db, process.sandbox(), process.id())
         .orElseThrow(() ->
             CubbyException.notFound(
@@ -75,7 +72,7 @@ final class ProcessTable {
   }
 
   /** The latest {@code limit} and every earlier one that still has processes, newest first. */
-  static List<ProcessRow> recent(Handle db, SandboxId sandbox, int limit) {
+  static List<ProcessRow> recent(Sql db, SandboxId sandbox, int limit) {
     return db.select(
             """
             SELECT * FROM (SELECT * FROM processes WHERE sandbox_id = ? ORDER BY ordinal DESC LIMIT ?) latest
@@ -84,35 +81,31 @@ final class ProcessTable {
             sandbox,
             limit,
             sandbox)
-        .map(ROW)
-        .list();
+        .list(ProcessTable::row);
   }
 
-  static List<ProcessRow> undrained(Handle db, SandboxId sandbox) {
+  static List<ProcessRow> undrained(Sql db, SandboxId sandbox) {
     return db.select("SELECT * FROM processes WHERE sandbox_id = ? AND NOT drained", sandbox)
-        .map(ROW)
-        .list();
+        .list(ProcessTable::row);
   }
 
   /** The undrained commands of every sandbox that {@code holder} looks after. */
-  static List<ProcessRow> undrained(Handle db, String holder) {
+  static List<ProcessRow> undrained(Sql db, String holder) {
     return db.select(
             "SELECT p.* FROM processes p JOIN sandboxes s ON s.id = p.sandbox_id WHERE NOT"
                 + " p.drained AND s.holder = ?",
             holder)
-        .map(ROW)
-        .list();
+        .list(ProcessTable::row);
   }
 
-  static int countUndrained(Handle db, SandboxId sandbox) {
+  static int countUndrained(Sql db, SandboxId sandbox) {
     return db.select("SELECT COUNT(*) FROM processes WHERE sandbox_id = ? AND NOT drained", sandbox)
-        .mapTo(int.class)
-        .one();
+        .one(Row::asInteger);
   }
 
   /** Records a command's end, on it and on its step, unless it has ended before. */
   static void finish(
-      Handle db,
+      Sql db,
       ProcessRow process,
       ProcessStatus status,
       @Nullable Integer exitCode,
@@ -138,16 +131,16 @@ final class ProcessTable {
   }
 
   /** Says why a running command is about to end. */
-  static void explain(Handle db, ProcessId id, String reason) {
+  static void explain(Sql db, ProcessId id, String reason) {
     db.execute("UPDATE processes SET reason = ? WHERE id = ? AND status = 'RUNNING'", reason, id);
   }
 
-  static void markDrained(Handle db, ProcessId id) {
+  static void markDrained(Sql db, ProcessId id) {
     db.execute("UPDATE processes SET drained = TRUE WHERE id = ?", id);
   }
 
   /** Forgets a command that the guest refused to start. Its step stays, as failed. */
-  static void retract(Handle db, ProcessRow process) {
+  static void retract(Sql db, ProcessRow process) {
     db.execute("DELETE FROM processes WHERE id = ?", process.id());
     StepTable.finish(db, process.step(), false);
   }

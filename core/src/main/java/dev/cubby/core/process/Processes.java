@@ -16,6 +16,7 @@ import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -32,7 +33,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** What callers can do with commands. Every front runs them through this. */
@@ -225,7 +225,7 @@ public final class Processes {
     return process;
   }
 
-  private ProcessRow record(Handle db, Caller caller, SandboxId sandbox, ProcessId id, Plan plan) {
+  private ProcessRow record(Sql db, Caller caller, SandboxId sandbox, ProcessId id, Plan plan) {
     Instant now = context.now();
     SandboxTable.touch(db, sandbox, caller, now); // Also locks the row for the count below.
     int limit = context.settings().get(Settings.EXEC_CONCURRENT);

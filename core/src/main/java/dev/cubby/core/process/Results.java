@@ -6,6 +6,7 @@ import dev.cubby.core.call.Cursors;
 import dev.cubby.core.guest.OutputCursor;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ExecResult;
@@ -21,7 +22,6 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Shows stored commands to callers. */
@@ -65,7 +65,7 @@ final class Results {
   }
 
   static ExecResult withOutput(
-      Handle db,
+      Sql db,
       SandboxRow sandbox,
       ProcessRow process,
       @Nullable Integer tailBytes,

@@ -6,6 +6,7 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.Secrets;
 import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.ApiKey;
@@ -17,8 +18,6 @@ import dev.cubby.sdk.Scope;
 import java.time.InstantSource;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.Query;
 import org.jspecify.annotations.Nullable;
 
 /** Makes, checks and revokes API keys, and makes the projects that they belong to. */
@@ -31,7 +30,7 @@ public final class Keys {
   private static final String MANAGED =
       """
       SELECT k.*, p.name AS project FROM api_keys k JOIN projects p ON p.id = k.project_id
-      WHERE (:owner OR (k.project_id = :project AND k.scope <> 'OWNER'))
+      WHERE (? OR (k.project_id = ? AND k.scope <> 'OWNER'))
       """;
 
   private final Store store;
@@ -59,14 +58,12 @@ public final class Keys {
             db.select(
                     "SELECT project_id, name, scope FROM api_keys WHERE secret_hash = ?",
                     Secrets.hash(secret))
-                .map(
-                    Row.as(row ->
-                        new Caller(
-                            new ProjectId(row.text("project_id")),
-                            row.text("name"),
-                            Scope.valueOf(row.text("scope")),
-                            null)))
-                .findOne())
+                .first(row ->
+                    new Caller(
+                        new ProjectId(row.text("project_id")),
+                        row.text("name"),
+                        Scope.valueOf(row.text("scope")),
+                        null)))
         .orElseThrow(() -> unauthenticated("The API key is unknown or has been revoked."));
   }
 
@@ -82,8 +79,7 @@ public final class Keys {
     return store.write(db -> {
       ProjectId project = target(db, caller, request.project());
       if (db.select("SELECT COUNT(*) FROM api_keys WHERE project_id = ?", project)
-              .mapTo(int.class)
-              .one()
+              .one(Row::asInteger)
           >= MAX_PER_PROJECT) {
         throw new CubbyException(
             ErrorCode.NO_CAPACITY,
@@ -99,7 +95,11 @@ public final class Keys {
     caller.require(Scope.ADMIN);
     return new KeyList(
         store.read(db ->
-            managed(db, caller, "ORDER BY k.created_at, k.id").map(Row.as(Keys::view)).list()));
+            db.select(
+                    MANAGED + "ORDER BY k.created_at, k.id",
+                    caller.may(Scope.OWNER),
+                    caller.project())
+                .list(Keys::view)));
   }
 
   public ApiKey revoke(Caller caller, String id) {
@@ -116,7 +116,7 @@ public final class Keys {
     });
   }
 
-  private ProjectId target(Handle db, Caller caller, @Nullable String typed) {
+  private ProjectId target(Sql db, Caller caller, @Nullable String typed) {
     if (typed == null) {
       return caller.project();
     }
@@ -133,18 +133,18 @@ public final class Keys {
     return project;
   }
 
-  private ProjectId project(Handle db, String name) {
+  private ProjectId project(Sql db, String name) {
     db.execute(
         "INSERT INTO projects VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
         ProjectId.random(),
         name,
         clock.instant());
     return new ProjectId(
-        db.select("SELECT id FROM projects WHERE name = ?", name).mapTo(String.class).one());
+        db.select("SELECT id FROM projects WHERE name = ?", name).one(Row::asText));
   }
 
   private String insert(
-      Handle db, ProjectId project, String name, Scope scope, String secret, boolean fromFile) {
+      Sql db, ProjectId project, String name, Scope scope, String secret, boolean fromFile) {
     String id = Ids.random("key");
     db.execute(
         "INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
@@ -158,21 +158,13 @@ public final class Keys {
     return id;
   }
 
-  private static ApiKey find(Handle db, Caller caller, String id) {
-    return managed(db, caller, "AND k.id = :id")
-        .bind("id", id)
-        .map(Row.as(Keys::view))
-        .findOne()
+  private static ApiKey find(Sql db, Caller caller, String id) {
+    return db.select(MANAGED + "AND k.id = ?", caller.may(Scope.OWNER), caller.project(), id)
+        .first(Keys::view)
         .orElseThrow(() ->
             CubbyException.notFound(
                 "There is no key %s.".formatted(Texts.abbreviate(id, 60)),
                 "List the keys to see their ids."));
-  }
-
-  private static Query managed(Handle db, Caller caller, String rest) {
-    return db.createQuery(MANAGED + rest)
-        .bind("owner", caller.may(Scope.OWNER))
-        .bind("project", caller.project());
   }
 
   private static ApiKey view(Row row) {

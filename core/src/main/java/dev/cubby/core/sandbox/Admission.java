@@ -2,13 +2,14 @@ package dev.cubby.core.sandbox;
 
 import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import org.jdbi.v3.core.Handle;
 
 /** Decides when there is room for a sandbox: first come, first served. */
 final class Admission {
@@ -21,7 +22,7 @@ final class Admission {
   }
 
   /** Keeps every other admission, on any server, waiting until this transaction ends. */
-  static void lock(Handle db) {
+  static void lock(Sql db) {
     db.execute("UPDATE locks SET taken = taken + 1 WHERE name = 'admission'");
   }
 
@@ -31,11 +32,9 @@ final class Admission {
    * @return it as {@code starting}, or still {@code queued}
    * @throws CubbyException {@code NO_CAPACITY} if the queue is full too
    */
-  SandboxRow consider(Handle db, SandboxRow queued, Capacity capacity, Instant now) {
+  SandboxRow consider(Sql db, SandboxRow queued, Capacity capacity, Instant now) {
     int ahead =
-        db.select("SELECT COUNT(*) - 1 FROM sandboxes WHERE status = 'QUEUED'")
-            .mapTo(int.class)
-            .one();
+        db.select("SELECT COUNT(*) - 1 FROM sandboxes WHERE status = 'QUEUED'").one(Row::asInteger);
     if (ahead == 0 && fits(db, queued, capacity)) {
       return SandboxTable.move(db, queued, SandboxStatus.STARTING, null, now).orElseThrow();
     }
@@ -52,7 +51,7 @@ final class Admission {
   }
 
   /** Starts as many from the head of the queue as fit, and returns them. */
-  List<SandboxRow> admitQueued(Handle db, Capacity capacity, Instant now) {
+  List<SandboxRow> admitQueued(Sql db, Capacity capacity, Instant now) {
     lock(db);
     List<SandboxRow> admitted = new ArrayList<>();
     for (SandboxRow next : SandboxTable.queue(db)) {
@@ -64,7 +63,7 @@ final class Admission {
     return admitted;
   }
 
-  private boolean fits(Handle db, SandboxRow sandbox, Capacity capacity) {
+  private boolean fits(Sql db, SandboxRow sandbox, Capacity capacity) {
     double memoryMiB = (capacity.memoryBytes() >> 20) * settings.get(Settings.OVERCOMMIT);
     return db.select(
             """
@@ -73,7 +72,6 @@ final class Admission {
             """,
             settings.get(Settings.MAX_SANDBOXES),
             (long) memoryMiB - sandbox.resources().memoryMiB())
-        .mapTo(boolean.class)
-        .one();
+        .one(Row::asFlag);
   }
 }

@@ -17,13 +17,24 @@ final class Catalog {
 
   private final Machine machine;
   private final Settings settings;
+  private volatile @Nullable Capacity capacity;
 
   Catalog(Machine machine, Settings settings) {
     this.machine = machine;
     this.settings = settings;
   }
 
-  Sandbox.Resources resources(@Nullable Double chosen, Capacity capacity) {
+  /** Asked for once, since a machine keeps its size while the server runs. */
+  Capacity capacity() {
+    Capacity known = capacity;
+    if (known == null) {
+      known = machine.runtime().capacity();
+      capacity = known;
+    }
+    return known;
+  }
+
+  Sandbox.Resources resources(@Nullable Double chosen) {
     double size = requireNonNullElse(chosen, 1.0);
     if (!SIZES.contains(size)) {
       throw CubbyException.invalid("There is no size %s.".formatted(size), "Use 0.5, 1, 2 or 4.");
@@ -31,8 +42,8 @@ final class Catalog {
     int factor = (int) (size * 2);
     return new Sandbox.Resources(
         size,
-        Math.min(settings.get(Settings.SIZE_CPUS) * factor, capacity.cpus()),
-        Math.min(settings.get(Settings.SIZE_MEMORY) * factor, capacity.memoryBytes()) >> 20,
+        Math.min(settings.get(Settings.SIZE_CPUS) * factor, capacity().cpus()),
+        Math.min(settings.get(Settings.SIZE_MEMORY) * factor, capacity().memoryBytes()) >> 20,
         settings.get(Settings.DISK) >> 20,
         settings.get(Settings.PROCESSES));
   }

@@ -1,8 +1,8 @@
 package dev.cubby.core.sandbox;
 
+import dev.cubby.core.store.Sql;
 import java.time.Duration;
 import java.time.Instant;
-import org.jdbi.v3.core.Handle;
 
 /**
  * Each sandbox's holder: the server that runs its timers and drains its output. When a holder stops
@@ -15,7 +15,7 @@ final class Leases {
   private Leases() {}
 
   /** Renews a server's lease, and gives it every unfinished sandbox whose holder's has lapsed. */
-  static void renew(Handle db, String holder, Instant now) {
+  static void renew(Sql db, String holder, Instant now) {
     db.execute(
         "INSERT INTO servers VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET alive_until ="
             + " excluded.alive_until",

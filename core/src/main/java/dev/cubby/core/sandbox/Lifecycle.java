@@ -9,6 +9,7 @@ import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Json;
@@ -18,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +33,7 @@ final class Lifecycle {
   private final Context context;
   private final Store store;
   private final Machine machine;
+  private final Catalog catalog;
   private final Admission admission;
   private final Set<Attempt> attempts = ConcurrentHashMap.newKeySet();
 
@@ -41,15 +42,17 @@ final class Lifecycle {
   /** A sandbox, and whether this call is the one that made it. */
   record Claim(SandboxRow sandbox, boolean created) {}
 
-  Lifecycle(Context context, Machine machine) {
+  Lifecycle(Context context, Machine machine, Catalog catalog) {
     this.context = context;
     this.store = context.store();
     this.machine = machine;
+    this.catalog = catalog;
     this.admission = new Admission(context.settings());
   }
 
   /** Records a new sandbox and begins to start it, unless an unfinished one has its name. */
-  Claim create(Caller caller, Order order, Capacity capacity) {
+  Claim create(Caller caller, Order order) {
+    Capacity capacity = catalog.capacity();
     Claim claim =
         store.write(db -> {
           Admission.lock(db);
@@ -74,7 +77,7 @@ final class Lifecycle {
 
   /** Begins to start a parked sandbox again, unless someone else just has. */
   void wake(Caller caller, SandboxRow parked) {
-    Capacity capacity = machine.runtime().capacity();
+    Capacity capacity = catalog.capacity();
     NewStep step =
         NewStep.done(
             NewStep.Kind.WAKE, caller.name(), "Wake with its files and without its processes");
@@ -129,7 +132,7 @@ final class Lifecycle {
 
   void admitQueued() {
     if (!store.read(SandboxTable::queue).isEmpty()) {
-      Capacity capacity = machine.runtime().capacity();
+      Capacity capacity = catalog.capacity();
       store.write(db -> admission.admitQueued(db, capacity, context.now())).forEach(this::converge);
     }
   }
@@ -205,14 +208,14 @@ final class Lifecycle {
   }
 
   private Optional<SandboxRow> move(
-      Handle db, SandboxRow from, SandboxStatus to, @Nullable String reason, NewStep step) {
+      Sql db, SandboxRow from, SandboxStatus to, @Nullable String reason, NewStep step) {
     Optional<SandboxRow> moved = SandboxTable.move(db, from, to, reason, context.now());
     moved.ifPresent(_ -> StepTable.add(db, from.id(), step, context.now()));
     return moved;
   }
 
   /** Commits a move and follows it up; false if the sandbox had moved otherwise. */
-  private boolean commit(Function<Handle, Optional<SandboxRow>> move) {
+  private boolean commit(Function<Sql, Optional<SandboxRow>> move) {
     Optional<SandboxRow> moved = store.write(move);
     moved.ifPresent(sandbox -> {
       context.hints().changed(sandbox.id());

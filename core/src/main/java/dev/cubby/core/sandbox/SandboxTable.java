@@ -9,6 +9,7 @@ import dev.cubby.core.id.Secrets;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
@@ -17,24 +18,21 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.mapper.RowMapper;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 
 /** The SQL of sandboxes. */
 public final class SandboxTable {
   private static final TypeReference<Map<String, String>> ENV = new TypeReference<>() {};
-  private static final RowMapper<SandboxRow> ROW = Row.as(SandboxTable::row);
 
   private SandboxTable() {}
 
-  public static Optional<SandboxRow> find(Handle db, SandboxId id) {
+  public static Optional<SandboxRow> find(Sql db, SandboxId id) {
     return first(db, "id = ?", id);
   }
 
   /** Counts the caller's act as activity. */
-  public static void touch(Handle db, SandboxId id, Caller caller, Instant now) {
+  public static void touch(Sql db, SandboxId id, Caller caller, Instant now) {
     db.execute(
         "UPDATE sandboxes SET last_used_at = ?, conversation = ? WHERE id = ?",
         now,
@@ -43,25 +41,25 @@ public final class SandboxTable {
   }
 
   /** Counts as activity something that an earlier call began. */
-  public static void touch(Handle db, SandboxId id, Instant now) {
+  public static void touch(Sql db, SandboxId id, Instant now) {
     db.execute("UPDATE sandboxes SET last_used_at = ? WHERE id = ?", now, id);
   }
 
-  public static void recordDiskBytes(Handle db, SandboxId id, long bytes) {
+  public static void recordDiskBytes(Sql db, SandboxId id, long bytes) {
     db.execute("UPDATE sandboxes SET disk_bytes = ? WHERE id = ?", bytes, id);
   }
 
   /** The sandboxes in one status that {@code holder} looks after. */
-  public static List<SandboxRow> held(Handle db, String holder, SandboxStatus status) {
+  public static List<SandboxRow> held(Sql db, String holder, SandboxStatus status) {
     return where(db, "status = ? AND holder = ?", status, holder);
   }
 
-  static SandboxRow get(Handle db, SandboxId id) {
+  static SandboxRow get(Sql db, SandboxId id) {
     return find(db, id).orElseThrow();
   }
 
   /** Finds by id or by name. A name means its unfinished sandbox, else the last that had it. */
-  static Optional<SandboxRow> find(Handle db, ProjectId project, String reference) {
+  static Optional<SandboxRow> find(Sql db, ProjectId project, String reference) {
     return Ids.isValid(SandboxId.PREFIX, reference)
         ? first(db, "project_id = ? AND id = ?", project, reference)
         : holding(db, project, reference)
@@ -74,13 +72,13 @@ public final class SandboxTable {
   }
 
   /** The unfinished sandbox that has a name. */
-  static Optional<SandboxRow> holding(Handle db, ProjectId project, String name) {
+  static Optional<SandboxRow> holding(Sql db, ProjectId project, String name) {
     return first(db, "project_id = ? AND held_name = ?", project, name);
   }
 
   /** Newest first, from just after the given place. */
   static List<SandboxRow> page(
-      Handle db, ProjectId project, boolean all, long beforeMillis, String beforeId, int limit) {
+      Sql db, ProjectId project, boolean all, long beforeMillis, String beforeId, int limit) {
     return where(
         db,
         "project_id = ? AND (created_at, id) < (?, ?)"
@@ -93,7 +91,7 @@ public final class SandboxTable {
   }
 
   /** Those past their lifetime, or idle for too long with no foreground command running. */
-  static List<SandboxRow> overdue(Handle db, String holder, Instant now) {
+  static List<SandboxRow> overdue(Sql db, String holder, Instant now) {
     return where(
         db,
         """
@@ -107,20 +105,19 @@ public final class SandboxTable {
         now);
   }
 
-  static List<SandboxRow> queue(Handle db) {
+  static List<SandboxRow> queue(Sql db) {
     return where(db, "status = 'QUEUED' ORDER BY status_since, id");
   }
 
   /** Whether a disk belonged to a sandbox, and no unfinished one has it now. */
-  static boolean isAbandoned(Handle db, DiskId disk) {
+  static boolean isAbandoned(Sql db, DiskId disk) {
     return db.select(
             "SELECT COUNT(*) > 0 AND COUNT(*) = COUNT(ended_at) FROM sandboxes WHERE disk_id = ?",
             disk)
-        .mapTo(boolean.class)
-        .one();
+        .one(Row::asFlag);
   }
 
-  static SandboxRow insert(Handle db, Caller caller, Order order, String holder, Instant now) {
+  static SandboxRow insert(Sql db, Caller caller, Order order, String holder, Instant now) {
     return db.select(
             """
             INSERT INTO sandboxes (id, project_id, name, held_name, goal, status, status_since, holder,
@@ -145,8 +142,7 @@ public final class SandboxTable {
             order.lifetime(),
             order.idleTimeout(),
             caller.conversation())
-        .map(ROW)
-        .one();
+        .one(SandboxTable::row);
   }
 
   /**
@@ -154,7 +150,7 @@ public final class SandboxTable {
    * read.
    */
   static Optional<SandboxRow> move(
-      Handle db, SandboxRow from, SandboxStatus to, @Nullable String reason, Instant now) {
+      Sql db, SandboxRow from, SandboxStatus to, @Nullable String reason, Instant now) {
     if (!Moves.from(from.status()).contains(to)) {
       throw new IllegalStateException("No move from %s to %s".formatted(from.status(), to));
     }
@@ -162,29 +158,27 @@ public final class SandboxTable {
         switch (to) {
           case QUEUED, FROZEN -> "";
           case STARTING ->
-              ", expires_at = COALESCE(:now + lifetime_ms, expires_at), lifetime_ms = NULL";
-          case READY -> ", ready_at = COALESCE(ready_at, :now), last_used_at = :now";
+              ", expires_at = COALESCE(at.now + lifetime_ms, expires_at), lifetime_ms = NULL";
+          case READY -> ", ready_at = COALESCE(ready_at, at.now), last_used_at = at.now";
           case PARKED -> ", guest_socket = NULL, guest_token_hash = NULL";
           case STOPPING -> ", held_name = NULL";
           case TERMINATED, EXPIRED, FAILED, INTERRUPTED ->
               ", held_name = NULL, guest_socket = NULL, guest_token_hash = NULL, env = '{}',"
-                  + " ended_at = :now";
+                  + " ended_at = at.now";
         };
-    return db.createQuery(
-            "UPDATE sandboxes SET status = :to, reason = :reason, status_since = :now, epoch ="
-                + " epoch + 1"
+    return db.select(
+            "UPDATE sandboxes SET status = ?, reason = ?, status_since = at.now, epoch = epoch + 1"
                 + effects
-                + " WHERE id = :id AND epoch = :epoch RETURNING *")
-        .bind("to", to)
-        .bind("reason", reason)
-        .bind("now", now)
-        .bind("id", from.id())
-        .bind("epoch", from.epoch())
-        .map(ROW)
-        .findOne();
+                + " FROM (SELECT ? AS now) at WHERE id = ? AND epoch = ? RETURNING *",
+            to,
+            reason,
+            now,
+            from.id(),
+            from.epoch())
+        .first(SandboxTable::row);
   }
 
-  static void setGuest(Handle db, SandboxRow at, GuestAddress guest) {
+  static void setGuest(Sql db, SandboxRow at, GuestAddress guest) {
     db.execute(
         "UPDATE sandboxes SET guest_socket = ?, guest_token_hash = ? WHERE id = ? AND epoch = ?",
         guest.socket(),
@@ -193,24 +187,24 @@ public final class SandboxTable {
         at.epoch());
   }
 
-  static void setEnding(Handle db, SandboxRow at, SandboxStatus ending) {
+  static void setEnding(Sql db, SandboxRow at, SandboxStatus ending) {
     db.execute(
         "UPDATE sandboxes SET ending = ? WHERE id = ? AND epoch = ?", ending, at.id(), at.epoch());
   }
 
-  static void setLifetime(Handle db, SandboxId id, @Nullable Duration lifetime, Instant now) {
+  static void setLifetime(Sql db, SandboxId id, @Nullable Duration lifetime, Instant now) {
     db.execute(
         "UPDATE sandboxes SET lifetime_ms = NULL, expires_at = ? WHERE id = ?",
         lifetime == null ? null : now.plus(lifetime),
         id);
   }
 
-  static void setIdleTimeout(Handle db, SandboxId id, @Nullable Duration timeout) {
+  static void setIdleTimeout(Sql db, SandboxId id, @Nullable Duration timeout) {
     db.execute("UPDATE sandboxes SET idle_ms = ? WHERE id = ?", timeout, id);
   }
 
   /** Forgets one sandbox that ended before {@code limit}, with its steps and logs. */
-  static boolean forgetOne(Handle db, Instant limit) {
+  static boolean forgetOne(Sql db, Instant limit) {
     return db.execute(
             "DELETE FROM sandboxes WHERE id IN (SELECT id FROM sandboxes WHERE ended_at < ? LIMIT"
                 + " 1)",
@@ -218,12 +212,12 @@ public final class SandboxTable {
         > 0;
   }
 
-  private static Optional<SandboxRow> first(Handle db, String condition, Object... values) {
+  private static Optional<SandboxRow> first(Sql db, String condition, Object... values) {
     return where(db, condition, values).stream().findFirst();
   }
 
-  private static List<SandboxRow> where(Handle db, String condition, Object... values) {
-    return db.select("SELECT * FROM sandboxes WHERE " + condition, values).map(ROW).list();
+  private static List<SandboxRow> where(Sql db, String condition, Object... values) {
+    return db.select("SELECT * FROM sandboxes WHERE " + condition, values).list(SandboxTable::row);
   }
 
   private static SandboxRow row(Row row) {

@@ -9,7 +9,6 @@ import dev.cubby.core.call.Variables;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
-import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
@@ -62,7 +61,7 @@ public final class Sandboxes {
     this.machine = machine;
     this.instructions = instructions;
     this.catalog = new Catalog(machine, context.settings());
-    this.lifecycle = new Lifecycle(context, machine);
+    this.lifecycle = new Lifecycle(context, machine, catalog);
   }
 
   public Reconciler reconciler() {
@@ -223,17 +222,16 @@ public final class Sandboxes {
 
   private Lifecycle.Claim create(
       Caller caller, @Nullable String name, @Nullable String goal, StartRequest request) {
-    Capacity capacity = machine.runtime().capacity();
     Order order =
         new Order(
             name,
             goal,
-            catalog.resources(request.size(), capacity),
+            catalog.resources(request.size()),
             catalog.image(request.image()),
             Variables.check(request.env()),
             lifetime(request.ttlSeconds()),
             idleTimeout(request.idleTimeoutMin()));
-    return lifecycle.create(caller, order, capacity);
+    return lifecycle.create(caller, order);
   }
 
   private void reuse(

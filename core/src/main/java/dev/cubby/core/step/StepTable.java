@@ -4,6 +4,7 @@ import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.StepId;
 import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Step;
@@ -14,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL of steps. */
@@ -27,15 +27,14 @@ public final class StepTable {
   /** A step's id and its place in the timeline, counted from 1. */
   public record Added(StepId id, long ordinal) {}
 
-  public static Added add(Handle db, SandboxId sandbox, NewStep step, Instant now) {
+  public static Added add(Sql db, SandboxId sandbox, NewStep step, Instant now) {
     long ordinal =
         db.select(
                 "UPDATE sandboxes SET steps = steps + 1, executions = executions + ? WHERE id = ?"
                     + " RETURNING steps",
                 step.kind() == NewStep.Kind.EXEC ? 1 : 0,
                 sandbox)
-            .map(Row.as(row -> row.number("steps")))
-            .one();
+            .one(row -> row.number("steps"));
     StepId id = StepId.random();
     db.execute(
         "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -52,12 +51,12 @@ public final class StepTable {
     return new Added(id, ordinal);
   }
 
-  public static void finish(Handle db, StepId id, boolean ok) {
+  public static void finish(Sql db, StepId id, boolean ok) {
     db.execute("UPDATE steps SET ok = ? WHERE id = ?", ok, id);
   }
 
   /** Up to {@code limit} steps before the {@code before}th, newest first. */
-  public static StepPage page(Handle db, SandboxId sandbox, long before, int limit) {
+  public static StepPage page(Sql db, SandboxId sandbox, long before, int limit) {
     Map<String, List<Step.Host>> hosts = new HashMap<>();
     long first = Math.max(1, before - limit);
     db.select(
@@ -68,12 +67,10 @@ public final class StepTable {
             sandbox,
             first,
             before)
-        .map(
-            Row.as(row ->
-                Map.entry(
-                    row.text("step_id"),
-                    new Step.Host(
-                        row.text("host"), (int) row.number("port"), row.flag("allowed")))))
+        .list(row ->
+            Map.entry(
+                row.text("step_id"),
+                new Step.Host(row.text("host"), (int) row.number("port"), row.flag("allowed"))))
         .forEach(host ->
             hosts.computeIfAbsent(host.getKey(), _ -> new ArrayList<>()).add(host.getValue()));
     List<Step> steps =
@@ -85,29 +82,26 @@ public final class StepTable {
                 sandbox,
                 first,
                 before)
-            .map(Row.as(row -> view(row, hosts.getOrDefault(row.text("id"), List.of()))))
-            .list();
+            .list(row -> view(row, hosts.getOrDefault(row.text("id"), List.of())));
     return new StepPage(steps, first > 1 ? Long.toString(first) : null);
   }
 
   /** The step that ran {@code process}, or else the sandbox's latest. */
-  static Optional<StepId> responsible(Handle db, SandboxId sandbox, @Nullable ProcessId process) {
+  static Optional<StepId> responsible(Sql db, SandboxId sandbox, @Nullable ProcessId process) {
     return Optional.ofNullable(process)
         .flatMap(id ->
             db.select("SELECT step_id FROM processes WHERE id = ? AND sandbox_id = ?", id, sandbox)
-                .mapTo(String.class)
-                .findOne())
+                .first(Row::asText))
         .or(() ->
             db.select(
                     "SELECT id FROM steps WHERE sandbox_id = ? ORDER BY ordinal DESC LIMIT 1",
                     sandbox)
-                .mapTo(String.class)
-                .findOne())
+                .first(Row::asText))
         .map(StepId::new);
   }
 
   /** Whether the step has room for a host that it does not list yet. */
-  static boolean lacks(Handle db, StepId step, Step.Host host) {
+  static boolean lacks(Sql db, StepId step, Step.Host host) {
     return db.select(
             """
             SELECT COUNT(*) < ? AND COUNT(*) FILTER (WHERE host = ? AND port = ? AND allowed = ?) = 0
@@ -118,11 +112,10 @@ public final class StepTable {
             host.port(),
             host.allowed(),
             step)
-        .mapTo(boolean.class)
-        .one();
+        .one(Row::asFlag);
   }
 
-  static void addHost(Handle db, StepId step, Step.Host host) {
+  static void addHost(Sql db, StepId step, Step.Host host) {
     db.execute(
         "INSERT INTO step_hosts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
         step,

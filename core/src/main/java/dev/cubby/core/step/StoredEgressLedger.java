@@ -4,11 +4,12 @@ import dev.cubby.core.egress.EgressLedger;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.Secrets;
+import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.Step;
 import java.util.Optional;
 import java.util.OptionalInt;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the gateway's names in the store, and puts each contact on the step that made it. */
@@ -23,8 +24,7 @@ public final class StoredEgressLedger implements EgressLedger {
   public Optional<SandboxId> identify(String token) {
     return store.read(db ->
         db.select("SELECT id FROM sandboxes WHERE guest_token_hash = ?", Secrets.hash(token))
-            .mapTo(String.class)
-            .findOne()
+            .first(Row::asText)
             .map(SandboxId::new));
   }
 
@@ -44,8 +44,7 @@ public final class StoredEgressLedger implements EgressLedger {
                 "SELECT name FROM egress_names WHERE sandbox_id = ? AND number = ?",
                 sandbox,
                 number)
-            .mapTo(String.class)
-            .findOne());
+            .first(Row::asText));
   }
 
   @Override
@@ -57,14 +56,13 @@ public final class StoredEgressLedger implements EgressLedger {
         .ifPresent(step -> store.change(db -> StepTable.addHost(db, step, host)));
   }
 
-  private static Optional<Integer> assign(Handle db, SandboxId sandbox, String name) {
+  private static Optional<Integer> assign(Sql db, SandboxId sandbox, String name) {
     db.execute("UPDATE sandboxes SET steps = steps WHERE id = ?", sandbox); // Locks the row.
     int next =
         db.select(
                 "SELECT COALESCE(MAX(number) + 1, 0) FROM egress_names WHERE sandbox_id = ?",
                 sandbox)
-            .mapTo(int.class)
-            .one();
+            .one(Row::asInteger);
     if (next < MAX_NAMES) {
       db.execute(
           "INSERT INTO egress_names VALUES (?, ?, ?) ON CONFLICT DO NOTHING", sandbox, next, name);
@@ -72,10 +70,9 @@ public final class StoredEgressLedger implements EgressLedger {
     return number(db, sandbox, name);
   }
 
-  private static Optional<Integer> number(Handle db, SandboxId sandbox, String name) {
+  private static Optional<Integer> number(Sql db, SandboxId sandbox, String name) {
     return db.select(
             "SELECT number FROM egress_names WHERE sandbox_id = ? AND name = ?", sandbox, name)
-        .mapTo(int.class)
-        .findOne();
+        .first(Row::asInteger);
   }
 }

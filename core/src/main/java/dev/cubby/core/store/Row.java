@@ -7,20 +7,34 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.function.Function;
-import org.jdbi.v3.core.mapper.RowMapper;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the columns of one result row, saying by each method's name whether null may come. */
 public final class Row {
   private final ResultSet results;
+  private final Map<String, Integer> columns;
 
-  private Row(ResultSet results) {
+  Row(ResultSet results, Map<String, Integer> columns) {
     this.results = results;
+    this.columns = columns;
   }
 
-  public static <T> RowMapper<T> as(Function<Row, T> reader) {
-    return (results, _) -> reader.apply(new Row(results));
+  /** The value of a row that has only one; likewise the next three. */
+  public String asText() {
+    return text(only());
+  }
+
+  public long asNumber() {
+    return number(only());
+  }
+
+  public int asInteger() {
+    return Math.toIntExact(asNumber());
+  }
+
+  public boolean asFlag() {
+    return flag(only());
   }
 
   public String text(String column) {
@@ -73,9 +87,13 @@ public final class Row {
     return Json.MAPPER.readValue(text(column), type);
   }
 
+  private String only() {
+    return columns.keySet().iterator().next();
+  }
+
   private <T> @Nullable T get(String column, Getter<T> getter) {
     try {
-      T value = getter.get(results, column);
+      T value = getter.get(results, requireNonNull(columns.get(column), column));
       return results.wasNull() ? null : value;
     } catch (SQLException e) {
       throw new IllegalStateException("Cannot read the column " + column, e);
@@ -83,6 +101,6 @@ public final class Row {
   }
 
   private interface Getter<T> {
-    T get(ResultSet results, String column) throws SQLException;
+    T get(ResultSet results, int column) throws SQLException;
   }
 }

@@ -3,12 +3,21 @@ package dev.cubby.core.store;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
 /** The embedded store. */
 public final class Sqlite {
+  private static final Logger LOG = LoggerFactory.getLogger(Sqlite.class);
   private static final int READERS = 4;
+  private static final Duration CHECKPOINT_PAUSE = Duration.ofSeconds(1);
+
+  /** In pages of 4 KiB. Only a log that outgrows this between checkpoints makes a commit wait. */
+  private static final int LONGEST_LOG = 16_384;
 
   private Sqlite() {}
 
@@ -25,7 +34,21 @@ public final class Sqlite {
     SQLiteDataSource source = new SQLiteDataSource(config);
     source.setUrl("jdbc:sqlite:" + file.toUri());
     // SQLite has one writer. Queueing for a single connection is fairer than its busy loop.
-    return new Store(pool("readers", source, READERS), pool("writer", source, 1));
+    Store store = new Store(pool("readers", source, READERS), pool("writer", source, 1));
+    Thread.ofPlatform().name("checkpoints").daemon().start(() -> checkpoint(store));
+    return store;
+  }
+
+  /** A checkpoint waits for the disk, which by default some unlucky commit would have to do. */
+  private static void checkpoint(Store store) {
+    while (!store.isClosed()) {
+      try {
+        store.read(db -> db.select("PRAGMA wal_checkpoint(PASSIVE)").one(Row::asNumber));
+      } catch (IllegalStateException e) {
+        LOG.debug("A checkpoint failed; a commit will make up for it", e);
+      }
+      LockSupport.parkNanos(CHECKPOINT_PAUSE.toNanos());
+    }
   }
 
   private static HikariDataSource pool(String name, SQLiteDataSource source, int size) {
@@ -34,6 +57,7 @@ public final class Sqlite {
     config.setDataSource(source);
     config.setMaximumPoolSize(size);
     config.setMaxLifetime(0);
+    config.setConnectionInitSql("PRAGMA wal_autocheckpoint = " + LONGEST_LOG);
     return new HikariDataSource(config);
   }
 }

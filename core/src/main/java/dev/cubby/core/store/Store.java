@@ -1,40 +1,28 @@
 package dev.cubby.core.store;
 
 import com.zaxxer.hikari.HikariDataSource;
-import java.lang.reflect.Type;
-import java.sql.Types;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
-import java.util.Optional;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.flywaydb.core.Flyway;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
-import org.jdbi.v3.core.argument.Argument;
-import org.jdbi.v3.core.argument.ArgumentFactory;
-import org.jdbi.v3.core.config.ConfigRegistry;
-import org.jdbi.v3.core.generic.GenericTypes;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A migrated database. Everything that must be unique or exclusive is enforced here, in SQL that
- * SQLite and PostgreSQL both run.
- *
- * <p>Ids and enums bind as text, instants and durations as milliseconds; {@link Row} reads them
- * back. Do nothing slow, and open no second transaction, inside {@link #write}.
+ * SQLite and PostgreSQL both run. Do nothing slow, and open no second transaction, inside {@link
+ * #write}.
  */
 public final class Store implements AutoCloseable {
-  private final List<HikariDataSource> pools;
-  private final Jdbi readers;
-  private final Jdbi writers;
+  private final HikariDataSource readers;
+  private final HikariDataSource writers;
+  private final Map<Connection, Sql> sessions = new ConcurrentHashMap<>();
 
   /** Migrates the database and takes over both pools, which may be one. */
   public Store(HikariDataSource readers, HikariDataSource writers) {
-    this.pools = List.of(readers, writers);
-    this.readers = Jdbi.create(readers).registerArgument(new Arguments());
-    this.writers = Jdbi.create(writers).registerArgument(new Arguments());
+    this.readers = readers;
+    this.writers = writers;
     Flyway.configure()
         .dataSource(readers)
         .locations("classpath:dev/cubby/core/store")
@@ -45,46 +33,58 @@ public final class Store implements AutoCloseable {
   }
 
   /** Runs queries; each sees all that was committed before it. */
-  public <T extends @Nullable Object> T read(Function<Handle, T> queries) {
-    try (Handle handle = readers.open()) {
-      return queries.apply(handle);
+  public <T> T read(Function<Sql, T> queries) {
+    try (Connection pooled = readers.getConnection()) {
+      return queries.apply(session(pooled));
+    } catch (SQLException e) {
+      throw new IllegalStateException("The store cannot be read", e);
     }
   }
 
   /** Runs one transaction, which an exception rolls back. */
-  public <T> T write(Function<Handle, T> transaction) {
-    return writers.inTransaction(transaction::apply);
+  public <T> T write(Function<Sql, T> transaction) {
+    try (Connection pooled = writers.getConnection()) {
+      pooled.setAutoCommit(false);
+      boolean committed = false;
+      try {
+        T result = transaction.apply(session(pooled));
+        pooled.commit();
+        committed = true;
+        return result;
+      } finally {
+        if (!committed) {
+          pooled.rollback();
+        }
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException("The store cannot be written", e);
+    }
   }
 
   /** As {@link #write}, with no result. */
-  public void change(Consumer<Handle> transaction) {
-    writers.useTransaction(transaction::accept);
+  public void change(Consumer<Sql> transaction) {
+    write(db -> {
+      transaction.accept(db);
+      return true;
+    });
+  }
+
+  boolean isClosed() {
+    return readers.isClosed();
   }
 
   @Override
   public void close() {
-    pools.forEach(HikariDataSource::close);
+    readers.close();
+    writers.close();
   }
 
-  /** Only a preparable factory takes precedence over Jdbi's own, which binds a timestamp. */
-  private static final class Arguments implements ArgumentFactory.Preparable {
-    @Override
-    public Optional<Function<Object, Argument>> prepare(Type type, ConfigRegistry config) {
-      Class<?> kind = GenericTypes.getErasedType(type);
-      boolean ours =
-          kind == Instant.class || kind == Duration.class || kind.isEnum() || kind.isRecord();
-      return ours ? Optional.of(Arguments::argument) : Optional.empty();
+  /** The pool closes the statements of its own wrapper, so they are kept on the real connection. */
+  private Sql session(Connection pooled) throws SQLException {
+    Connection real = pooled.unwrap(Connection.class);
+    if (!sessions.containsKey(real)) {
+      sessions.values().removeIf(Sql::isClosed);
     }
-
-    private static Argument argument(@Nullable Object value) {
-      return (at, statement, _) -> {
-        switch (value) {
-          case null -> statement.setNull(at, Types.NULL);
-          case Instant instant -> statement.setLong(at, instant.toEpochMilli());
-          case Duration duration -> statement.setLong(at, duration.toMillis());
-          default -> statement.setString(at, value.toString());
-        }
-      };
-    }
+    return sessions.computeIfAbsent(real, Sql::new);
   }
 }

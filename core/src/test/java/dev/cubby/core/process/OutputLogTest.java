@@ -12,6 +12,7 @@ import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.sdk.OutputStreamName;
@@ -138,7 +139,7 @@ class OutputLogTest {
     assertThat(pages(processes.getLast(), Excerpt.BYTES).text()).hasSize(200_000);
     assertThat(
             store.<Long>read(
-                db -> db.select("SELECT SUM(LENGTH(bytes)) FROM output").mapTo(long.class).one()))
+                db -> db.select("SELECT SUM(LENGTH(bytes)) FROM output").one(Row::asNumber)))
         .isLessThan(1 << 20);
   }
 
