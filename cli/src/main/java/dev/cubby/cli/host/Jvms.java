@@ -114,6 +114,12 @@ final class Jvms {
         "-XX:+UseSerialGC",
         "-XX:+UseCompactObjectHeaders",
         "-XX:-UsePerfData",
+        // A call is a long path that runs seldom and mostly waits. So compile it early, and only
+        // with
+        // the quick compiler: on a small machine the optimising one takes the cores that calls
+        // need.
+        "-XX:CompileThresholdScaling=0.05",
+        "-XX:TieredStopAtLevel=1",
         // A restart loses nothing, where a JVM that limps on would stall its callers.
         "-XX:+ExitOnOutOfMemoryError",
         "--enable-native-access=ALL-UNNAMED",
