@@ -1,34 +1,31 @@
 package dev.cubby.bench;
 
-import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.ExecRequest;
-import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.Json;
-import dev.cubby.sdk.Sandbox;
-import dev.cubby.sdk.SandboxStatus;
-import dev.cubby.sdk.StartRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
 
 /** A running installation, through its authenticated HTTP API. */
 final class CubbyEngine implements Engine, AutoCloseable {
   private final Path data;
-  private final CubbyClient cubby;
+  private final Api api;
 
-  CubbyEngine(Path data) throws IOException {
+  CubbyEngine(Path data) throws Exception {
     this.data = data;
-    cubby =
-        CubbyClient.create(
-            Files.readString(data.resolve("server.url")),
-            Files.readString(data.resolve("owner.key")));
+    String bearer = "Bearer " + Files.readString(data.resolve("owner.key")).strip();
+    api =
+        new Api(
+            Files.readString(data.resolve("server.url")).strip() + "/v1/sandboxes",
+            request -> request.headers(headers -> headers.put("Authorization", bearer)));
   }
 
   @Override
-  public Duration startToFirstOutput() {
+  public Duration startToFirstOutput() throws Exception {
     long began = System.nanoTime();
     String id = startIdle();
     exec(id);
@@ -38,24 +35,23 @@ final class CubbyEngine implements Engine, AutoCloseable {
   }
 
   @Override
-  public String startIdle() {
-    Sandbox sandbox = cubby.start(StartRequest.builder().build());
-    if (sandbox.status() != SandboxStatus.READY) {
-      throw new IllegalStateException(
-          "A sandbox is " + sandbox.status() + ": " + sandbox.statusReason());
+  public String startIdle() throws Exception {
+    JsonNode sandbox = Api.json(api.post("", Map.of()));
+    if (!sandbox.path("status").asString().equals("ready")) {
+      throw new IllegalStateException("A sandbox is not ready: " + sandbox);
     }
-    return sandbox.id();
+    return sandbox.path("id").asString();
   }
 
   @Override
-  public void exec(String id) {
-    ExecResult result = cubby.sandbox(id).exec(ExecRequest.program(COMMAND).build());
-    Engine.check(result.stdout(), result.exitCode());
+  public void exec(String id) throws Exception {
+    JsonNode result = Api.json(api.post("/" + id + "/processes", Map.of("argv", COMMAND)));
+    Engine.check(result.path("stdout").asString(), result.path("exitCode").asInt(-1));
   }
 
   @Override
-  public void remove(String id) {
-    cubby.sandbox(id).stop();
+  public void remove(String id) throws Exception {
+    Api.send(api.request("DELETE", "/" + id));
   }
 
   @Override
@@ -70,7 +66,7 @@ final class CubbyEngine implements Engine, AutoCloseable {
   }
 
   @Override
-  public void close() {
-    cubby.close();
+  public void close() throws Exception {
+    api.close();
   }
 }
