@@ -1,6 +1,7 @@
 package dev.cubby.worker.oci;
 
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.Json;
 import dev.cubby.worker.disk.Disk;
 import dev.cubby.worker.linux.Descriptor;
@@ -24,7 +25,7 @@ final class ContainerConfig {
 
   private final ObjectNode template = resource("container.jsonc");
 
-  ContainerConfig(Installation installation, Bundle bundle) throws IOException {
+  ContainerConfig(Installation installation, Settings settings, Bundle bundle) throws IOException {
     template.put("hostname", Disk.HOSTNAME);
     template.putObject("root").put("path", bundle.rootfs().toString());
 
@@ -40,9 +41,12 @@ final class ContainerConfig {
             "rlimits",
             List.of(Map.of("type", "RLIMIT_NOFILE", "soft", openFiles, "hard", openFiles)));
 
-    setSource("/sys", bundle.sysfs().toString());
-    setSource(GUEST, bundle.guest().toString());
-    setSource(Installation.SHARED_IN_SANDBOX, installation.shared().toString());
+    // Its files count as memory, and no kill frees them, so it must fill up before the smallest
+    // sandbox does. That is still far more than the usual 64 MiB, which is too little for Chromium.
+    mount("/dev/shm").withArray("options").add("size=" + settings.get(Settings.SIZE_MEMORY) / 2);
+    mount("/sys").put("source", bundle.sysfs().toString());
+    mount(GUEST).put("source", bundle.guest().toString());
+    mount(Installation.SHARED_IN_SANDBOX).put("source", installation.shared().toString());
 
     List<Map<String, Integer>> ids =
         List.of(
@@ -73,15 +77,14 @@ final class ContainerConfig {
     return Json.MAPPER.writeValueAsBytes(config);
   }
 
-  private void setSource(String destination, String source) {
-    template
+  private ObjectNode mount(String destination) {
+    return template
         .withArray("/mounts")
         .valueStream()
         .filter(mount -> mount.path("destination").asString().equals(destination))
         .findFirst()
         .map(ObjectNode.class::cast)
-        .orElseThrow()
-        .put("source", source);
+        .orElseThrow();
   }
 
   /**

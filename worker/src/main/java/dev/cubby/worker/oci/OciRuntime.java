@@ -59,7 +59,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
     files.create();
     cgroups = CgroupParent.open(installation);
     adopt();
-    runc = new Runc(installation, files, cgroups, settings.get(Settings.START_TIMEOUT));
+    runc = new Runc(installation, files, cgroups, settings);
     pool = new Pool(runc, disks, images, settings);
   }
 

@@ -2,6 +2,7 @@ package dev.cubby.worker.oci;
 
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Settings;
 import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.disk.Disk;
@@ -46,14 +47,14 @@ final class Runc implements Closeable {
   private final Semaphore starts =
       new Semaphore(STARTS_PER_CPU * Runtime.getRuntime().availableProcessors(), true);
 
-  Runc(Installation installation, RunFolder files, CgroupParent cgroups, Duration deadline)
+  Runc(Installation installation, RunFolder files, CgroupParent cgroups, Settings settings)
       throws IOException {
     this.firstHostId = installation.firstHostId();
     this.files = files;
     this.cgroups = cgroups;
-    this.deadline = deadline;
+    this.deadline = settings.get(Settings.START_TIMEOUT);
     this.bundle = new Bundle(files.stage());
-    this.config = new ContainerConfig(installation, bundle);
+    this.config = new ContainerConfig(installation, settings, bundle);
     // Refilled at once, while runc waits on the kernel and before the first command needs the CPU.
     this.networks =
         new Stock<>(

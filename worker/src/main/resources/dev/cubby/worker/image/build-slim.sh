@@ -51,10 +51,12 @@ set_up_accounts() {
   inside install -d -m 2775 -g user /workspace
   ln -s workspace "$root/work"
   inside git config --system safe.directory '*'
+  inside git config --system user.name 'Cubby sandbox'
+  inside git config --system user.email sandbox@cubby.invalid
   put /etc/sudoers.d/cubby 440 <<'END'
 Defaults !fqdn
 Defaults env_keep += "SSL_CERT_FILE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS"
-Defaults env_keep += "NPM_CONFIG_GLOBALCONFIG COREPACK_NPM_REGISTRY"
+Defaults env_keep += "NPM_CONFIG_GLOBALCONFIG COREPACK_NPM_REGISTRY DEBIAN_FRONTEND"
 user ALL=(ALL:ALL) NOPASSWD: ALL
 END
   echo LANG=C.UTF-8 | put /etc/locale.conf
@@ -66,6 +68,7 @@ set_up_apt() {
   put /etc/apt/apt.conf.d/20cubby <<'END'
 // The package lists are as old as the image, so each install refreshes them first.
 APT::Update "true";
+APT::Get::Assume-Yes "true";
 Acquire::Languages "none";
 Acquire::Retries "3";
 Dpkg::Use-Pty "false";
