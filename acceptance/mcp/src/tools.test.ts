@@ -63,6 +63,18 @@ for (const revision of revisions) {
       assert.equal(await read("base64"), content);
     });
 
+    test("a file larger than one shell argument can be written", async (t) => {
+      const agent = await Agent.connect(t, revision);
+      const id = await agent.start();
+      const content = Array.from({ length: 40_000 }, (_, index) => `${index + 1}\n`).join("");
+
+      await agent.call("sandbox_files", { id, action: "write", path: "large", content });
+      assert.equal(
+        (await agent.run(id, "seq 40000 | cmp - large && wc -c < large")).stdout,
+        "228894\n",
+      );
+    });
+
     test("files are written with the rights of the user who is named", async (t) => {
       const agent = await Agent.connect(t, revision);
       const id = await agent.start();

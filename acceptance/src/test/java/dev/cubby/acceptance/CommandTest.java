@@ -4,7 +4,9 @@ import static dev.cubby.sdk.ExecRequest.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.ProcessClient;
 import dev.cubby.sdk.ProcessStatus;
@@ -41,9 +43,8 @@ class CommandTest extends SandboxFixture {
         succeeded(sandbox().exec("(while :; do echo tick; sleep 0.1; done) & echo started"));
     assertThat(result.stdout()).contains("started\n");
     ProcessClient process = sandbox().process(result.execId());
-    await()
-        .untilAsserted(() ->
-            assertThat(process.output(result.cursor(), Duration.ZERO).stdout()).contains("tick"));
+    String latest = process.output(null, Duration.ZERO).cursor();
+    assertThat(process.output(latest, PATIENCE).stdout()).contains("tick");
     assertThat(sandbox().processes().getFirst().children()).isNotEmpty();
     assertThat(process.stopDryRun().message()).contains("would end");
 
@@ -83,12 +84,29 @@ class CommandTest extends SandboxFixture {
   }
 
   @Test
+  void anEarlierServersPortDoesNotMakeANewOneReady() {
+    ExecRequest.Builder server = shell("python3 -m http.server 8003").readyPort(8003);
+    assertThat(exec(server).message()).isNull();
+    assertThat(exec(server).message()).contains("Port 8003 was open before");
+    assertThat(sandbox().exec("pkill -f http.server; sleep 5").message()).contains("own line");
+  }
+
+  @Test
   void standardInputEndsAtOnceOrDeliversAllAndNeverHangs() {
     String megabyte = "x".repeat(1 << 20);
     assertThat(run("cat")).isEmpty();
     assertThat(exec(shell("wc -c").stdin(megabyte)).stdout()).isEqualTo("1048576\n");
     assertThat(succeeded(exec(shell("true").stdin(megabyte))).stderr()).isEmpty();
     succeeded(exec(shell("true").keepStdinOpen(true)));
+  }
+
+  @Test
+  void inputThatNobodyReadsCannotFillTheServersMemory() {
+    ExecRequest.Builder deaf = shell("sleep 600").stdin("x".repeat(5 << 20)).background(true);
+    String first = exec(deaf).execId();
+    assertThat(refusal(() -> exec(deaf)).code()).isEqualTo(ErrorCode.NO_CAPACITY);
+    sandbox().process(first).stop();
+    await().ignoreException(CubbyException.class).until(() -> exec(deaf).stillRunning());
   }
 
   @Test
@@ -154,6 +172,10 @@ class CommandTest extends SandboxFixture {
     SandboxClient idling =
         sandbox(start(StartRequest.builder().idleTimeout(Duration.ofSeconds(2))));
     succeeded(idling.exec("sleep 3.5"));
+    succeeded(
+        idling
+            .process(idling.exec(shell("sleep 3.5").background(true).build()).execId())
+            .await(PATIENCE));
     await()
         .untilAsserted(() -> assertThat(idling.status().status()).isEqualTo(SandboxStatus.EXPIRED));
   }

@@ -77,6 +77,13 @@ class EnvironmentTest extends SandboxFixture {
   }
 
   @Test
+  void aDeletedWorkspaceIsMadeAgainAndGitCanCommitInIt() {
+    run("cd /; rm -rf /workspace");
+    assertThat(run("pwd; git init -q . && git commit -q --allow-empty -m first"))
+        .isEqualTo("/workspace\n");
+  }
+
+  @Test
   void uploadsBelongToTheImagesUser() {
     id = start(StartRequest.builder().image(IMAGE));
     sandbox().files().write("new/dir/a.txt", "one\n".getBytes(UTF_8));

@@ -86,6 +86,21 @@ class IsolationTest extends SandboxFixture {
   }
 
   @Test
+  void aKillThatAPipeHidesIsStillMentioned() {
+    ExecResult piped =
+        succeeded(sandbox().exec("python3 -c 'x = b\"x\" * (512 << 20)' 2>&1 | tail -1"));
+    assertThat(piped.outOfMemory()).isFalse();
+    assertThat(piped.message()).contains("memory limit of 256 MiB");
+  }
+
+  @Test
+  void sharedMemoryFillsUpBeforeTheSandboxDoes() {
+    assertThat(sandbox().exec("head -c 1G /dev/zero > /dev/shm/x").stderr())
+        .contains("No space left");
+    assertThat(run("rm /dev/shm/x; echo usable")).isEqualTo("usable\n");
+  }
+
+  @Test
   void theCpuAllowanceIsWhatASandboxIsShown() {
     assertThat(sandbox().status().resources().cpus()).isEqualTo(1);
     assertThat(run("nproc")).isEqualTo("1\n");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.sdk.Attachment;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.SandboxStatus;
@@ -12,9 +13,25 @@ import dev.cubby.sdk.StartRequest;
 import dev.cubby.worker.WorkerClient;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ServerCrashTest extends SandboxFixture {
+  @Test
+  void commandsThatLostTheirCallerOrTheirInputAreStoppedAndSaySo() {
+    String starved = exec(shell("sleep 600").stdin("x".repeat(2 << 20)).background(true)).execId();
+    String fed = exec(shell("cat; sleep 600").stdin("all of it").readyLog("all of it")).execId();
+    try (Attachment _ = sandbox().attach(shell("cat").build())) {
+      await().until(() -> sandbox().processes().size() == 3);
+      String attached = sandbox().processes().getFirst().execId();
+      cubby.restart(TestInstallation.Part.SERVER);
+      for (String execId : List.of(starved, attached)) {
+        assertThat(sandbox().process(execId).await(PATIENCE).message()).contains("the server lost");
+      }
+    }
+    assertThat(sandbox().process(fed).await(Duration.ZERO).stillRunning()).isTrue();
+  }
+
   @Test
   void outputAndExitCodesArriveWholeAndDeadlinesHold() {
     String steady =

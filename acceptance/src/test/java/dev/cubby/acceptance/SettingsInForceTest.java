@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.InputRequest;
+import dev.cubby.sdk.ProcessClient;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxClient;
@@ -21,8 +23,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** An installation with limits small enough to reach. */
+@ExtendWith(SharedInstallation.class)
 class SettingsInForceTest {
   private static TestInstallation cubby;
   private SandboxClient sandbox;
@@ -119,7 +123,11 @@ class SettingsInForceTest {
   }
 
   @Test
-  void aSandboxsVariablesOutlastItsProcesses() {
+  void downEndsOnlyItsOwnProcessesAndVariablesOutlastThem(TestInstallation other) {
+    SandboxClient bystander =
+        other.client().sandbox(other.client().start(StartRequest.builder().build()).id());
+    ProcessClient untouched =
+        bystander.process(bystander.exec(shell("cat").background(true).build()).execId());
     String id = sandbox.status().id();
     String lost = sandbox.exec(shell("sleep 600").background(true).build()).execId();
     cubby.down();
@@ -127,8 +135,14 @@ class SettingsInForceTest {
     sandbox = cubby.client().sandbox(id);
     assertThat(sandbox.process(lost).await(SandboxFixture.PATIENCE).status())
         .isEqualTo(ProcessStatus.UNKNOWN);
+    sandbox.files().stat("/");
     ExecResult woken = sandbox.exec("echo $V");
     assertThat(woken.stdout()).isEqualTo("mine\n");
     assertThat(woken.message()).contains("processes were lost");
+    assertThat(sandbox.exec("true").message()).isNull();
+
+    untouched.input(new InputRequest("alive", true));
+    assertThat(untouched.await(SandboxFixture.PATIENCE).stdout()).isEqualTo("alive");
+    bystander.stop();
   }
 }

@@ -67,7 +67,7 @@ public final class Core implements AutoCloseable {
     logs = new Logs(context, sandboxes);
     files = new SandboxFiles(context, sandboxes);
     reconciler = sandboxes.reconciler();
-    quota = new DiskQuota(context, machine.disks(), processes);
+    quota = new DiskQuota(context, machine, reconciler, processes);
   }
 
   /**

@@ -121,7 +121,7 @@ class LifecycleTest extends CoreFixture {
     assertThat(machine.disks).hasSize(1);
 
     machine.failStarts = false;
-    assertThat(sandboxes.use(owner, sandbox.id()).woken()).isTrue();
+    assertThat(sandboxes.use(owner, sandbox.id()).notice()).contains("processes were lost");
   }
 
   @Test
@@ -146,7 +146,13 @@ class LifecycleTest extends CoreFixture {
     Sandbox running = start(StartRequest.builder().size(1.0));
     Sandbox large =
         start(
-            StartRequest.builder().size(2.0).ttl(Duration.ofSeconds(100)).waitUpTo(Duration.ZERO));
+            StartRequest.builder()
+                .name("large")
+                .size(2.0)
+                .ttl(Duration.ofSeconds(100))
+                .waitUpTo(Duration.ZERO));
+    start(
+        StartRequest.builder().name("large").ttl(Duration.ofSeconds(100)).waitUpTo(Duration.ZERO));
     pass(Duration.ofSeconds(200));
     Sandbox small = start(StartRequest.builder().size(0.5).waitUpTo(Duration.ZERO));
     assertThat(List.of(status(large).status(), small.status())).containsOnly(SandboxStatus.QUEUED);
@@ -178,6 +184,22 @@ class LifecycleTest extends CoreFixture {
     awaitStatus(starting, SandboxStatus.READY);
     assertThat(machine.running())
         .containsExactlyInAnyOrder(new SandboxId(renewed.id()), new SandboxId(starting.id()));
+  }
+
+  @Test
+  void aRenewalThatCommitsWhileTheTimerIsAboutToActWins() {
+    Sandbox sandbox = start(StartRequest.builder().ttl(Duration.ofSeconds(10)));
+    Thread timer = Thread.ofPlatform().unstarted(() -> pass(Duration.ofSeconds(11)));
+    store.change(db -> {
+      db.execute("UPDATE sandboxes SET expires_at = expires_at + 100000");
+      timer.start();
+      await()
+          .until(() ->
+              Stream.of(timer.getStackTrace())
+                  .anyMatch(frame -> frame.getMethodName().equals("expire")));
+    });
+    await().until(() -> !timer.isAlive());
+    assertThat(status(sandbox).status()).isEqualTo(SandboxStatus.READY);
   }
 
   @Test

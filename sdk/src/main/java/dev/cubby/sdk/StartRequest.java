@@ -26,7 +26,8 @@ public record StartRequest(
     @Doc("Environment variables for every command. They are stored as plain text.")
         @Nullable Map<String, String> env,
     @Doc(
-            "End the sandbox and delete its files after this many minutes without activity."
+            "End the sandbox and delete its files after this many minutes with no call that acts in"
+                + " it or waits for a command. A background command alone does not keep it."
                 + " Default: never.")
         @Nullable Double idleTimeoutMin,
     @Doc(

@@ -2,6 +2,7 @@ package dev.cubby.cli.host;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.cubby.core.egress.EgressGateway;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
@@ -47,6 +48,7 @@ final class Checks {
   static List<Finding> settings(DataDirectory directory, Map<String, String> environment) {
     try {
       Settings settings = directory.settingsFile().load(environment, Map.of());
+      EgressGateway.check(settings);
       Set<String> changed = new TreeSet<>(settings.texts().keySet());
       return List.of(
           ok(

@@ -3,6 +3,7 @@ package dev.cubby.cli.host;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.cli.host.HostFiles.Owner;
+import dev.cubby.core.egress.EgressGateway;
 import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Launch;
@@ -72,6 +73,7 @@ public final class UpCommand implements Callable<Integer> {
     try {
       DataDirectory directory = data.directory();
       Settings settings = directory.settingsFile().load(System.getenv(), flags);
+      EgressGateway.check(settings);
       Addresses addresses = Addresses.of(settings);
       directory.adopt();
       try (Claim claim = claim(directory)) {
@@ -90,7 +92,8 @@ public final class UpCommand implements Callable<Integer> {
                 directory,
                 installation.ownerKeyFile(),
                 printsToTerminal() ? key : null);
-        throw serve(installation, supervisor(installation, settings, key), addresses, welcome);
+        throw serve(
+            directory, installation, supervisor(installation, settings, key), addresses, welcome);
       }
     } catch (IOException e) {
       throw HostFiles.failure("Cubby could not be set up", e);
@@ -152,10 +155,14 @@ public final class UpCommand implements Callable<Integer> {
 
   /** Returns only a failure: a signal ends this process through the shutdown hook. */
   private static RuntimeException serve(
-      Installation installation, Supervisor supervisor, Addresses addresses, String welcome)
+      DataDirectory directory,
+      Installation installation,
+      Supervisor supervisor,
+      Addresses addresses,
+      String welcome)
       throws IOException, InterruptedException {
     Role.UP.record(installation, ProcessHandle.current().pid());
-    Thread onSignal = new Thread(() -> stopAndHalt(installation, supervisor));
+    Thread onSignal = new Thread(() -> stopAndHalt(directory, installation, supervisor));
     Runtime.getRuntime().addShutdownHook(onSignal);
     // Holding the file open is what proves to `down` that the pid in it is still ours.
     try (var _ = FileChannel.open(Role.UP.pidFile(installation))) {
@@ -166,13 +173,14 @@ public final class UpCommand implements Callable<Integer> {
       return supervisor.awaitFailure();
     } finally {
       Runtime.getRuntime().removeShutdownHook(onSignal);
-      stop(installation, supervisor);
+      stop(directory, installation, supervisor);
     }
   }
 
-  private static void stopAndHalt(Installation installation, Supervisor supervisor) {
+  private static void stopAndHalt(
+      DataDirectory directory, Installation installation, Supervisor supervisor) {
     try {
-      stop(installation, supervisor);
+      stop(directory, installation, supervisor);
     } catch (IOException | InterruptedException | CubbyException e) {
       System.err.println("Cubby did not stop cleanly: " + e.getMessage());
       return;
@@ -182,8 +190,10 @@ public final class UpCommand implements Callable<Integer> {
     Runtime.getRuntime().halt(0);
   }
 
-  private static void stop(Installation installation, Supervisor supervisor)
+  private static void stop(
+      DataDirectory directory, Installation installation, Supervisor supervisor)
       throws IOException, InterruptedException {
+    directory.forgetServerUrl();
     supervisor.stop();
     Files.deleteIfExists(Role.UP.pidFile(installation));
   }

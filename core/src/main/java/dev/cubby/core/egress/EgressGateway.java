@@ -77,6 +77,12 @@ public final class EgressGateway implements AutoCloseable {
     return open(socket, settings, mirrors, ledger, Timing.STANDARD);
   }
 
+  /** Throws {@code INVALID} for egress settings with which {@link #open} would. */
+  public static void check(Settings settings) {
+    var _ = new EgressPolicy(settings.get(Settings.EGRESS_ALLOW), List.of());
+    var _ = UpstreamProxy.of(settings);
+  }
+
   static EgressGateway open(
       Path socket, Settings settings, List<String> mirrors, EgressLedger ledger, Timing timing) {
     EgressGateway gateway = new EgressGateway(socket, settings, mirrors, ledger, timing);

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.process.Processes;
-import dev.cubby.core.runtime.Disks;
-import dev.cubby.core.sandbox.Running;
+import dev.cubby.core.sandbox.Machine;
+import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.text.Texts;
@@ -14,41 +14,52 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Instant;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The polled disk quota. A sandbox that has grown past its limit has its commands stopped; one that
- * is merely still over it may run more, so that it can delete files.
+ * The polled disk quota. A sandbox that has grown past its limit is parked, which needs no help
+ * from its guest. One that is merely still over it may run, so that it can delete files.
  */
 public final class DiskQuota {
-  private final Context context;
-  private final Disks disks;
-  private final Processes processes;
-  private final Set<SandboxId> wereBusy = new HashSet<>();
-  private Instant lastPoll = Instant.EPOCH;
+  private static final Logger LOG = LoggerFactory.getLogger(DiskQuota.class);
 
-  public DiskQuota(Context context, Disks disks, Processes processes) {
+  private final Context context;
+  private final Machine machine;
+  private final Reconciler reconciler;
+  private final Processes processes;
+  private final Map<SandboxId, Mark> measuredAt = new HashMap<>();
+
+  /** A sandbox that has used no CPU and had no call has written nothing. */
+  private record Mark(long cpuMillis, Instant lastUsedAt) {}
+
+  public DiskQuota(Context context, Machine machine, Reconciler reconciler, Processes processes) {
     this.context = context;
-    this.disks = disks;
+    this.machine = machine;
+    this.reconciler = reconciler;
     this.processes = processes;
   }
 
-  /** Measures each sandbox that may have changed since the last poll. For one thread. */
+  /** Measures each sandbox that may have changed since it was last measured. For one thread. */
   public void poll() {
-    Instant since = lastPoll;
-    Set<SandboxId> busyBefore = Set.copyOf(wereBusy);
-    lastPoll = context.now();
-    wereBusy.clear();
-    for (SandboxRow sandbox :
-        context.store().read(db -> SandboxTable.held(db, context.holder(), SandboxStatus.READY))) {
-      if (processes.isBusy(sandbox.id())) {
-        wereBusy.add(sandbox.id());
-      }
-      if (wereBusy.contains(sandbox.id())
-          || busyBefore.contains(sandbox.id())
-          || !sandbox.lastUsedAt().isBefore(since.minusMillis(1))) {
-        measure(sandbox);
+    List<SandboxRow> ready =
+        context.store().read(db -> SandboxTable.held(db, context.holder(), SandboxStatus.READY));
+    measuredAt.keySet().retainAll(ready.stream().map(SandboxRow::id).collect(Collectors.toSet()));
+    for (SandboxRow sandbox : ready) {
+      try {
+        machine
+            .runtime()
+            .consumption(sandbox.id())
+            .ifPresent(used -> check(sandbox, new Mark(used.cpuMillis(), sandbox.lastUsedAt())));
+      } catch (CubbyException e) {
+        if (e.code() == ErrorCode.UNAVAILABLE) {
+          throw e;
+        }
+        LOG.warn("The disk of {} could not be measured: {}", sandbox.id(), e.getMessage());
       }
     }
   }
@@ -65,21 +76,26 @@ public final class DiskQuota {
     }
   }
 
-  private void measure(SandboxRow sandbox) {
-    long used = disks.usedBytes(sandbox.disk());
-    context.store().change(db -> SandboxTable.recordDiskBytes(db, sandbox.id(), used));
-    if (used > Math.max(limit(sandbox), requireNonNullElse(sandbox.diskBytes(), 0L))) {
-      // In the background, so that one guest that stalls cannot shield the others from the quota.
-      Running.of(sandbox)
-          .ifPresent(running ->
-              context
-                  .background()
-                  .execute(() ->
-                      processes.stopAll(
-                          running,
-                          full(sandbox, used)
-                              + " Its commands were stopped; delete files before you go on.")));
+  private void check(SandboxRow sandbox, Mark mark) {
+    // A count of 0 may also be that of a machine that does not count.
+    if (mark.cpuMillis() > 0 && mark.equals(measuredAt.get(sandbox.id()))) {
+      return;
     }
+    long used = measure(sandbox);
+    measuredAt.put(sandbox.id(), mark);
+    if (used > Math.max(limit(sandbox), requireNonNullElse(sandbox.diskBytes(), 0L))) {
+      String reason =
+          full(sandbox, used) + " All its processes were ended; delete files before you go on.";
+      processes.announceEnd(sandbox.id(), reason);
+      reconciler.halt(sandbox, reason);
+      measure(sandbox); // What it wrote until then must not count as new growth.
+    }
+  }
+
+  private long measure(SandboxRow sandbox) {
+    long used = machine.disks().usedBytes(sandbox.disk());
+    context.store().change(db -> SandboxTable.recordDiskBytes(db, sandbox.id(), used));
+    return used;
   }
 
   private static long limit(SandboxRow sandbox) {

@@ -84,7 +84,7 @@ final class Failures {
               "Use root, a name from its /etc/passwd, or a uid below 65536.");
       case NO_DIRECTORY ->
           CubbyException.invalid(
-              "Nothing ran, as %s cannot enter the directory %s: %s.".formatted(user, path, detail),
+              "Nothing ran, as the directory %s cannot be entered: %s.".formatted(path, detail),
               "Create the directory first, or pass another cwd.");
       case NOT_READING ->
           new CubbyException(
@@ -111,8 +111,8 @@ final class Failures {
               "Name a file, or use a command for this path.");
       case NOT_A_FOLDER ->
           CubbyException.invalid(
-              path + " needs a folder where there is something else.",
-              "Check each part of the path by listing the folder above it.");
+              path + ", or a part of that path, is not a folder.",
+              "Read it if it is a file, or list the folder above it to see what it is.");
       case DISK_FULL ->
           new CubbyException(
               ErrorCode.TOO_LARGE,

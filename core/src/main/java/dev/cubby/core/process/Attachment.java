@@ -3,6 +3,8 @@ package dev.cubby.core.process;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.sandbox.Running;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.TerminalSize;
 import java.time.Duration;
@@ -15,8 +17,10 @@ public final class Attachment {
   private final Context context;
   private final Running sandbox;
   private final ProcessRow process;
+  private final Tap tap;
 
-  Attachment(Context context, Running sandbox, ProcessRow process) {
+  Attachment(Context context, Running sandbox, ProcessRow process, Tap tap) {
+    this.tap = tap;
     this.context = context;
     this.sandbox = sandbox;
     this.process = process;
@@ -40,7 +44,11 @@ public final class Attachment {
     sandbox.guest().stop(process.id(), Planner.KILL_GRACE);
   }
 
-  /** Waits for the command to end. Its sink has had all its output by then. */
+  /**
+   * Waits for the command to end. Its sink has had all its output by then.
+   *
+   * @throws CubbyException {@code UNAVAILABLE} if the sink has missed some
+   */
   public ExecResult await(Duration patience) {
     ProcessRow latest =
         context
@@ -50,7 +58,13 @@ public final class Attachment {
                 patience,
                 () -> context.store().read(db -> ProcessTable.reread(db, process)),
                 row -> !row.isRunning());
+    if (!tap.hasHadAllBefore(latest.end())) {
+      throw new CubbyException(
+          ErrorCode.UNAVAILABLE,
+          "Some of the command's output could not be delivered.",
+          "Do not use what arrived. Read the log of %s, or run it again.".formatted(process.id()));
+    }
     return Results.bare(
-        sandbox.row(), latest, Results.Remarks.onStart(sandbox, null), context.now());
+        sandbox.row(), latest, new Results.Remarks(sandbox.notice(), null), context.now());
   }
 }

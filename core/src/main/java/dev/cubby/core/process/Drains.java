@@ -1,8 +1,8 @@
 package dev.cubby.core.process;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cubby.core.call.Context;
-import dev.cubby.core.guest.Command;
-import dev.cubby.core.guest.Guest;
 import dev.cubby.core.guest.OutputCursor;
 import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.guest.ProcessStream;
@@ -52,14 +52,14 @@ final class Drains {
    * @throws CubbyException if the guest refused; then nothing ran
    */
   ProcessRow spawn(
-      Guest guest, Command command, Function<ProcessId, ProcessRow> record, OutputSink sink) {
+      Function<ProcessId, ProcessStream> start, Function<ProcessId, ProcessRow> record, Tap tap) {
     ProcessId id = ProcessId.random();
     claimed.add(id); // Before the row exists, or resume() could find it and call it lost.
     boolean draining = false;
     try {
       ProcessRow process = record.apply(id);
-      ProcessStream stream = open(guest, process, command);
-      context.background().execute(() -> run(process, stream, sink));
+      ProcessStream stream = open(process, start);
+      context.background().execute(() -> run(process, stream, tap));
       draining = true;
       return process;
     } finally {
@@ -73,14 +73,39 @@ final class Drains {
   void resume() {
     for (ProcessRow process : store.read(db -> ProcessTable.undrained(db, context.holder()))) {
       if (claimed.add(process.id())) {
-        context.background().execute(() -> run(process, null, OutputSink.NONE));
+        context.background().execute(() -> adopt(process));
       }
     }
   }
 
-  private ProcessStream open(Guest guest, ProcessRow process, Command command) {
+  /** Ends a command that has lost its caller or its input, and would wait for them for ever. */
+  void cutLoose(ProcessRow process) {
+    store.change(db ->
+        ProcessTable.explain(
+            db,
+            process.id(),
+            "It was stopped, since the server lost its attached caller or the rest of its input."));
+    store
+        .read(db -> SandboxTable.find(db, process.sandbox()))
+        .flatMap(Running::of)
+        .ifPresent(sandbox -> sandbox.guest().stop(process.id(), Planner.KILL_GRACE));
+  }
+
+  private void adopt(ProcessRow process) {
     try {
-      return guest.spawn(process.id(), command);
+      if (process.tethered() && process.isRunning()) {
+        cutLoose(process);
+      }
+    } catch (CubbyException e) {
+      LOG.debug("Command {} could not be stopped", process.id(), e);
+    } finally {
+      run(process, null, new Tap(OutputSink.NONE));
+    }
+  }
+
+  private ProcessStream open(ProcessRow process, Function<ProcessId, ProcessStream> start) {
+    try {
+      return start.apply(process.id());
     } catch (CubbyException e) {
       if (e.code() != ErrorCode.UNAVAILABLE) {
         store.change(db -> ProcessTable.retract(db, process));
@@ -95,11 +120,11 @@ final class Drains {
     }
   }
 
-  private void run(ProcessRow started, @Nullable ProcessStream opened, OutputSink sink) {
+  private void run(ProcessRow started, @Nullable ProcessStream opened, Tap tap) {
     try {
-      boolean done = opened != null && drain(started, opened, sink);
+      boolean done = opened != null && drain(started, opened, tap);
       while (!done && !Thread.currentThread().isInterrupted()) {
-        done = reattach(started, sink);
+        done = reattach(started, tap);
         if (!done) {
           Thread.sleep(RETRY);
         }
@@ -111,7 +136,7 @@ final class Drains {
     }
   }
 
-  private boolean reattach(ProcessRow started, OutputSink sink) {
+  private boolean reattach(ProcessRow started, Tap tap) {
     ProcessRow process = store.read(db -> ProcessTable.reread(db, started));
     SandboxRow sandbox = store.read(db -> SandboxTable.find(db, process.sandbox())).orElseThrow();
     Optional<Running> running = Running.of(sandbox);
@@ -129,7 +154,7 @@ final class Drains {
       return true;
     }
     try {
-      return drain(process, running.get().guest().attach(process.id(), process.end()), sink);
+      return drain(process, running.get().guest().attach(process.id(), process.end()), tap);
     } catch (CubbyException e) {
       if (e.code() == ErrorCode.NOT_FOUND) {
         abandon(process, ProcessStatus.UNKNOWN, "The sandbox no longer knows it.");
@@ -139,13 +164,13 @@ final class Drains {
   }
 
   /** Returns whether it got to the end; if not, the connection was lost. */
-  private boolean drain(ProcessRow process, ProcessStream stream, OutputSink sink) {
+  private boolean drain(ProcessRow process, ProcessStream stream, Tap tap) {
     try (stream) {
       OutputCursor end = process.end();
       while (true) {
         Batch batch = Batch.read(stream);
         // First, so that whoever sees the exit in the store has had all the output before it.
-        batch.outputs().forEach(output -> sink.accept(output.stream(), output.bytes()));
+        batch.outputs().forEach(tap::accept);
         OutputCursor from = end;
         end = store.write(db -> save(db, process, from, batch));
         context.hints().changed(process.id());
@@ -172,12 +197,7 @@ final class Drains {
           Collections.min(
               List.of(exit.runTime(), Duration.between(process.startedAt(), context.now())));
       ProcessTable.finish(
-          db,
-          process,
-          status,
-          exit.code(),
-          exit.outOfMemory() && exit.code() != 0,
-          process.startedAt().plus(runTime));
+          db, process, status, exit.code(), exit.outOfMemory(), process.startedAt().plus(runTime));
       if (!process.background() && process.isRunning()) {
         SandboxTable.touch(db, process.sandbox(), context.now());
       }
@@ -191,10 +211,18 @@ final class Drains {
     return batch.outputs().isEmpty() ? from : log.append(db, process, from, batch.outputs());
   }
 
+  /** A command whose end Cubby had announced is stopped, for that reason. */
   private void abandon(ProcessRow process, ProcessStatus status, String reason) {
+    String announced = process.reason();
     store.change(db -> {
-      ProcessTable.explain(db, process.id(), reason);
-      ProcessTable.finish(db, process, status, null, false, context.now());
+      ProcessTable.explain(db, process.id(), requireNonNullElse(announced, reason));
+      ProcessTable.finish(
+          db,
+          process,
+          announced == null ? status : ProcessStatus.STOPPED,
+          null,
+          false,
+          context.now());
       ProcessTable.markDrained(db, process.id());
     });
     context.hints().changed(process.id());

@@ -14,7 +14,6 @@ import dev.cubby.core.store.Store;
 import dev.cubby.sdk.OutputEvent;
 import dev.cubby.sdk.OutputPage;
 import dev.cubby.sdk.OutputStreamName;
-import dev.cubby.sdk.ProcessStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -44,15 +43,23 @@ public final class Logs {
       @Nullable Double waitSec) {
     OutputCursor from = Results.cursor(cursor);
     ProcessRow process = Processes.find(store, sandboxes.find(caller, reference), execId);
+    Duration wait = Times.wait(context.settings(), requireNonNullElse(waitSec, 0.0));
     return context
         .hints()
         .await(
             process.id(),
-            Times.wait(context.settings(), requireNonNullElse(waitSec, 0.0)),
-            () -> store.read(db -> page(db, ProcessTable.reread(db, process), from)),
-            page ->
-                page.status() != ProcessStatus.RUNNING
-                    || !page.cursor().equals(Results.cursor(from)));
+            wait,
+            () -> store.read(db -> look(db, ProcessTable.reread(db, process), from)),
+            Look::worthReturning)
+        .page();
+  }
+
+  /** A command's children may write on after it has ended, so only a drained log is complete. */
+  private record Look(OutputPage page, boolean worthReturning) {}
+
+  private static Look look(Sql db, ProcessRow process, OutputCursor from) {
+    OutputPage page = page(db, process, from);
+    return new Look(page, process.drained() || !page.cursor().equals(Results.cursor(from)));
   }
 
   /** Opens the raw log, with both streams in the order they came. */

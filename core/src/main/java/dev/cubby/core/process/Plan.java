@@ -14,6 +14,7 @@ record Plan(
     Command command,
     String text,
     boolean background,
+    boolean attached,
     @Nullable String note,
     boolean readOnly,
     @Nullable String input,

@@ -84,6 +84,7 @@ final class Planner {
         command,
         text,
         background,
+        attached,
         Texts.label("note", request.note(), 1000),
         Objects.equals(request.readOnly(), true),
         request.stdin(),

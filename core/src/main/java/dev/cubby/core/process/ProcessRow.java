@@ -6,12 +6,16 @@ import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.StepId;
 import dev.cubby.sdk.ProcessStatus;
 import java.time.Instant;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A command as stored.
  *
+ * @param tethered whether it needs the server that started it: for an attached caller, or for input
+ *     that is still to be fed
  * @param reason why Cubby ended it or lost it
+ * @param sawMemoryKill whether the kernel killed any process of the sandbox while it ran
  * @param drained whether its whole tree is gone, so that no more output can come
  * @param end how much it has written
  */
@@ -21,14 +25,19 @@ record ProcessRow(
     StepId step,
     String command,
     boolean background,
+    boolean tethered,
     ProcessStatus status,
     @Nullable String reason,
     @Nullable Integer exitCode,
-    boolean outOfMemory,
+    boolean sawMemoryKill,
     boolean drained,
     Instant startedAt,
     @Nullable Instant finishedAt,
     OutputCursor end) {
+
+  boolean outOfMemory() {
+    return sawMemoryKill && status == ProcessStatus.EXITED && Objects.equals(exitCode, 137);
+  }
 
   boolean isRunning() {
     return status == ProcessStatus.RUNNING;

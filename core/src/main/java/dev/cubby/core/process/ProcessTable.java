@@ -49,6 +49,7 @@ final class ProcessTable {
         step.id(),
         shown,
         background,
+        false,
         ProcessStatus.RUNNING,
         null,
         null,
@@ -109,15 +110,15 @@ final class ProcessTable {
       ProcessRow process,
       ProcessStatus status,
       @Nullable Integer exitCode,
-      boolean outOfMemory,
+      boolean sawMemoryKill,
       Instant at) {
     int changed =
         db.execute(
-            "UPDATE processes SET status = ?, exit_code = ?, out_of_memory = ?, finished_at = ?"
+            "UPDATE processes SET status = ?, exit_code = ?, memory_kill = ?, finished_at = ?"
                 + " WHERE id = ? AND status = 'RUNNING'",
             status,
             exitCode,
-            outOfMemory,
+            sawMemoryKill,
             at,
             process.id());
     if (changed > 0) {
@@ -133,6 +134,10 @@ final class ProcessTable {
   /** Says why a running command is about to end. */
   static void explain(Sql db, ProcessId id, String reason) {
     db.execute("UPDATE processes SET reason = ? WHERE id = ? AND status = 'RUNNING'", reason, id);
+  }
+
+  static void setTethered(Sql db, ProcessId id, boolean tethered) {
+    db.execute("UPDATE processes SET tethered = ? WHERE id = ?", tethered, id);
   }
 
   static void markDrained(Sql db, ProcessId id) {
@@ -152,10 +157,11 @@ final class ProcessTable {
         new StepId(row.text("step_id")),
         row.text("command"),
         row.flag("background"),
+        row.flag("tethered"),
         ProcessStatus.valueOf(row.text("status")),
         row.textOrNull("reason"),
         row.integerOrNull("exit_code"),
-        row.flag("out_of_memory"),
+        row.flag("memory_kill"),
         row.flag("drained"),
         row.instant("started_at"),
         row.instantOrNull("finished_at"),

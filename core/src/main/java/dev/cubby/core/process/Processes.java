@@ -3,9 +3,12 @@ package dev.cubby.core.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.core.call.Budget;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
+import dev.cubby.core.guest.Command;
 import dev.cubby.core.guest.Guest;
+import dev.cubby.core.guest.ProcessStream;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
@@ -26,19 +29,32 @@ import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.ProcessInfo;
 import dev.cubby.sdk.ProcessList;
 import dev.cubby.sdk.Scope;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What callers can do with commands. Every front runs them through this. */
 public final class Processes {
   private static final int LISTED = 20;
+  private static final int EMPTY_TAR_BYTES = 1024;
   private static final Duration READY_POLL = Duration.ofMillis(25);
+  private static final Duration DRAIN_WAIT = Duration.ofMillis(150);
+  private static final Duration ACTIVITY_BEAT = Duration.ofSeconds(1);
+
+  /** Even a call that asks not to wait gives a parked sandbox this long to wake. */
+  private static final Duration WAKE_WAIT = Duration.ofSeconds(3);
+
   private static final Duration STOP_WAIT = Planner.KILL_GRACE.plusSeconds(5);
   private static final Duration INPUT_PATIENCE = Duration.ofSeconds(10);
 
@@ -47,6 +63,10 @@ public final class Processes {
   private final Sandboxes sandboxes;
   private final Planner planner;
   private final Drains drains;
+  private final Budget pendingInput;
+
+  /** A command's first input, kept in memory until the command has read it. */
+  private record Feed(ByteBuffer input, boolean close, boolean attached, Budget.Share held) {}
 
   /** {@code machineEnv} leads tools in a sandbox to this machine's mirrors and certificates. */
   public Processes(Context context, Sandboxes sandboxes, Map<String, String> machineEnv) {
@@ -55,6 +75,7 @@ public final class Processes {
     this.sandboxes = sandboxes;
     this.planner = new Planner(context.settings(), machineEnv);
     this.drains = new Drains(context);
+    this.pendingInput = new Budget("stdin that commands have not read", context.settings());
   }
 
   /** Runs a command and waits for its end or readiness. It goes on whatever becomes of the call. */
@@ -63,26 +84,41 @@ public final class Processes {
     Duration wait = Times.wait(context.settings(), request.waitSec());
     Readiness readiness = new Readiness(request);
     Results.checkTail(request.tailBytes());
-    Running sandbox = sandboxes.use(caller, reference);
+    Running sandbox = sandboxes.use(caller, reference, Collections.max(List.of(wait, WAKE_WAIT)));
+    readiness.lookBefore(sandbox.guest());
     ProcessRow process =
-        start(caller, sandbox, planner.plan(sandbox.row(), request, false), OutputSink.NONE);
+        start(
+            caller, sandbox, planner.plan(sandbox.row(), request, false), new Tap(OutputSink.NONE));
     long deadline = began + wait.toNanos();
     Boolean ready = readiness.isAsked() ? awaitReady(sandbox, process, readiness, deadline) : null;
     Duration left =
         process.background() ? Duration.ZERO : Duration.ofNanos(deadline - System.nanoTime());
-    ProcessRow latest = await(process, left, row -> !row.isRunning());
+    String notice =
+        Stream.of(sandbox.notice(), readiness.notice())
+            .filter(Objects::nonNull)
+            .collect(Collectors.joining(" "));
     return result(
-        sandbox.row(), latest, request.tailBytes(), Results.Remarks.onStart(sandbox, ready));
+        sandbox.row(),
+        awaitEnd(process, left),
+        request.tailBytes(),
+        new Results.Remarks(notice.isEmpty() ? null : notice, ready));
   }
 
   /** Runs a command whose whole output goes to {@code sink}, however much the log keeps. */
   public Attachment attach(Caller caller, String reference, ExecRequest request, OutputSink sink) {
     Running sandbox = sandboxes.use(caller, reference);
+    Tap tap = new Tap(sink);
     return new Attachment(
-        context, sandbox, start(caller, sandbox, planner.plan(sandbox.row(), request, true), sink));
+        context,
+        sandbox,
+        start(caller, sandbox, planner.plan(sandbox.row(), request, true), tap),
+        tap);
   }
 
-  /** Waits for a command to end. This also works after its sandbox has. */
+  /**
+   * Waits for a command to end. This also works after its sandbox has. For a caller that may act,
+   * blocking on a running command is activity, as waiting for a foreground one is.
+   */
   public ExecResult await(
       Caller caller,
       String reference,
@@ -91,12 +127,18 @@ public final class Processes {
       @Nullable Integer tailBytes) {
     Results.checkTail(tailBytes);
     SandboxRow sandbox = sandboxes.find(caller, reference);
-    ProcessRow latest =
-        await(
-            find(store, sandbox, execId),
-            Times.wait(context.settings(), waitSec),
-            row -> !row.isRunning());
-    return result(sandbox, latest, tailBytes, Results.Remarks.NONE);
+    ProcessRow process = find(store, sandbox, execId);
+    long deadline = System.nanoTime() + Times.wait(context.settings(), waitSec).toNanos();
+    while (process.isRunning() && deadline - System.nanoTime() > 0) {
+      if (caller.may(Scope.WRITE)) {
+        store.change(db -> SandboxTable.touch(db, sandbox.id(), context.now()));
+      }
+      process =
+          awaitEnd(
+              process,
+              Duration.ofNanos(Math.min(deadline - System.nanoTime(), ACTIVITY_BEAT.toNanos())));
+    }
+    return result(sandbox, process, tailBytes, Results.Remarks.NONE);
   }
 
   public ProcessList list(Caller caller, String reference) {
@@ -174,17 +216,11 @@ public final class Processes {
         sandbox, await(process, STOP_WAIT, ProcessRow::drained), tailBytes, Results.Remarks.NONE);
   }
 
-  /** Ends every command of a sandbox, telling each one's caller why. */
-  public void stopAll(Running sandbox, String reason) {
-    for (ProcessRow process : store.read(db -> ProcessTable.undrained(db, sandbox.row().id()))) {
-      store.change(db -> ProcessTable.explain(db, process.id(), reason));
-      sandbox.guest().stop(process.id(), Planner.KILL_GRACE);
-    }
-  }
-
-  /** Whether anything runs in a sandbox. */
-  public boolean isBusy(SandboxId sandbox) {
-    return store.read(db -> ProcessTable.countUndrained(db, sandbox)) > 0;
+  /** Records, for each running command's caller, why the sandbox's processes are about to end. */
+  public void announceEnd(SandboxId sandbox, String reason) {
+    store.change(db ->
+        ProcessTable.undrained(db, sandbox)
+            .forEach(process -> ProcessTable.explain(db, process.id(), reason)));
   }
 
   /** Drains the commands that an earlier server left running. */
@@ -202,31 +238,60 @@ public final class Processes {
                 "List its processes to see their ids."));
   }
 
-  private ProcessRow start(Caller caller, Running sandbox, Plan plan, OutputSink sink) {
-    ProcessRow process =
-        drains.spawn(
-            sandbox.guest(),
-            plan.command(),
-            id -> store.write(db -> record(db, caller, sandbox.row().id(), id, plan)),
-            sink);
-    String input = plan.input();
-    if (input != null) {
-      context
-          .background()
-          .execute(() ->
-              sandbox
-                  .guest()
-                  .write(
-                      process.id(),
-                      input.getBytes(UTF_8),
-                      plan.closeInput(),
-                      Attachment.INPUT_PATIENCE));
+  private ProcessRow start(Caller caller, Running sandbox, Plan plan, Tap tap) {
+    byte[] input = plan.input() == null ? null : plan.input().getBytes(UTF_8);
+    Budget.Share held = pendingInput.share();
+    try {
+      held.take(input == null ? 0 : input.length);
+      ProcessRow process =
+          drains.spawn(
+              id -> spawn(sandbox, plan.command(), id),
+              id -> store.write(db -> record(db, caller, sandbox, id, plan)),
+              tap);
+      if (input != null) {
+        Feed feed = new Feed(ByteBuffer.wrap(input), plan.closeInput(), plan.attached(), held);
+        context.background().execute(() -> deliver(sandbox.guest(), process, feed));
+      }
+      return process;
+    } catch (RuntimeException e) {
+      held.close();
+      throw e;
     }
-    return process;
   }
 
-  private ProcessRow record(Sql db, Caller caller, SandboxId sandbox, ProcessId id, Plan plan) {
+  /** Makes the default directory again if it was deleted, since no command could do that. */
+  private static ProcessStream spawn(Running sandbox, Command command, ProcessId id) {
+    try {
+      return sandbox.guest().spawn(id, command);
+    } catch (CubbyException refusal) {
+      if (refusal.code() != ErrorCode.INVALID
+          || !command.directory().equals(sandbox.row().directory())) {
+        throw refusal;
+      }
+      try {
+        sandbox
+            .guest()
+            .files(command.user())
+            .writeTree(command.directory(), new ByteArrayInputStream(new byte[EMPTY_TAR_BYTES]));
+      } catch (IOException | CubbyException notMade) {
+        throw refusal;
+      }
+      return sandbox.guest().spawn(id, command);
+    }
+  }
+
+  private void deliver(Guest guest, ProcessRow process, Feed feed) {
+    try (Budget.Share _ = feed.held()) {
+      guest.write(process.id(), feed.input().array(), feed.close(), Attachment.INPUT_PATIENCE);
+      store.change(db -> ProcessTable.setTethered(db, process.id(), feed.attached()));
+    } catch (CubbyException e) {
+      drains.cutLoose(process);
+    }
+  }
+
+  private ProcessRow record(Sql db, Caller caller, Running running, ProcessId id, Plan plan) {
     Instant now = context.now();
+    SandboxId sandbox = running.row().id();
     SandboxTable.touch(db, sandbox, caller, now); // Also locks the row for the count below.
     int limit = context.settings().get(Settings.EXEC_CONCURRENT);
     if (ProcessTable.countUndrained(db, sandbox) >= limit) {
@@ -235,17 +300,25 @@ public final class Processes {
           "Sandbox %s already runs %d commands, which is its limit.".formatted(sandbox, limit),
           "Wait for one to end, or stop one.");
     }
+    if (running.notice() != null) {
+      SandboxTable.clearNotice(db, running.row());
+    }
     NewStep step =
         new NewStep(
             NewStep.Kind.EXEC, caller.name(), plan.text(), plan.note(), null, plan.readOnly());
-    return ProcessTable.insert(
-        db,
-        id,
-        sandbox,
-        StepTable.add(db, sandbox, step, now),
-        plan.text(),
-        plan.background(),
-        now);
+    ProcessRow process =
+        ProcessTable.insert(
+            db,
+            id,
+            sandbox,
+            StepTable.add(db, sandbox, step, now),
+            plan.text(),
+            plan.background(),
+            now);
+    if (plan.attached() || plan.input() != null) {
+      ProcessTable.setTethered(db, id, true);
+    }
+    return process;
   }
 
   private boolean awaitReady(
@@ -257,6 +330,14 @@ public final class Processes {
         return ready;
       }
     }
+  }
+
+  /** The end of its tree follows a command's own by a moment, unless it has left children. */
+  private ProcessRow awaitEnd(ProcessRow process, Duration patience) {
+    ProcessRow latest = await(process, patience, row -> !row.isRunning());
+    return latest.isRunning() || latest.drained()
+        ? latest
+        : await(process, DRAIN_WAIT, ProcessRow::drained);
   }
 
   private ProcessRow await(ProcessRow process, Duration patience, Predicate<ProcessRow> done) {

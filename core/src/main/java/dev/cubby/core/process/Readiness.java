@@ -9,6 +9,7 @@ import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.OutputStreamName;
 import java.io.IOException;
 import java.nio.channels.ByteChannel;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,12 +18,15 @@ import org.jspecify.annotations.Nullable;
 final class Readiness {
   private static final int PAGE = 256 << 10;
   private static final int MAX_TEXT = 1000;
+  private static final Duration TIME_TO_FAIL = Duration.ofSeconds(3);
 
   private final @Nullable Integer port;
   private final @Nullable String text;
   private final Map<OutputStreamName, String> carried = new EnumMap<>(OutputStreamName.class);
   private OutputCursor searched = OutputCursor.START;
   private boolean textSeen;
+  private boolean alreadyOpen;
+  private long lookedAtNanos;
 
   Readiness(ExecRequest request) {
     this.port = request.readyPort();
@@ -41,7 +45,29 @@ final class Readiness {
     for (OutputStreamName stream : OutputStreamName.values()) {
       search(store, process, stream);
     }
-    return (text == null || textSeen) && (port == null || listens(guest, port));
+    return (text == null || textSeen) && (port == null || hasOpened(guest, port, process));
+  }
+
+  /** Call before the command starts, to tell its listener from an earlier one. */
+  void lookBefore(Guest guest) {
+    alreadyOpen = port != null && listens(guest, port);
+    lookedAtNanos = System.nanoTime();
+  }
+
+  @Nullable String notice() {
+    return alreadyOpen
+        ? "Port %d was open before this command began, so an earlier process may be what answers there. List the processes to see."
+            .formatted(port)
+        : null;
+  }
+
+  /** A port that was open all along counts only once the command has had time to fail on it. */
+  private boolean hasOpened(Guest guest, int number, ProcessRow process) {
+    boolean open = listens(guest, number);
+    alreadyOpen &= open;
+    return open
+        && (!alreadyOpen
+            || (!process.drained() && System.nanoTime() - lookedAtNanos > TIME_TO_FAIL.toNanos()));
   }
 
   private void search(Store store, ProcessRow process, OutputStreamName stream) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Cursors;
 import dev.cubby.core.guest.OutputCursor;
-import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
@@ -18,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows stored commands to callers. */
 final class Results {
   private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
+  private static final Pattern OWN_LINE_MATCH = Pattern.compile("\\bp(kill|grep)\\b[^;|&]* -\\w*f");
   private static final int MAX_TAIL = 64 << 10;
 
   private Results() {}
@@ -34,15 +35,6 @@ final class Results {
   /** What one call has to add to the stored facts. */
   record Remarks(@Nullable String notice, @Nullable Boolean ready) {
     static final Remarks NONE = new Remarks(null, null);
-
-    static Remarks onStart(Running sandbox, @Nullable Boolean ready) {
-      return new Remarks(
-          sandbox.woken()
-              ? "The sandbox was parked and has been woken: its files are kept, but its earlier"
-                  + " processes were lost."
-              : null,
-          ready);
-    }
   }
 
   static String cursor(OutputCursor cursor) {
@@ -170,10 +162,22 @@ final class Results {
           sentences.add("Its outcome is unknown; check its effects before you run it again.");
       case EXITED, STOPPED -> {}
     }
+    String memory = Texts.bytes(sandbox.resources().memoryMiB() << 20);
     if (process.outOfMemory()) {
       sentences.add(
-          "Out of memory: a process was killed at the sandbox's limit of %s. Use less, or start a larger size."
-              .formatted(Texts.bytes(sandbox.resources().memoryMiB() << 20)));
+          "Out of memory: it was killed at the sandbox's limit of %s. Use less, or start a larger size."
+              .formatted(memory));
+    } else if (process.sawMemoryKill()) {
+      sentences.add(
+          "While it ran, the sandbox reached its memory limit of %s and a process was killed: one of this command's, or of another's."
+              .formatted(memory));
+    }
+    if (process.status() == ProcessStatus.EXITED
+        && Set.of(137, 143).contains(requireNonNullElse(process.exitCode(), 0))
+        && OWN_LINE_MATCH.matcher(process.command()).find()) {
+      sentences.add(
+          "A signal ended it: a pattern for pkill -f or pgrep -f also matches this command's own"
+              + " line. Stop the other command by its execId instead.");
     }
     if (!process.isRunning() && !process.drained() && process.status() == ProcessStatus.EXITED) {
       sentences.add(
@@ -181,7 +185,9 @@ final class Results {
               + " execId.");
     }
     if (truncated) {
-      sentences.add("Output was left out; read the log in pages by its execId.");
+      sentences.add(
+          "Output was left out. To page through all of it, read the log by its execId, starting"
+              + " with no cursor.");
     }
     return sentences.isEmpty() ? null : String.join(" ", sentences);
   }

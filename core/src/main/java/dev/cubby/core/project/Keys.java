@@ -163,7 +163,7 @@ public final class Keys {
         .first(Keys::view)
         .orElseThrow(() ->
             CubbyException.notFound(
-                "There is no key %s.".formatted(Texts.abbreviate(id, 60)),
+                "There is no key with the id %s.".formatted(Texts.abbreviate(id, 60)),
                 "List the keys to see their ids."));
   }
 

@@ -29,6 +29,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Lifecycle {
   private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
+  private static final String WOKEN =
+      "The sandbox was parked and has been woken: its files are kept, but its earlier processes"
+          + " were lost.";
 
   private final Context context;
   private final Store store;
@@ -98,15 +101,23 @@ final class Lifecycle {
     }
   }
 
+  /** Ends a sandbox whose deadline has passed, unless it was renewed or used in the meantime. */
+  void expire(SandboxRow sandbox, String reason) {
+    tryEnd(sandbox, SandboxStatus.EXPIRED, reason, NewStep.CUBBY);
+  }
+
   /** As {@link #end}, but only if the sandbox has not moved since it was read. */
-  boolean tryEnd(SandboxRow sandbox, SandboxStatus ending, String reason, String actor) {
+  private boolean tryEnd(SandboxRow sandbox, SandboxStatus ending, String reason, String actor) {
     SandboxStatus next =
         Moves.from(sandbox.status()).contains(ending) ? ending : SandboxStatus.STOPPING;
     boolean intended = ending == SandboxStatus.TERMINATED || ending == SandboxStatus.EXPIRED;
     NewStep step = new NewStep(NewStep.Kind.STOP, actor, reason, null, intended, false);
     return commit(db -> {
-      SandboxTable.setEnding(db, sandbox, ending);
-      return move(db, sandbox, next, reason, step);
+      SandboxTable.setEnding(db, sandbox, ending); // Also locks the row against a renewal.
+      boolean reprieved =
+          ending == SandboxStatus.EXPIRED
+              && !SandboxTable.isOverdue(db, sandbox.id(), context.now());
+      return reprieved ? Optional.empty() : move(db, sandbox, next, reason, step);
     });
   }
 
@@ -188,7 +199,12 @@ final class Lifecycle {
     boolean ready =
         commit(db -> {
           SandboxTable.setGuest(db, starting, guest);
-          return SandboxTable.move(db, starting, SandboxStatus.READY, null, context.now());
+          return SandboxTable.move(
+              db,
+              starting,
+              SandboxStatus.READY,
+              starting.everReady() ? WOKEN : null,
+              context.now());
         });
     if (!ready && read(starting.id()).status().isFinal()) {
       dismantle(read(starting.id()));

@@ -8,17 +8,22 @@ import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.settings.Setting;
 import dev.cubby.core.settings.Settings;
-import dev.cubby.core.step.NewStep;
 import dev.cubby.core.store.Store;
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs the stored timers, and brings the store and the machine back into agreement. */
 public final class Reconciler {
+  private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
+
   private final Context context;
   private final Store store;
   private final Machine machine;
@@ -39,7 +44,7 @@ public final class Reconciler {
   public void runTimers() {
     Instant now = context.now();
     for (SandboxRow sandbox : store.read(db -> SandboxTable.overdue(db, context.holder(), now))) {
-      lifecycle.tryEnd(sandbox, SandboxStatus.EXPIRED, expiry(sandbox, now), NewStep.CUBBY);
+      lifecycle.expire(sandbox, expiry(sandbox, now));
     }
     abandonAfter(
         SandboxStatus.STARTING,
@@ -75,11 +80,19 @@ public final class Reconciler {
     held(SandboxStatus.STARTING).forEach(lifecycle::converge);
     held(SandboxStatus.STOPPING).forEach(lifecycle::converge);
     lifecycle.admitQueued();
-    strayGuests.stream().filter(this::shouldNotRun).forEach(machine.runtime()::stop);
+    strayGuests.stream()
+        .filter(this::shouldNotRun)
+        .forEach(id -> remove(id, machine.runtime()::stop));
     // A disk that the store has never heard of stays: the store may be the part that was lost.
     strayDisks.stream()
         .filter(disk -> store.read(db -> SandboxTable.isAbandoned(db, disk)))
-        .forEach(machine.disks()::delete);
+        .forEach(disk -> remove(disk, machine.disks()::delete));
+  }
+
+  /** Ends all of a ready sandbox's processes from outside, and parks it. */
+  public void halt(SandboxRow sandbox, String reason) {
+    machine.runtime().stop(sandbox.id());
+    lifecycle.park(sandbox, reason);
   }
 
   /** Forgets sandboxes that ended longer ago than the owner keeps history. */
@@ -88,6 +101,15 @@ public final class Reconciler {
     boolean more = true;
     while (more) {
       more = store.write(db -> SandboxTable.forgetOne(db, limit));
+    }
+  }
+
+  /** One stray that will not go must not keep the others, or the server's health, waiting. */
+  private static <T> void remove(T stray, Consumer<T> removal) {
+    try {
+      removal.accept(stray);
+    } catch (CubbyException e) {
+      LOG.debug("{} stays until the next round", stray, e);
     }
   }
 

@@ -25,6 +25,15 @@ import tools.jackson.core.type.TypeReference;
 public final class SandboxTable {
   private static final TypeReference<Map<String, String>> ENV = new TypeReference<>() {};
 
+  /** Past its lifetime, or idle for too long with no foreground command running. */
+  private static final String OVERDUE =
+      """
+      ended_at IS NULL AND status <> 'STOPPING' AND (expires_at <= ? OR (
+        last_used_at + idle_ms <= ? AND status NOT IN ('QUEUED', 'STARTING') AND NOT EXISTS (
+          SELECT 1 FROM processes p WHERE p.sandbox_id = sandboxes.id
+          AND NOT drained AND p.status = 'RUNNING' AND NOT background)))
+      """;
+
   private SandboxTable() {}
 
   public static Optional<SandboxRow> find(Sql db, SandboxId id) {
@@ -43,6 +52,12 @@ public final class SandboxTable {
   /** Counts as activity something that an earlier call began. */
   public static void touch(Sql db, SandboxId id, Instant now) {
     db.execute("UPDATE sandboxes SET last_used_at = ? WHERE id = ?", now, id);
+  }
+
+  /** Clears a ready sandbox's {@link Running#notice}. */
+  public static void clearNotice(Sql db, SandboxRow at) {
+    db.execute(
+        "UPDATE sandboxes SET reason = NULL WHERE id = ? AND epoch = ?", at.id(), at.epoch());
   }
 
   public static void recordDiskBytes(Sql db, SandboxId id, long bytes) {
@@ -90,19 +105,12 @@ public final class SandboxTable {
         limit);
   }
 
-  /** Those past their lifetime, or idle for too long with no foreground command running. */
   static List<SandboxRow> overdue(Sql db, String holder, Instant now) {
-    return where(
-        db,
-        """
-        ended_at IS NULL AND status <> 'STOPPING' AND holder = ? AND (expires_at <= ? OR (
-          last_used_at + idle_ms <= ? AND status NOT IN ('QUEUED', 'STARTING') AND NOT EXISTS (
-            SELECT 1 FROM processes p WHERE p.sandbox_id = sandboxes.id
-            AND NOT drained AND p.status = 'RUNNING' AND NOT background)))
-        """,
-        holder,
-        now,
-        now);
+    return where(db, "holder = ? AND " + OVERDUE, holder, now, now);
+  }
+
+  static boolean isOverdue(Sql db, SandboxId id, Instant now) {
+    return first(db, "id = ? AND " + OVERDUE, id, now, now).isPresent();
   }
 
   static List<SandboxRow> queue(Sql db) {
@@ -192,10 +200,14 @@ public final class SandboxTable {
         "UPDATE sandboxes SET ending = ? WHERE id = ? AND epoch = ?", ending, at.id(), at.epoch());
   }
 
+  /** Counts from now, or from its admission if the sandbox is still waiting for that. */
   static void setLifetime(Sql db, SandboxId id, @Nullable Duration lifetime, Instant now) {
+    SandboxRow sandbox = get(db, id);
+    boolean waiting = sandbox.status() == SandboxStatus.QUEUED && !sandbox.everReady();
     db.execute(
-        "UPDATE sandboxes SET lifetime_ms = NULL, expires_at = ? WHERE id = ?",
-        lifetime == null ? null : now.plus(lifetime),
+        "UPDATE sandboxes SET lifetime_ms = ?, expires_at = ? WHERE id = ?",
+        waiting ? lifetime : null,
+        waiting || lifetime == null ? null : now.plus(lifetime),
         id);
   }
 

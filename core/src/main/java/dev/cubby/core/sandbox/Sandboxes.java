@@ -201,23 +201,24 @@ public final class Sandboxes {
 
   /** A sandbox to act in: waits for one that is starting, and wakes one that is parked. */
   public Running use(Caller caller, String reference) {
+    return use(caller, reference, context.settings().get(Settings.WAIT));
+  }
+
+  /** As {@link #use(Caller, String)}, waiting no longer than {@code wait}. */
+  public Running use(Caller caller, String reference, Duration wait) {
     caller.require(Scope.WRITE);
-    SandboxRow found = find(caller, reference);
-    SandboxRow row = awaitReady(caller, found, context.settings().get(Settings.WAIT));
-    Running running =
-        Running.of(row)
-            .orElseThrow(() ->
-                new CubbyException(
-                    row.status() == SandboxStatus.QUEUED
-                        ? ErrorCode.NO_CAPACITY
-                        : ErrorCode.UNAVAILABLE,
-                    "Sandbox %s is still %s, so nothing was done. %s"
-                        .formatted(
-                            row.id(), Json.name(row.status()), requireNonNullElse(row.reason(), ""))
-                        .strip(),
-                    "Retry in a moment."));
-    return new Running(
-        row, running.guest(), found.everReady() && found.status() != SandboxStatus.READY);
+    SandboxRow row = awaitReady(caller, find(caller, reference), wait);
+    return Running.of(row)
+        .orElseThrow(() ->
+            new CubbyException(
+                row.status() == SandboxStatus.QUEUED
+                    ? ErrorCode.NO_CAPACITY
+                    : ErrorCode.UNAVAILABLE,
+                "Sandbox %s is still %s, so nothing was done. %s"
+                    .formatted(
+                        row.id(), Json.name(row.status()), requireNonNullElse(row.reason(), ""))
+                    .strip(),
+                "Retry in a moment."));
   }
 
   private Lifecycle.Claim create(

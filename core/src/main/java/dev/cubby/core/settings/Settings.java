@@ -34,7 +34,7 @@ public final class Settings {
           Values::origin,
           "The URL at which callers reach Cubby through a proxy or a LAN name.");
   public static final Setting<Long> SERVER_HEAP =
-      define("server.heap", "512 MiB", Values::bytes, "The server's Java heap.");
+      define("server.heap", "512 MiB", Values.bytesFrom(64), "The server's Java heap.");
 
   // Sandboxes
 
@@ -48,7 +48,10 @@ public final class Settings {
           "CPUs of size 0.5. Each next size doubles it, up to the machine's.");
   public static final Setting<Long> SIZE_MEMORY =
       define(
-          "size.memory", "1 GiB", Values::bytes, "Memory of size 0.5. Each next size doubles it.");
+          "size.memory",
+          "1 GiB",
+          Values.bytesFrom(32),
+          "Memory of size 0.5. Each next size doubles it.");
   public static final Setting<Integer> PROCESSES =
       define(
           "sandbox.processes",
@@ -56,7 +59,8 @@ public final class Settings {
           Values.whole(16, 1_000_000),
           "Processes and threads in one sandbox.");
   public static final Setting<Long> DISK =
-      define("sandbox.disk", "20 GiB", Values::bytes, "Files in one sandbox, beyond its image.");
+      define(
+          "sandbox.disk", "20 GiB", Values.bytesFrom(1), "Files in one sandbox, beyond its image.");
   public static final Setting<Duration> DISK_POLL =
       define(
           "sandbox.disk-poll",

@@ -31,7 +31,7 @@ final class Values {
   }
 
   static double positive(String text) {
-    return scaled(text, Map.of("", 1000L), "a number above 0, such as 1.5") / 1000.0;
+    return scaled(text, Map.of("", 100L), "a number from 0.01 up, such as 1.5") / 100.0;
   }
 
   static long bytes(String text) {
@@ -39,6 +39,16 @@ final class Values {
         text.replaceFirst("(?i)i?b$", ""),
         Map.of("", 1L, "k", 1L << 10, "m", 1L << 20, "g", 1L << 30, "t", 1L << 40),
         "a size above 0, such as 512 MiB or 2 GiB");
+  }
+
+  static Function<String, Long> bytesFrom(long leastMiB) {
+    return text -> {
+      if (bytes(text) < leastMiB << 20) {
+        throw new IllegalArgumentException(
+            "a size of at least %d MiB, with its unit".formatted(leastMiB));
+      }
+      return bytes(text);
+    };
   }
 
   static Duration duration(String text) {

@@ -106,10 +106,11 @@ CREATE TABLE processes (
   ordinal       BIGINT NOT NULL,
   command       TEXT NOT NULL,
   background    BOOLEAN NOT NULL,
+  tethered      BOOLEAN NOT NULL DEFAULT FALSE, -- needs the server that started it
   status        TEXT NOT NULL,
   reason        TEXT,
   exit_code     INTEGER,
-  out_of_memory BOOLEAN NOT NULL DEFAULT FALSE,
+  memory_kill   BOOLEAN NOT NULL DEFAULT FALSE,
   drained       BOOLEAN NOT NULL DEFAULT FALSE, -- no more output can come
   started_at    BIGINT NOT NULL,
   finished_at   BIGINT,

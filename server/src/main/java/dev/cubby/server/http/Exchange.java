@@ -2,6 +2,7 @@ package dev.cubby.server.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.core.call.Budget;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.project.Keys;
 import dev.cubby.core.settings.Settings;
@@ -10,6 +11,7 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Problem;
+import java.io.ByteArrayOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,13 +29,20 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
-/** One request and its response, handled by blocking on a virtual thread. */
-public record Exchange(Request request, Response response, Callback callback) {
+/**
+ * One request and its response, handled by blocking on a virtual thread.
+ *
+ * @param memory is charged for a large JSON body until the request is done
+ */
+public record Exchange(Request request, Response response, Callback callback, Budget.Share memory) {
   public static final String CONVERSATION_HEADER = "X-Cubby-Conversation";
 
   private static final Pattern BEARER = Pattern.compile("(?i)\\s*bearer\\s+(\\S+)\\s*");
 
   private static final Duration DISCARD_TIME = Duration.ofSeconds(10);
+
+  /** So that small calls go through while large ones use up the budget. */
+  private static final int UNCHARGED_BYTES = 16 << 10;
 
   /** Writes a response body of any length. */
   public interface Body {
@@ -80,19 +89,36 @@ public record Exchange(Request request, Response response, Callback callback) {
 
   /** The whole body of a JSON request. */
   public byte[] body(Settings settings) throws IOException {
-    int limit = (int) Math.min(settings.get(Settings.REQUEST), Integer.MAX_VALUE - 16);
-    byte[] body = request.getLength() > limit ? null : input().readNBytes(limit + 1);
-    if (body == null || body.length > limit) {
+    long limit = settings.get(Settings.REQUEST);
+    return receive(in -> {
+      ByteArrayOutputStream body = new ByteArrayOutputStream();
+      byte[] piece = in.readNBytes(UNCHARGED_BYTES);
+      requireWithin(limit, request.getLength());
+      while (piece.length > 0) {
+        requireWithin(limit, (long) body.size() + piece.length);
+        memory.take(body.size() == 0 ? 0 : piece.length);
+        body.writeBytes(piece);
+        piece = in.readNBytes(UNCHARGED_BYTES);
+      }
+      return body.toByteArray();
+    });
+  }
+
+  private static void requireWithin(long limit, long length) {
+    if (length > limit) {
       throw new CubbyException(
           ErrorCode.TOO_LARGE,
           "The request is over %s, the limit for JSON.".formatted(Texts.bytes(limit)),
           "Move large files with cubby cp or PUT /v1/sandboxes/{id}/files, or write them in"
               + " parts.");
     }
-    return body;
   }
 
   public void send(int status, Object json) {
+    send(response, status, json, callback);
+  }
+
+  static void send(Response response, int status, Object json, Callback callback) {
     response.setStatus(status);
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/json");
     response.write(true, ByteBuffer.wrap(Json.MAPPER.writeValueAsBytes(json)), callback);

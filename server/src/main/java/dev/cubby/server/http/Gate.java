@@ -1,5 +1,6 @@
 package dev.cubby.server.http;
 
+import dev.cubby.core.call.Budget;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -19,18 +20,20 @@ final class Gate extends Handler.Abstract {
   private final Origins origins;
   private final int maxCalls;
   private final Semaphore calls;
+  private final Budget bodies;
   private final List<Front> fronts;
 
   Gate(Settings settings, List<Front> fronts) {
     this.origins = new Origins(settings);
     this.maxCalls = settings.get(Settings.CALLS);
     this.calls = new Semaphore(maxCalls);
+    this.bodies = new Budget("large requests", settings);
     this.fronts = fronts;
   }
 
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
-    Exchange exchange = new Exchange(request, response, callback);
+    Exchange exchange = new Exchange(request, response, callback, bodies.share());
     // Files and output come from sandboxes; no browser may run them or keep them.
     response.getHeaders().put("X-Content-Type-Options", "nosniff").put("Cache-Control", "no-store");
     // A call may wait in silence for longer than a connection may idle.
@@ -54,6 +57,7 @@ final class Gate extends Handler.Abstract {
     } catch (RuntimeException e) {
       exchange.fail(Failures.describe(e));
     } finally {
+      exchange.memory().close();
       calls.release();
     }
     return true;

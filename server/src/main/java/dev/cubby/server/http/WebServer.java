@@ -25,7 +25,7 @@ import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
 /** Jetty, on virtual threads. */
 public final class WebServer {
   private static final Duration IDLE_CONNECTION = Duration.ofMinutes(5);
-  private static final Duration IDLE_WEB_SOCKET = Duration.ofHours(1);
+
   private static final int MAX_FRAME_BYTES = 1 << 20;
 
   private final Settings settings;
@@ -40,7 +40,7 @@ public final class WebServer {
     jetty.addConnector(connector(jetty, settings));
     jetty.setErrorHandler(WebServer::refuse);
     webSockets = ServerWebSocketContainer.ensure(jetty);
-    webSockets.setIdleTimeout(IDLE_WEB_SOCKET);
+
     webSockets.setMaxFrameSize(MAX_FRAME_BYTES);
     webSockets.setMaxTextMessageSize(MAX_FRAME_BYTES);
     webSockets.setMaxBinaryMessageSize(MAX_FRAME_BYTES);
@@ -99,7 +99,7 @@ public final class WebServer {
                 "The HTTP request was refused: %s."
                     .formatted(request.getAttribute(ErrorHandler.ERROR_MESSAGE)),
                 "Correct its URL and headers; together they may take 32 KiB.");
-    new Exchange(request, response, callback).send(response.getStatus(), problem);
+    Exchange.send(response, response.getStatus(), problem, callback);
     return true;
   }
 }

@@ -9,6 +9,7 @@ import dev.cubby.sdk.Json;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
 import dev.cubby.server.mcp.Delivery.Reply;
+import dev.cubby.server.wire.Arguments;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +64,7 @@ public final class McpFront implements Front {
           Map.of());
     }
     try {
-      return Json.MAPPER.readTree(exchange.body(core.settings()));
+      return Arguments.tree(exchange.body(core.settings()));
     } catch (JacksonException e) {
       throw new RpcException(
           PARSE_ERROR, "The request is not JSON: " + Texts.abbreviate(e.getOriginalMessage(), 200));

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AttachSocket implements Session.Listener.AutoDemanding {
   private static final Duration PING = Duration.ofSeconds(15);
+  private static final Duration IDLE_WITHOUT_COMMAND = Duration.ofSeconds(30);
+  private static final Duration IDLE = Duration.ofHours(1);
 
   private final Processes processes;
   private final Caller caller;
@@ -47,6 +49,8 @@ public final class AttachSocket implements Session.Listener.AutoDemanding {
 
   @Override
   public void onWebSocketOpen(Session opened) {
+    // Once it has a command, a socket counts against the limit on those.
+    opened.setIdleTimeout(IDLE_WITHOUT_COMMAND);
     session.complete(opened);
   }
 
@@ -95,6 +99,7 @@ public final class AttachSocket implements Session.Listener.AutoDemanding {
   }
 
   private void start(ExecRequest request) {
+    session.join().setIdleTimeout(IDLE);
     Attachment command = processes.attach(caller, sandbox, request, this::forward);
     attachment = command;
     try {

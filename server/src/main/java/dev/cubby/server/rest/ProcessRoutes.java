@@ -161,8 +161,7 @@ final class ProcessRoutes {
   }
 
   private static void attach(Core core, ServerWebSocketContainer webSockets, Call call) {
-    core.sandboxes()
-        .find(call.caller(), call.sandbox()); // A wrong id is refused before the upgrade.
+    core.sandboxes().use(call.caller(), call.sandbox()); // Refuses before the upgrade.
     Exchange exchange = call.exchange();
     AttachSocket socket = new AttachSocket(core.processes(), call.caller(), call.sandbox());
     if (!webSockets.upgrade(

@@ -13,7 +13,10 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -27,6 +30,13 @@ public final class Arguments {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(\\d{1,30}(\\.\\d{0,30})?|\\.\\d{1,30})([eE][+-]?\\d{1,2})?");
+
+  /** Each tiny value costs far more memory as a node than as text. */
+  private static final JsonMapper PARSER =
+      new JsonMapper(
+          JsonFactory.builder()
+              .streamReadConstraints(StreamReadConstraints.builder().maxTokenCount(20_000).build())
+              .build());
 
   private final ObjectNode values;
 
@@ -46,12 +56,17 @@ public final class Arguments {
   /** Reads a JSON body, of which an empty one is as good as {@code {}}. */
   public static <T extends Record> T parse(Class<T> record, byte[] json) {
     try {
-      return read(Shape.of(record), Json.MAPPER.readTree(json)).as(record);
+      return read(Shape.of(record), tree(json)).as(record);
     } catch (JacksonException e) {
       throw CubbyException.invalid(
           "The request is not JSON: " + Texts.abbreviate(e.getOriginalMessage(), 200),
           "Send one JSON object.");
     }
+  }
+
+  /** Parses a caller's JSON, within a bound on how many values it may hold. */
+  public static JsonNode tree(byte[] json) {
+    return PARSER.readTree(json);
   }
 
   /** Those of the arguments that {@code record} has components for. */
@@ -70,7 +85,7 @@ public final class Arguments {
     for (Field field : shape.fields()) {
       JsonNode value = object.path(field.name());
       if (!isBlank(value) || (field.verbatim() && value.isString())) {
-        values.set(field.name(), convert(field.name(), field.type(), value));
+        values.set(field.name(), convert(field, value));
       } else if (field.required()) {
         throw CubbyException.invalid(
             "%s is missing.".formatted(field.name()),
@@ -78,6 +93,18 @@ public final class Arguments {
       }
     }
     return values;
+  }
+
+  private static JsonNode convert(Field field, JsonNode value) {
+    try {
+      if (field.type() == String.class && !field.verbatim() && value.isContainer()) {
+        throw wrong(field.name(), value, "one string");
+      }
+      return convert(field.name(), field.type(), value);
+    } catch (CubbyException e) {
+      throw CubbyException.invalid(
+          e.problem().message(), (e.next() + " " + field.description()).strip());
+    }
   }
 
   private static JsonNode convert(String name, Type type, JsonNode value) {
@@ -139,7 +166,7 @@ public final class Arguments {
   private static JsonNode unwrap(
       String name, JsonNode value, Predicate<JsonNode> fits, String expected) {
     try {
-      JsonNode inner = value.isString() ? Json.MAPPER.readTree(value.stringValue()) : value;
+      JsonNode inner = value.isString() ? PARSER.readTree(value.stringValue()) : value;
       if (fits.test(inner)) {
         return inner;
       }

@@ -52,6 +52,7 @@ class ArgumentsTest {
 
   @Test
   void aWrongValueIsNamed() {
+    assertThatThrownBy(() -> parse("{\"cmd\": [\"ls\"]}")).hasMessage("cmd cannot be [\"ls\"].");
     assertThatThrownBy(() -> parse("{\"readyPort\": 1.5}")).hasMessage("readyPort cannot be 1.5.");
     assertThatThrownBy(() -> parse("{\"readyPort\": 99999999999}"))
         .hasMessageStartingWith("readyPort cannot be");
@@ -59,6 +60,8 @@ class ArgumentsTest {
         .hasMessageStartingWith("waitSec cannot be");
     assertThatThrownBy(() -> parse("{\"terminal\": {\"rows\": 1}}"))
         .hasMessage("columns is missing.");
+    assertThatThrownBy(() -> parse("{\"argv\": [" + "1,".repeat(100_000) + "1]}"))
+        .hasMessageContaining("Token count");
     assertThatThrownBy(() -> parse("[".repeat(100_000)))
         .hasMessageStartingWith("The request is not JSON");
   }
