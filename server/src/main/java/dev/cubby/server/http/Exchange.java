@@ -90,10 +90,11 @@ public record Exchange(Request request, Response response, Callback callback, Bu
   /** The whole body of a JSON request. */
   public byte[] body(Settings settings) throws IOException {
     long limit = settings.get(Settings.REQUEST);
+    requireWithin(limit, request.getLength());
     return receive(in -> {
       ByteArrayOutputStream body = new ByteArrayOutputStream();
       byte[] piece = in.readNBytes(UNCHARGED_BYTES);
-      requireWithin(limit, request.getLength());
+
       while (piece.length > 0) {
         requireWithin(limit, (long) body.size() + piece.length);
         memory.take(body.size() == 0 ? 0 : piece.length);
