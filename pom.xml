@@ -301,7 +301,7 @@
               <showWarnings>true</showWarnings>
               <compilerArgs>
                 <arg>-Werror</arg>
-                <arg>-Xlint:all,-processing,-serial,-restricted,-classfile,-try</arg>
+                <arg>-Xlint:all,-processing,-serial,-restricted,-classfile,-try,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
