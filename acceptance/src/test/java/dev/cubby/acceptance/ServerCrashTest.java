@@ -10,7 +10,7 @@ import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
-import dev.cubby.worker.WorkerClient;
+import dev.cubby.worker.rpc.WorkerClient;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -64,7 +64,7 @@ class ServerCrashTest extends SandboxFixture {
     assertThat(sandbox(renewed).status().expiresAt()).isEqualTo(deadline);
     assertThat(sandbox(renewed).exec("cat file").stdout()).isEqualTo("kept\n");
     succeeded(sandbox(starting).exec("true"));
-    assertThat(new WorkerClient(cubby.installation()).runtime().running())
+    assertThat(WorkerClient.of(cubby.installation()).runtime().running())
         .map(SandboxId::value)
         .containsExactlyInAnyOrder(id, renewed, starting);
   }

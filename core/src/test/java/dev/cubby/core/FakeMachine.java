@@ -8,12 +8,13 @@ import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Disks;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.runtime.Rest;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SandboxSpec;
-import dev.cubby.core.sandbox.Machine;
+import dev.cubby.core.runtime.Storage;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,7 +36,7 @@ final class FakeMachine implements SandboxRuntime {
   volatile boolean failStarts;
 
   Machine machine() {
-    return new Machine(this, new FakeDisks(), () -> List.of(SLIM));
+    return new Machine(this, new FakeDisks(), null, null, new FakeImages());
   }
 
   @Override
@@ -49,6 +50,14 @@ final class FakeMachine implements SandboxRuntime {
     running.put(spec.id(), spec.disk());
     startsDone.incrementAndGet();
     return new GuestAddress("/nonexistent/" + spec.id(), "token of " + spec.id());
+  }
+
+  @Override
+  public void rest(SandboxId id, long epoch, Rest rest) {}
+
+  @Override
+  public Set<SandboxId> frozen() {
+    return Set.of();
   }
 
   @Override
@@ -82,6 +91,11 @@ final class FakeMachine implements SandboxRuntime {
   }
 
   private final class FakeDisks implements Disks {
+    @Override
+    public Storage storage() {
+      return new Storage("fake", null, false, true, 0, 0, 1L << 40);
+    }
+
     @Override
     public Set<DiskId> list() {
       return Set.copyOf(disks);

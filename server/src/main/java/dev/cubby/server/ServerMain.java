@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cubby.core.Core;
 import dev.cubby.core.egress.EgressGateway;
-import dev.cubby.core.sandbox.Machine;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
@@ -18,7 +17,7 @@ import dev.cubby.server.http.WebServer;
 import dev.cubby.server.mcp.McpFront;
 import dev.cubby.server.rest.RestFront;
 import dev.cubby.server.wire.Failures;
-import dev.cubby.worker.WorkerClient;
+import dev.cubby.worker.rpc.WorkerClient;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -51,7 +50,7 @@ public final class ServerMain {
     Installation installation = launch.installation();
     Settings settings = new Settings(launch.settings());
     Store store = Sqlite.open(installation.serverData().resolve("cubby.db"));
-    WorkerClient worker = new WorkerClient(installation);
+
     Core core =
         new Core(
             new Core.Server(
@@ -61,7 +60,7 @@ public final class ServerMain {
                 installation.instructionsFile(),
                 launch.sandboxEnv()),
             store,
-            new Machine(worker.runtime(), worker.disks(), worker.images()));
+            WorkerClient.of(installation));
     core.keys().installOwnerKey(requireNonNull(launch.ownerKey()));
     EgressGateway.open(
         installation.gatewaySocket(), settings, launch.mirrors(), new StoredEgressLedger(store));

@@ -3,7 +3,7 @@ package dev.cubby.worker;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.worker.disk.DirectoryDisks;
+import dev.cubby.worker.disk.LocalDisks;
 import dev.cubby.worker.oci.OciRuntime;
 import java.io.Closeable;
 import java.io.IOException;
@@ -23,7 +23,7 @@ public final class Teardown {
     try (Closeable _ = WorkerLock.take(installation)) {
       OciRuntime.tearDown(installation);
       Files.deleteIfExists(installation.workerSocket());
-      DirectoryDisks.sweep(installation);
+      LocalDisks.sweep(installation);
     } catch (IOException e) {
       throw new CubbyException(
           ErrorCode.INTERNAL,

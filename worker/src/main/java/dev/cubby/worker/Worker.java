@@ -1,14 +1,16 @@
 package dev.cubby.worker;
 
 import dev.cubby.core.runtime.Disks;
+import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
-import dev.cubby.worker.disk.DirectoryDisks;
+import dev.cubby.worker.contents.LocalContents;
+import dev.cubby.worker.disk.LocalDisks;
+import dev.cubby.worker.disk.LocalSnapshots;
 import dev.cubby.worker.image.ImageStore;
 import dev.cubby.worker.oci.OciRuntime;
 import dev.cubby.worker.rpc.CallServer;
-import dev.cubby.worker.rpc.Services;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -22,8 +24,7 @@ final class Worker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 
   private final Deque<Closeable> parts = new ArrayDeque<>();
-  private final DirectoryDisks disks;
-  private final OciRuntime runtime;
+  private final Machine machine;
 
   /**
    * Takes the lock, adopts what runs, and serves.
@@ -35,25 +36,33 @@ final class Worker implements AutoCloseable {
     try {
       parts.push(WorkerLock.take(installation));
       ImageStore images = new ImageStore(installation);
-      disks = new DirectoryDisks(installation, images);
+      LocalDisks disks = new LocalDisks(installation, images);
       parts.push(disks::close);
-      runtime = new OciRuntime(installation, settings, disks, images);
+      LocalSnapshots snapshots = new LocalSnapshots();
+      OciRuntime runtime = new OciRuntime(installation, settings, disks, images);
       parts.push(runtime);
       prepareImages.accept(images);
       runtime.fillPool();
-      parts.push(CallServer.start(installation, new Services(runtime, disks, images)));
+      machine =
+          new Machine(
+              runtime, disks, snapshots, new LocalContents(installation, snapshots), images);
+      parts.push(CallServer.start(installation, machine));
     } catch (IOException | RuntimeException e) {
       close();
       throw e;
     }
   }
 
+  Machine machine() {
+    return machine;
+  }
+
   SandboxRuntime runtime() {
-    return runtime;
+    return machine.runtime();
   }
 
   Disks disks() {
-    return disks;
+    return machine.disks();
   }
 
   @Override

@@ -2,15 +2,16 @@ package dev.cubby.worker;
 
 import dev.cubby.core.runtime.Disks;
 import dev.cubby.core.runtime.SandboxRuntime;
+import dev.cubby.worker.rpc.WorkerClient;
 
 final class ClientContractsTest extends LocalContracts {
   @Override
   public SandboxRuntime runtime() {
-    return new WorkerClient(machine.installation()).runtime();
+    return WorkerClient.of(machine.installation()).runtime();
   }
 
   @Override
   public Disks disks() {
-    return new WorkerClient(machine.installation()).disks();
+    return WorkerClient.of(machine.installation()).disks();
   }
 }

@@ -70,7 +70,7 @@ interface DisksContract {
 
     assertRefused(
         ErrorCode.CONFLICT,
-        () -> runtime().start(new SandboxSpec(spec.id(), spec.disk(), other, spec.limits())));
+        () -> runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), other, spec.limits())));
 
     assertThat(disks().list()).containsExactly(spec.disk());
   }

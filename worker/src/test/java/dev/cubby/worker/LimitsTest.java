@@ -24,7 +24,7 @@ final class LimitsTest {
 
   @Test
   void aMemoryHogIsKilledAndTheSandboxLivesOn() {
-    Shell shell = start(new Limits(1, 64L << 20, 64));
+    Shell shell = start(new Limits(1, 64L << 20, 64, 1L << 30));
 
     Shell.Result hog = shell.attempt("exec python3 -c 'b\"x\" * (256 << 20)'");
 
@@ -37,7 +37,7 @@ final class LimitsTest {
   void forkingStopsAtTheLimitAndANeighbourIsUnharmed() {
     Shell neighbour = start(TestMachine.ROOMY);
     String forks =
-        start(new Limits(1, 256L << 20, 40))
+        start(new Limits(1, 256L << 20, 40, 1L << 30))
             .python(
                 """
                 import os, signal
@@ -57,7 +57,7 @@ final class LimitsTest {
   @Test
   void aBusyLoopGetsNoMoreThanItsShareOfACpu() {
     String share =
-        start(new Limits(0.25, 256L << 20, 64))
+        start(new Limits(0.25, 256L << 20, 64, 1L << 30))
             .python(
                 """
                 import time

@@ -35,7 +35,8 @@ final class PoolTest {
   void aNewDiskGetsAWaitingGuestUnderItsOwnLimits() throws IOException {
     List<String> waiting = sockets();
 
-    GuestAddress guest = worker.runtime().start(machine.spec(new Limits(1, 1L << 30, 100)));
+    GuestAddress guest =
+        worker.runtime().start(machine.spec(new Limits(1, 1L << 30, 100, 1L << 30)));
 
     assertThat(waiting).contains(socketName(guest));
     assertThat(

@@ -64,7 +64,7 @@ final class RootFileSystemTest {
         new SocketGuest(
             worker
                 .runtime()
-                .start(new SandboxSpec(SandboxId.random(), disk, image.digest(), spec.limits()))
+                .start(new SandboxSpec(SandboxId.random(), 1, disk, image.digest(), spec.limits()))
                 .socket());
 
     guest.files("app").write("/work/note", null, InputStream.nullInputStream());

@@ -106,7 +106,7 @@ interface SandboxRuntimeContract {
   default void aDiskServesOneSandboxAtATime() {
     SandboxSpec first = newSpec();
     SandboxSpec second =
-        new SandboxSpec(SandboxId.random(), first.disk(), first.image(), first.limits());
+        new SandboxSpec(SandboxId.random(), 1, first.disk(), first.image(), first.limits());
     new Shell(runtime().start(first)).run("echo first > /workspace/note");
 
     assertRefused(ErrorCode.CONFLICT, () -> runtime().start(second));
@@ -156,17 +156,17 @@ interface SandboxRuntimeContract {
     ImageDigest unknown = new ImageDigest("sha256:" + "0".repeat(64));
     assertRefused(
         ErrorCode.NOT_FOUND,
-        () -> runtime().start(new SandboxSpec(spec.id(), spec.disk(), unknown, spec.limits())));
+        () -> runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), unknown, spec.limits())));
     for (Limits limits :
         List.of(
-            new Limits(0, 1L << 30, 100),
-            new Limits(Double.NaN, 1L << 30, 100),
-            new Limits(1, -1, 100),
-            new Limits(1, 1L << 30, 0),
-            new Limits(1, 1L << 30, Integer.MAX_VALUE))) {
+            new Limits(0, 1L << 30, 100, 1L << 30),
+            new Limits(Double.NaN, 1L << 30, 100, 1L << 30),
+            new Limits(1, -1, 100, 1L << 30),
+            new Limits(1, 1L << 30, 0, 1L << 30),
+            new Limits(1, 1L << 30, Integer.MAX_VALUE, 1L << 30))) {
       assertRefused(
           ErrorCode.INVALID,
-          () -> runtime().start(new SandboxSpec(spec.id(), spec.disk(), spec.image(), limits)));
+          () -> runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), spec.image(), limits)));
     }
     assertThat(disks().list()).isEmpty();
     assertNothingRuns();
@@ -175,9 +175,9 @@ interface SandboxRuntimeContract {
   @Test
   default void limitsBeyondTheMachineGiveWhatItHas() {
     SandboxSpec spec = newSpec();
-    Limits vast = new Limits(1e9, 1L << 50, 1_000_000);
+    Limits vast = new Limits(1e9, 1L << 50, 1_000_000, 1L << 30);
     GuestAddress guest =
-        runtime().start(new SandboxSpec(spec.id(), spec.disk(), spec.image(), vast));
+        runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), spec.image(), vast));
     assertThat(new Shell(guest).run("echo hi")).isEqualTo("hi");
   }
 }

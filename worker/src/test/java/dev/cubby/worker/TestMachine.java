@@ -35,7 +35,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * each test it is torn down, and must have left nothing on the machine.
  */
 final class TestMachine implements BeforeEachCallback, AfterEachCallback {
-  static final Limits ROOMY = new Limits(1, 512L << 20, 256);
+  static final Limits ROOMY = new Limits(1, 512L << 20, 256, 1L << 30);
 
   private final List<Worker> workers = new ArrayList<>();
   private Home home;
@@ -79,7 +79,7 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
   }
 
   SandboxSpec spec(Limits limits) {
-    return new SandboxSpec(SandboxId.random(), DiskId.random(), slim(), limits);
+    return new SandboxSpec(SandboxId.random(), 1, DiskId.random(), slim(), limits);
   }
 
   /** A worker in this JVM, with no pool unless the settings ask for one. */

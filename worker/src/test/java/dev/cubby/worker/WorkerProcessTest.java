@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Json;
+import dev.cubby.worker.rpc.WorkerClient;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -30,11 +32,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 final class WorkerProcessTest {
   @RegisterExtension final TestMachine machine = new TestMachine();
   private final List<Process> processes = new ArrayList<>();
-  private WorkerClient client;
+  private Machine client;
 
   @BeforeEach
   void makeClient() {
-    client = new WorkerClient(machine.installation());
+    client = WorkerClient.of(machine.installation());
   }
 
   @AfterEach

@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.id.DiskId;
+import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Json;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.rpc.Frames;
 import dev.cubby.worker.rpc.Reply;
+import dev.cubby.worker.rpc.WorkerClient;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -32,7 +34,7 @@ final class WorkerSocketTest {
       $SIG{PIPE} = 'IGNORE';
       socket(S, AF_UNIX, SOCK_STREAM, 0);
       connect(S, pack_sockaddr_un($ARGV[0])) or print("cannot connect") and exit;
-      syswrite(S, pack("N/a*", '{"call":"GetCapacity"}'));
+      syswrite(S, pack("N/a*", '{"method":"SandboxRuntime.capacity","arguments":[]}'));
       print(sysread(S, $reply, 1) ? "answered" : "ignored");
       """;
 
@@ -65,12 +67,12 @@ final class WorkerSocketTest {
             "",
             "null",
             "[".repeat(5000),
-            "{\"call\":\"java.io.File\"}",
-            "{\"call\":\"Stop\"}",
-            "{\"call\":\"Start\",\"spec\":{}}",
-            "{\"call\":\"DeleteDisk\",\"id\":null}",
-            "{\"call\":\"DeleteDisk\",\"id\":\"../images\"}",
-            "{\"call\":\"DeleteDisk\",\"id\":\"%s\",\"path\":\"/\"}".formatted(DiskId.random()))) {
+            call("Object.getClass", ""),
+            call("SandboxRuntime.stop", ""),
+            call("SandboxRuntime.start", "{}"),
+            call("Disks.delete", "null"),
+            call("Disks.delete", "\"../images\""),
+            call("Disks.delete", "\"%s\", \"/\"".formatted(DiskId.random())))) {
       try (SocketChannel channel = connect()) {
         Frames.write(channel, call.getBytes(UTF_8));
         Reply reply = Json.MAPPER.readValue(Frames.read(channel, 4096), Reply.class);
@@ -86,7 +88,7 @@ final class WorkerSocketTest {
         SocketChannel oversized = connect()) {
       oversized.write(ByteBuffer.allocate(Integer.BYTES).putInt(Integer.MAX_VALUE).flip());
       assertThat(oversized.read(ByteBuffer.allocate(1))).isEqualTo(-1);
-      assertThat(new WorkerClient(machine.installation()).runtime().running()).isEmpty();
+      assertThat(WorkerClient.of(machine.installation()).runtime().running()).isEmpty();
     }
   }
 
@@ -96,9 +98,13 @@ final class WorkerSocketTest {
     try (ServerSocketChannel silent = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       silent.bind(UnixDomainSocketAddress.of(installation.workerSocket()));
       Duration brief = Duration.ofMillis(50);
-      WorkerClient client = new WorkerClient(installation, brief, brief);
+      Machine client = WorkerClient.of(installation, brief);
       assertRefused(ErrorCode.UNAVAILABLE, client.runtime()::running);
     }
+  }
+
+  private static String call(String method, String arguments) {
+    return "{\"method\": \"%s\", \"arguments\": [%s]}".formatted(method, arguments);
   }
 
   private SocketChannel connect() throws IOException {

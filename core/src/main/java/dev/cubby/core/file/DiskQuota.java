@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.process.Processes;
-import dev.cubby.core.sandbox.Machine;
+import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;

@@ -4,5 +4,10 @@ import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SandboxId;
 
-/** What a runtime needs to start a sandbox. */
-public record SandboxSpec(SandboxId id, DiskId disk, ImageDigest image, Limits limits) {}
+/**
+ * What a runtime needs to start a sandbox.
+ *
+ * @param epoch orders the calls about one sandbox, so that a late one undoes no newer one
+ */
+public record SandboxSpec(
+    SandboxId id, long epoch, DiskId disk, ImageDigest image, Limits limits) {}

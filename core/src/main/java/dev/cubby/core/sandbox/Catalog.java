@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;

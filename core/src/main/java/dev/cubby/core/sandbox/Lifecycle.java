@@ -7,6 +7,7 @@ import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Capacity;
+import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;

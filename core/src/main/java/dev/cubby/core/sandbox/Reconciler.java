@@ -6,6 +6,7 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Setting;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Store;

@@ -87,8 +87,13 @@ public record SandboxRow(
   SandboxSpec spec() {
     return new SandboxSpec(
         id,
+        epoch,
         disk,
         image.digest(),
-        new Limits(resources.cpus(), resources.memoryMiB() << 20, resources.processes()));
+        new Limits(
+            resources.cpus(),
+            resources.memoryMiB() << 20,
+            resources.processes(),
+            resources.diskMiB() << 20));
   }
 }

@@ -10,6 +10,7 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
+import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;

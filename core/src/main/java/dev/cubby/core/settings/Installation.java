@@ -33,6 +33,11 @@ public record Installation(Path data, Path run, String id, int firstHostId) {
     return data.resolve("AGENTS.md");
   }
 
+  /** The owner's own recipes for toolchains. */
+  public Path toolchains() {
+    return data.resolve("toolchains");
+  }
+
   /** Private to the server. */
   public Path serverData() {
     return data.resolve("server");

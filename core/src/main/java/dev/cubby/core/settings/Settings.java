@@ -76,6 +76,166 @@ public final class Settings {
           Values.whole(0, 1000),
           "Started sandboxes kept waiting, so that a start is instant.");
 
+  // Resting
+
+  public static final Setting<Duration> FREEZE_AFTER =
+      define(
+          "idle.freeze",
+          "10m",
+          Values::duration,
+          "An idle sandbox is frozen after this: it keeps its memory and gets no CPU.");
+  public static final Setting<Duration> BACKGROUND_HOLD =
+      define(
+          "idle.background",
+          "1h",
+          Values::duration,
+          "A background command holds off freezing for this long, and then while it uses CPU.");
+  public static final Setting<Duration> PARK_AFTER =
+      define(
+          "idle.park",
+          "24h",
+          Values::duration,
+          "An idle sandbox is parked after this: it keeps its files and loses its processes.");
+  public static final Setting<Duration> SHELL_IDLE =
+      define(
+          "idle.shell",
+          "24h",
+          Values::duration,
+          "An idle sandbox of /mcp/shell ends after this, and its workspace stays.");
+
+  // Disks and snapshots
+
+  public static final Setting<String> DISK_DRIVER =
+      define(
+          "disk.driver",
+          "auto",
+          Values.oneOf("auto", "btrfs", "directory"),
+          "auto takes btrfs where it can run, else directory. An installation that has disks keeps"
+              + " its driver.");
+  public static final Setting<Long> DISK_RESERVE =
+      define(
+          "disk.reserve",
+          "1 GiB",
+          Values.bytesFrom(1),
+          "Free space to leave on the host. Below it, new work is refused.");
+  public static final Setting<Long> DISK_STEP =
+      define(
+          "disk.step",
+          "1 GiB",
+          Values.bytesFrom(256),
+          "The first size of the btrfs pool, and the least by which it grows.");
+  public static final Setting<Long> CHEAP_BYTES =
+      define(
+          "checkpoint.cheap-bytes",
+          "64 MiB",
+          Values::bytes,
+          "With the directory driver, a checkpoint that would copy more is left out.");
+  public static final Setting<Integer> CHEAP_FILES =
+      define(
+          "checkpoint.cheap-files",
+          "5000",
+          Values.whole(1, 10_000_000),
+          "With the directory driver, a disk with more files gets no automatic checkpoints.");
+  public static final Setting<Duration> CHECKPOINT_DELAY =
+      define(
+          "checkpoint.max-delay",
+          "3s",
+          Values::duration,
+          "How long a step waits for the checkpoint of the one before.");
+  public static final Setting<Integer> CHECKPOINTS =
+      define(
+          "checkpoint.keep",
+          "100",
+          Values.whole(2, 10_000),
+          "Unnamed checkpoints of one sandbox; the oldest go first.");
+  public static final Setting<Long> CHECKPOINT_BYTES =
+      define(
+          "checkpoint.keep-bytes",
+          "20 GiB",
+          Values::bytes,
+          "Data that only one sandbox's unnamed checkpoints hold; the oldest go first.");
+  public static final Setting<Integer> FORKS =
+      define(
+          "checkpoint.max-forks",
+          "32",
+          Values.whole(1, 1000),
+          "Sandboxes that one fork may start.");
+  public static final Setting<Integer> SNAPSHOTS =
+      define(
+          "snapshot.max-count",
+          "1000",
+          Values.whole(1, 1_000_000),
+          "Named snapshots of one project.");
+  public static final Setting<Long> SNAPSHOT_BYTES =
+      define(
+          "snapshot.max-bytes",
+          "500 GiB",
+          Values::bytes,
+          "Data in one project's snapshots and checkpoints. Past it, no more can be saved.");
+  public static final Setting<Duration> COLLECT_EVERY =
+      define(
+          "storage.collect",
+          "1m",
+          Values::duration,
+          "How often what has expired or is no longer used is removed.");
+  public static final Setting<Duration> WORKSPACE_KEEP =
+      define(
+          "workspace.retain",
+          "30d",
+          Values::duration,
+          "A workspace that no sandbox has used for this long is archived.");
+  public static final Setting<Integer> WORKSPACES =
+      define(
+          "workspace.max-count", "1000", Values.whole(1, 1_000_000), "Workspaces of one project.");
+
+  // Images
+
+  public static final Setting<Long> IMAGE_BYTES =
+      define("image.max-size", "32 GiB", Values::bytes, "One image, unpacked.");
+  public static final Setting<Integer> IMAGES =
+      define("image.max-count", "200", Values.whole(1, 100_000), "Named images of one project.");
+  public static final Setting<List<String>> IMAGE_REGISTRIES =
+      define(
+          "image.private-registries",
+          "",
+          Values::list,
+          "Registries at private addresses that any key may pull from, as host or host:port. Write"
+              + " http:// before one that has no TLS.");
+  public static final Setting<Duration> TOOLCHAIN_TIMEOUT =
+      define(
+          "toolchain.timeout",
+          "30m",
+          Values::duration,
+          "The longest that building one toolchain may take.");
+
+  // Artifacts, uploads and builds
+
+  public static final Setting<Duration> ARTIFACT_KEEP =
+      define("artifact.keep", "7d", Values::duration, "How long an artifact is kept.");
+  public static final Setting<Long> ARTIFACT_BYTES =
+      define("artifact.max-size", "4 GiB", Values::bytes, "One artifact.");
+  public static final Setting<Long> PROJECT_ARTIFACT_BYTES =
+      define("artifact.max-bytes", "100 GiB", Values::bytes, "All artifacts of one project.");
+  public static final Setting<Duration> LINK_LIFETIME =
+      define(
+          "link.lifetime",
+          "1h",
+          Values::duration,
+          "How long a link to download an artifact or to upload a file works.");
+  public static final Setting<Long> BUILD_CACHE_BYTES =
+      define(
+          "build.cache",
+          "10 GiB",
+          Values::bytes,
+          "One project's cached build outputs; the least recently used go first.");
+  public static final Setting<Boolean> EXPOSE_PUBLIC =
+      define(
+          "expose.beyond-loopback",
+          "no",
+          Values::flag,
+          "Whether a sandbox's port may be exposed on an address that others can reach. It has no"
+              + " authentication.");
+
   // Admission
 
   public static final Setting<Integer> MAX_SANDBOXES =
@@ -150,7 +310,7 @@ public final class Settings {
   public static final Setting<Duration> HISTORY =
       define(
           "history.keep",
-          "30d",
+          "7d",
           Values::duration,
           "How long an ended sandbox's steps and logs are kept.");
 

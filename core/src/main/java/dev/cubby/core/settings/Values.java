@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the values that owners type. */
 final class Values {
@@ -69,6 +70,23 @@ final class Values {
                 "d",
                 86_400_000L),
             "a time above 0 with its unit (ms, s, m, h or d), such as 45s"));
+  }
+
+  static boolean flag(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "yes", "true", "on", "1" -> true;
+      case "no", "false", "off", "0" -> false;
+      default -> throw new IllegalArgumentException("yes or no");
+    };
+  }
+
+  static Function<String, String> oneOf(String... choices) {
+    return text ->
+        Stream.of(choices)
+            .filter(text::equalsIgnoreCase)
+            .findFirst()
+            .orElseThrow(
+                () -> new IllegalArgumentException("one of " + String.join(", ", choices)));
   }
 
   static List<String> list(String text) {

@@ -47,6 +47,11 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
 
   public abstract void limitCpus(double cpus) throws IOException;
 
+  /** Stops its processes where they are, or lets them go on. They cannot tell. */
+  public abstract void setFrozen(boolean frozen) throws IOException;
+
+  public abstract boolean isFrozen() throws IOException;
+
   /** Limits processes and threads together. */
   public final void limitTasks(long tasks) throws IOException {
     writeIfPresent(file("pids.max"), tasks);
@@ -140,6 +145,7 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
         }
       }
     }
+    setFrozen(false); // On v1, a frozen process cannot even die.
     return tryRemove();
   }
 

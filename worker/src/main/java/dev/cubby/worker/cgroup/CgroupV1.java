@@ -12,6 +12,7 @@ import java.util.Optional;
 final class CgroupV1 extends Cgroup {
   private static final String MEMORY = "memory.limit_in_bytes";
   private static final String MEMORY_AND_SWAP = "memory.memsw.limit_in_bytes";
+  private static final String FREEZER = "freezer.state";
   private static final String QUOTA = "cpu.cfs_quota_us";
   private static final String PERIOD = "cpu.cfs_period_us";
 
@@ -30,6 +31,16 @@ final class CgroupV1 extends Cgroup {
   @Override
   public void limitCpus(double cpus) throws IOException {
     writeIfPresent(file(QUOTA), quotaMicros(cpus));
+  }
+
+  @Override
+  public void setFrozen(boolean frozen) throws IOException {
+    writeIfPresent(file(FREEZER), frozen ? "FROZEN" : "THAWED");
+  }
+
+  @Override
+  public boolean isFrozen() throws IOException {
+    return Files.exists(file(FREEZER)) && !Kernel.read(file(FREEZER)).equals("THAWED");
   }
 
   @Override

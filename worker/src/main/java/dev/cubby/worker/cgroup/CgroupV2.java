@@ -35,6 +35,16 @@ final class CgroupV2 extends Cgroup {
   }
 
   @Override
+  public void setFrozen(boolean frozen) throws IOException {
+    writeIfPresent(file("cgroup.freeze"), frozen ? 1 : 0);
+  }
+
+  @Override
+  public boolean isFrozen() throws IOException {
+    return Kernel.number(file("cgroup.freeze")).orElse(0) == 1;
+  }
+
+  @Override
   Path file(String name) {
     return place.folder().resolve(name);
   }

@@ -58,6 +58,11 @@ public final class ImageStore implements Images {
     return tags().stream().map(Tag::image).sorted(Comparator.comparing(Image::name)).toList();
   }
 
+  @Override
+  public ImageDigest derive(ImageDigest base, Map<String, String> env, InputStream layer) {
+    throw new UnsupportedOperationException();
+  }
+
   /**
    * The image's root file system, which must never be written. It stays when the image's name goes
    * to another, since disks pin it.

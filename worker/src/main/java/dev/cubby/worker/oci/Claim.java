@@ -9,4 +9,4 @@ import dev.cubby.core.id.SandboxId;
  *
  * @param pid the guest's process id on the host
  */
-record Claim(SandboxId sandbox, DiskId disk, int pid, String token) {}
+record Claim(SandboxId sandbox, long epoch, DiskId disk, int pid, String token) {}

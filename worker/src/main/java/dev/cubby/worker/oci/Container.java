@@ -56,8 +56,12 @@ final class Container {
     cgroup.limitTasks(limits.processes() + (long) GUEST_TASKS);
   }
 
+  void setFrozen(boolean frozen) throws IOException {
+    cgroup.setFrozen(frozen);
+  }
+
   void claim(SandboxSpec spec) throws IOException {
-    files.write(name, new Claim(spec.id(), spec.disk(), guest.pid(), token));
+    files.write(name, new Claim(spec.id(), spec.epoch(), spec.disk(), guest.pid(), token));
   }
 
   /** Keeps its root mounted until the result is closed, even when all its processes have ended. */
@@ -77,6 +81,7 @@ final class Container {
     if (isAlive()) {
       // The kernel ends the rest of a PID namespace, and waits for it, before its PID 1 exits.
       guest.kill();
+      cgroup.setFrozen(false);
       if (!guest.awaitExit(EXIT_DEADLINE)) {
         throw new IOException("The processes in %s do not end".formatted(cgroup));
       }

@@ -7,6 +7,7 @@ import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Images;
 import dev.cubby.core.runtime.Limits;
+import dev.cubby.core.runtime.Rest;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.settings.Installation;
@@ -15,8 +16,8 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.cgroup.CgroupParent;
-import dev.cubby.worker.disk.DirectoryDisks;
 import dev.cubby.worker.disk.Disk;
+import dev.cubby.worker.disk.LocalDisks;
 import dev.cubby.worker.linux.PinnedProcess;
 import java.io.Closeable;
 import java.io.IOException;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,9 +41,14 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   private static final long MIN_MEMORY_BYTES = 16L << 20;
   private static final int MAX_PROCESSES = 1_000_000;
 
-  private record Running(Container container, DiskId disk) {}
+  /**
+   * A sandbox's container.
+   *
+   * @param epoch the latest that a call has named
+   */
+  private record Running(Container container, DiskId disk, long epoch, boolean frozen) {}
 
-  private final DirectoryDisks disks;
+  private final LocalDisks disks;
   private final RunFolder files;
   private final CgroupParent cgroups;
   private final Runc runc;
@@ -50,8 +57,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   private final Turns<SandboxId> turns = new Turns<>();
 
   /** Adopts the sandboxes that run, and removes what is half made. */
-  public OciRuntime(
-      Installation installation, Settings settings, DirectoryDisks disks, Images images)
+  public OciRuntime(Installation installation, Settings settings, LocalDisks disks, Images images)
       throws IOException {
     this.disks = disks;
     files = new RunFolder(installation);
@@ -81,15 +87,33 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
     check(spec.limits());
     try (Closeable _ = turn(spec.id())) {
       Running known = sandboxes.get(spec.id());
-      if (known != null && known.container().isAlive()) {
+      if (known != null && known.epoch() >= spec.epoch() && known.container().isAlive()) {
         return known.container().address();
       }
       end(spec.id());
       Container container = startOnLease(spec);
-      sandboxes.put(spec.id(), new Running(container, spec.disk()));
+      sandboxes.put(spec.id(), new Running(container, spec.disk(), spec.epoch(), false));
       return container.address();
     } catch (IOException e) {
       throw failure("start", spec.id(), e);
+    }
+  }
+
+  @Override
+  public void rest(SandboxId id, long epoch, Rest rest) {
+    try (Closeable _ = turn(id)) {
+      Running known = sandboxes.get(id);
+      if (known == null || known.epoch() > epoch) {
+        return;
+      }
+      if (rest == Rest.PARKED) {
+        end(id);
+      } else {
+        known.container().setFrozen(rest == Rest.FROZEN);
+        sandboxes.put(id, new Running(known.container(), known.disk(), epoch, rest == Rest.FROZEN));
+      }
+    } catch (IOException e) {
+      throw failure(rest == Rest.AWAKE ? "wake" : "rest", id, e);
     }
   }
 
@@ -114,6 +138,14 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
       }
     });
     return Set.copyOf(alive);
+  }
+
+  @Override
+  public Set<SandboxId> frozen() {
+    return sandboxes.entrySet().stream()
+        .filter(sandbox -> sandbox.getValue().frozen())
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toUnmodifiableSet());
   }
 
   @Override
@@ -162,7 +194,9 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
       } else {
         disks.leases().take(claim.disk());
         Container container = new Container(name, claim.token(), guest, cgroup, files);
-        sandboxes.put(claim.sandbox(), new Running(container, claim.disk()));
+        sandboxes.put(
+            claim.sandbox(),
+            new Running(container, claim.disk(), claim.epoch(), cgroup.isFrozen()));
       }
     }
   }
@@ -182,6 +216,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
     Container container = runc.start(disk);
     try {
       container.limit(spec.limits(), cgroups.maxCpus());
+      disks.limit(spec.disk(), spec.limits().diskBytes());
       container.claim(spec);
       return container;
     } catch (IOException e) {
@@ -195,6 +230,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
     try {
       fresh.container().limit(spec.limits(), cgroups.maxCpus());
       disks.keep(fresh.draft(), spec.disk());
+      disks.limit(spec.disk(), spec.limits().diskBytes());
       fresh.container().claim(spec);
       return fresh.container();
     } catch (IOException e) {

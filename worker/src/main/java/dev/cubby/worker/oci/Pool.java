@@ -4,8 +4,8 @@ import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Images;
 import dev.cubby.core.settings.Settings;
-import dev.cubby.worker.disk.DirectoryDisks;
 import dev.cubby.worker.disk.Disk;
+import dev.cubby.worker.disk.LocalDisks;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,7 +17,7 @@ final class Pool implements Closeable {
   private static final Duration REST_AFTER_CLAIM = Duration.ofMillis(100);
 
   /** A container in which no command has run. Closing it destroys it and its draft. */
-  record Fresh(Container container, Disk draft, DirectoryDisks disks) implements Closeable {
+  record Fresh(Container container, Disk draft, LocalDisks disks) implements Closeable {
     @Override
     public void close() throws IOException {
       container.destroy();
@@ -26,12 +26,12 @@ final class Pool implements Closeable {
   }
 
   private final Runc runc;
-  private final DirectoryDisks disks;
+  private final LocalDisks disks;
   private final Images images;
   private final String imageName;
   private final Stock<Fresh> stock;
 
-  Pool(Runc runc, DirectoryDisks disks, Images images, Settings settings) {
+  Pool(Runc runc, LocalDisks disks, Images images, Settings settings) {
     this.runc = runc;
     this.disks = disks;
     this.images = images;

@@ -1,28 +1,18 @@
 package dev.cubby.worker.rpc;
 
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import dev.cubby.core.id.DiskId;
-import dev.cubby.core.id.SandboxId;
-import dev.cubby.core.runtime.SandboxSpec;
+import java.lang.reflect.Method;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
 
-/** All that the worker can be asked to do. A call holds ids and numbers, never a path. */
-@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "call")
-public sealed interface Call {
-  record Start(SandboxSpec spec) implements Call {}
-
-  record Stop(SandboxId id) implements Call {}
-
-  record ListRunning() implements Call {}
-
-  record GetConsumption(SandboxId id) implements Call {}
-
-  record GetCapacity() implements Call {}
-
-  record ListDisks() implements Call {}
-
-  record MeasureDisk(DiskId id) implements Call {}
-
-  record DeleteDisk(DiskId id) implements Call {}
-
-  record ListImages() implements Call {}
+/**
+ * One call of a method on one of the seams in {@link Machine}, which are all that the worker can be
+ * asked to do. They take ids and numbers, never a path.
+ *
+ * @param method such as {@code Disks.delete}
+ * @param arguments with null in place of a stream, whose bytes travel in frames of their own
+ */
+record Call(String method, List<JsonNode> arguments) {
+  static String name(Method method) {
+    return method.getDeclaringClass().getSimpleName() + "." + method.getName();
+  }
 }

@@ -1,10 +1,8 @@
 package dev.cubby.worker.rpc;
 
+import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Installation;
-import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Json;
-import dev.cubby.sdk.Problem;
 import dev.cubby.worker.linux.Folders;
 import java.io.Closeable;
 import java.io.IOException;
@@ -27,41 +25,30 @@ import java.util.concurrent.locks.LockSupport;
 import jdk.net.ExtendedSocketOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.ObjectReader;
 
 /** Serves the worker's socket to root and the server: one call on each connection. */
 public final class CallServer implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(CallServer.class);
-  private static final int MAX_CALL_BYTES = 16 << 10;
+  private static final int MAX_CALL_BYTES = 1 << 20;
   private static final int MAX_CALLS_AT_ONCE = 512;
   private static final int BACKLOG = 4096;
   private static final Duration TRANSFER_DEADLINE = Duration.ofSeconds(10);
   private static final Duration DRAIN_DEADLINE = Duration.ofSeconds(5);
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(100);
-  private static final ObjectReader CALLS =
-      Json.MAPPER
-          .readerFor(Call.class)
-          .with(
-              DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
-              DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES,
-              DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private final Path socket;
   private final ServerSocketChannel listener;
   private final Set<UserPrincipal> callers;
-  private final Services services;
+  private final Dispatcher dispatcher;
   private final Semaphore room = new Semaphore(MAX_CALLS_AT_ONCE);
 
   // Calls wait in native code, where a virtual thread would hold on to its carrier.
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("call").daemon().factory());
 
-  private CallServer(Installation installation, Services services) throws IOException {
+  private CallServer(Installation installation, Machine machine) throws IOException {
     this.socket = installation.workerSocket();
-    this.services = services;
+    this.dispatcher = new Dispatcher(machine);
     UserPrincipalLookupService users = socket.getFileSystem().getUserPrincipalLookupService();
     this.callers =
         Set.of(
@@ -71,8 +58,8 @@ public final class CallServer implements Closeable {
   }
 
   /** Replaces any socket that an earlier worker left. */
-  public static CallServer start(Installation installation, Services services) throws IOException {
-    CallServer server = new CallServer(installation, services);
+  public static CallServer start(Installation installation, Machine machine) throws IOException {
+    CallServer server = new CallServer(installation, machine);
     try {
       Files.deleteIfExists(server.socket);
       server.listener.bind(UnixDomainSocketAddress.of(server.socket), BACKLOG);
@@ -127,7 +114,7 @@ public final class CallServer implements Closeable {
       Future<?> timer = Frames.closeAfter(TRANSFER_DEADLINE, channel);
       byte[] call = Frames.read(channel, MAX_CALL_BYTES);
       timer.cancel(false);
-      byte[] reply = Json.MAPPER.writeValueAsBytes(reply(call));
+      byte[] reply = Json.MAPPER.writeValueAsBytes(dispatcher.answer(call, channel));
       timer = Frames.closeAfter(TRANSFER_DEADLINE, channel);
       Frames.write(channel, reply);
       timer.cancel(false);
@@ -136,36 +123,5 @@ public final class CallServer implements Closeable {
     } finally {
       room.release();
     }
-  }
-
-  private Reply reply(byte[] message) {
-    Call call;
-    try {
-      call = CALLS.readValue(message);
-    } catch (JacksonException | CubbyException e) {
-      call = null;
-    }
-    if (call == null) {
-      return refusal(
-          ErrorCode.INVALID,
-          "The worker did not understand the call.",
-          "Restart Cubby with `./cubby up`, so that its server and worker are of one version.");
-    }
-    try {
-      return new Reply(
-          services.answer(call).<JsonNode>map(Json.MAPPER::valueToTree).orElse(null), null);
-    } catch (CubbyException e) {
-      return new Reply(null, e.problem());
-    } catch (RuntimeException e) {
-      LOG.error("Could not answer {}.", call, e);
-      return refusal(
-          ErrorCode.INTERNAL,
-          "Cubby's worker failed.",
-          "Retry. If it fails again, run `cubby doctor`; Cubby's log has the cause.");
-    }
-  }
-
-  private static Reply refusal(ErrorCode code, String message, String next) {
-    return new Reply(null, new Problem(code, message, next));
   }
 }

@@ -7,6 +7,8 @@ import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Disks;
+import dev.cubby.core.runtime.Storage;
+import dev.cubby.core.settings.HostSpace;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -27,8 +29,8 @@ import org.slf4j.LoggerFactory;
  * Keeps each disk in a folder. That is made among the drafts, becomes a disk by a rename, which
  * works while it is mounted, and leaves by a rename into the trash. So no crash shows half a disk.
  */
-public final class DirectoryDisks implements Disks, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(DirectoryDisks.class);
+public final class LocalDisks implements Disks, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalDisks.class);
   private static final String DRAFTS = "drafts";
   private static final String TRASH = "trash";
 
@@ -45,7 +47,7 @@ public final class DirectoryDisks implements Disks, AutoCloseable {
       Executors.newSingleThreadExecutor(Thread.ofPlatform().name("trash").daemon().factory());
 
   /** Also throws away the drafts and trash of an earlier worker. */
-  public DirectoryDisks(Installation installation, ImageStore images) throws IOException {
+  public LocalDisks(Installation installation, ImageStore images) throws IOException {
     Path data = Folders.ensure(installation.workerData(), 0700);
     disks = Folders.ensure(data.resolve("disks"), 0700);
     drafts = Folders.ensure(data.resolve(DRAFTS), 0700);
@@ -64,6 +66,11 @@ public final class DirectoryDisks implements Disks, AutoCloseable {
   public static void sweep(Installation installation) throws IOException {
     Folders.delete(installation.workerData().resolve(DRAFTS));
     Folders.delete(installation.workerData().resolve(TRASH));
+  }
+
+  @Override
+  public Storage storage() {
+    return new Storage("directory", null, false, false, 0, 0, HostSpace.freeBytes(disks));
   }
 
   @Override
@@ -138,6 +145,9 @@ public final class DirectoryDisks implements Disks, AutoCloseable {
       throw e;
     }
   }
+
+  /** Sets the hard quota, where there is one, of a disk that the caller has leased and mounted. */
+  public void limit(DiskId id, long bytes) throws IOException {}
 
   /** Makes a draft, mounted or not, into the disk with an id that the caller has leased. */
   public void keep(Disk draft, DiskId id) throws IOException {

@@ -1,0 +1,38 @@
+package dev.cubby.core.blob;
+
+import dev.cubby.core.id.BlobId;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+
+/**
+ * Keeps immutable files. A caller records an id in the store before it writes the blob, and forgets
+ * the id after it deletes it, so no crash leaves a blob that nothing knows. Safe for many threads.
+ */
+public interface Blobs {
+  /** Produces a blob's bytes. It may close the stream. */
+  interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  /** What was written; {@code sha256} is in hexadecimal. */
+  record Stored(long bytes, String sha256) {}
+
+  /**
+   * Writes a blob, which appears whole and lasting, or not at all. What {@code content} throws is
+   * passed on.
+   *
+   * @throws CubbyException {@code NO_CAPACITY} when the host is nearly full
+   */
+  Stored write(BlobId id, Content content) throws IOException;
+
+  /**
+   * Opens a blob.
+   *
+   * @throws CubbyException {@code NOT_FOUND} if there is none
+   */
+  InputStream read(BlobId id) throws IOException;
+
+  /** Does nothing if there is none. */
+  void delete(BlobId id);
+}

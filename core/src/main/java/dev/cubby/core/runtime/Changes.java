@@ -1,0 +1,33 @@
+package dev.cubby.core.runtime;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one tree of files differs from an earlier one. A folder counts as modified only for its own
+ * mode, owner or attributes. A deleted folder is one change, whatever it held.
+ *
+ * @param listed sorted by path. Where not all fit, those nearest the root and in {@code /workspace}
+ *     are preferred.
+ * @param supersededBytes about how much data the earlier snapshot holds and the later does not
+ */
+public record Changes(
+    List<Change> listed, long added, long modified, long deleted, long supersededBytes) {
+
+  /** What happened to a path. */
+  public enum Kind {
+    ADDED,
+    MODIFIED,
+    DELETED
+  }
+
+  /**
+   * One changed path.
+   *
+   * @param path absolute; a folder's ends in a slash
+   * @param before its earlier text (empty if it was added); null if that is not UTF-8 text in a
+   *     regular file, or did not fit
+   * @param after its later text (empty if it was deleted); null exactly when {@code before} is
+   */
+  public record Change(Kind kind, String path, @Nullable String before, @Nullable String after) {}
+}

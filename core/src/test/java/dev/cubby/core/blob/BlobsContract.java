@@ -1,0 +1,58 @@
+package dev.cubby.core.blob;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.cubby.core.id.BlobId;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import org.junit.jupiter.api.Test;
+
+/** What every store of blobs must do. */
+interface BlobsContract {
+  Blobs blobs() throws IOException;
+
+  @Test
+  default void returnsWhatWasWrittenUntilItIsDeleted() throws IOException {
+    Blobs blobs = blobs();
+    BlobId id = BlobId.random();
+
+    assertThat(blobs.write(id, out -> out.write("abc".getBytes(UTF_8))))
+        .isEqualTo(
+            new Blobs.Stored(
+                3, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"));
+    try (InputStream in = blobs.read(id)) {
+      assertThat(in).hasContent("abc");
+    }
+
+    blobs.delete(id);
+    blobs.delete(id);
+    assertMissing(blobs, id);
+  }
+
+  @Test
+  default void aWriteThatFailsLeavesNoBlob() throws IOException {
+    Blobs blobs = blobs();
+    BlobId id = BlobId.random();
+
+    assertThatThrownBy(() ->
+            blobs.write(
+                id,
+                out -> {
+                  out.write(new byte[1 << 20]);
+                  throw new IOException("cut short");
+                }))
+        .hasMessage("cut short");
+
+    assertMissing(blobs, id);
+  }
+
+  private static void assertMissing(Blobs blobs, BlobId id) {
+    assertThatThrownBy(() -> blobs.read(id))
+        .isInstanceOfSatisfying(
+            CubbyException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.NOT_FOUND));
+  }
+}
