@@ -1,18 +1,29 @@
 package dev.cubby.core;
 
+import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.call.Context;
+import dev.cubby.core.checkpoint.Checkpointer;
+import dev.cubby.core.checkpoint.Checkpoints;
+import dev.cubby.core.checkpoint.Comparer;
 import dev.cubby.core.file.DiskQuota;
 import dev.cubby.core.file.SandboxFiles;
+import dev.cubby.core.image.ProjectImages;
 import dev.cubby.core.process.Logs;
 import dev.cubby.core.process.Processes;
 import dev.cubby.core.project.Keys;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Instructions;
 import dev.cubby.core.sandbox.Reconciler;
+import dev.cubby.core.sandbox.Rests;
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.snapshot.NamedSnapshots;
+import dev.cubby.core.snapshot.SnapshotCollector;
+import dev.cubby.core.snapshot.SnapshotKeeper;
+import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.toolchain.Toolchains;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Health;
@@ -21,20 +32,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One server's services over one store and one machine, with their background duties. */
 public final class Core implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Core.class);
+  private final Duties duties = new Duties();
+  private final Context context;
+  private final Machine machine;
 
-  private final ExecutorService background =
-      Executors.newThreadPerTaskExecutor(
-          Thread.ofVirtual().name("core").uncaughtExceptionHandler((_, e) -> report(e)).factory());
-  private final Settings settings;
   private final Keys keys;
   private final Sandboxes sandboxes;
   private final Processes processes;
@@ -42,6 +46,11 @@ public final class Core implements AutoCloseable {
   private final SandboxFiles files;
   private final Reconciler reconciler;
   private final DiskQuota quota;
+  private final Rests rests;
+  private final NamedSnapshots snapshots;
+  private final SnapshotKeeper keeper;
+  private final SnapshotCollector collector;
+  private final Checkpoints checkpoints;
   private volatile boolean reconciled;
 
   /**
@@ -55,41 +64,60 @@ public final class Core implements AutoCloseable {
       Settings settings,
       InstantSource clock,
       Path instructionsFile,
+      Path toolchainFolder,
       Map<String, String> machineEnv) {}
 
-  public Core(Server server, Store store, Machine machine) {
-    settings = server.settings();
-    Context context =
-        new Context(store, new Hints(), settings, server.clock(), server.name(), background);
+  public Core(Server server, Store store, Blobs blobs, Machine machine) {
+    this.machine = machine;
+    context =
+        new Context(store, new Hints(), server.settings(), server.clock(), server.name(), duties);
     keys = new Keys(store, server.clock());
-    sandboxes = new Sandboxes(context, machine, new Instructions(server.instructionsFile()));
+    keeper = new SnapshotKeeper(context, machine);
+    collector = new SnapshotCollector(context, machine, keeper);
+    snapshots = new NamedSnapshots(context);
+    ProjectImages images = new ProjectImages(context, machine);
+    sandboxes =
+        new Sandboxes(
+            context,
+            machine,
+            new Toolchains(images),
+            keeper,
+            new Instructions(server.instructionsFile()));
+    reconciler = sandboxes.reconciler();
+    rests = sandboxes.rests();
+    quota = new DiskQuota(context, machine, rests);
     processes = new Processes(context, sandboxes, server.machineEnv());
     logs = new Logs(context, sandboxes);
-    files = new SandboxFiles(context, sandboxes);
-    reconciler = sandboxes.reconciler();
-    quota = new DiskQuota(context, machine, reconciler, processes);
+    files = new SandboxFiles(context, sandboxes, quota);
+    checkpoints = new Checkpoints(context, machine, sandboxes, keeper, collector);
   }
 
-  /**
-   * Begins the background duties. Each has its own thread, so that one that stalls delays no other.
-   */
+  /** Closes what this server left open when it last ended, and begins the background duties. */
   public void start() {
-    repeat(() -> Duration.ofSeconds(10), reconciler::renewLease);
-    repeat(() -> Duration.ofMillis(500), reconciler::runTimers);
-    repeat(
-        () -> Duration.ofMillis(reconciled ? 2000 : 100),
+    reconciler.renewLease();
+    collector.recover();
+    context.store().change(db -> StepTable.failAbandoned(db, context.holder()));
+    duties.every(Duration.ofSeconds(10), reconciler::renewLease);
+    duties.every(Duration.ofMillis(500), reconciler::runTimers);
+    duties.every(Duration.ofMillis(500), rests::runTimers);
+    duties.repeat(
         () -> {
           reconciler.reconcile();
           reconciled = true;
-        });
-    repeat(() -> Duration.ofSeconds(2), processes::resume);
-    repeat(() -> settings.get(Settings.DISK_POLL), quota::poll);
-    repeat(() -> Duration.ofHours(1), reconciler::forgetHistory);
+        },
+        _ -> Duration.ofMillis(reconciled ? 2000 : 100));
+    duties.every(Duration.ofSeconds(2), processes::resume);
+    duties.every(settings().get(Settings.DISK_POLL), quota::poll);
+    duties.always(new Checkpointer(context, machine, keeper)::run);
+    duties.always(new Comparer(context, machine, keeper, collector)::run);
+    Duration collection = settings().get(Settings.COLLECT_EVERY);
+    duties.every(collection, reconciler::forgetHistory);
+    duties.every(collection, collector::collect);
   }
 
   public Health health() {
     try {
-      sandboxes.requireStartable();
+      machine.images().list();
     } catch (CubbyException e) {
       return new Health(false, e.problem());
     }
@@ -104,7 +132,7 @@ public final class Core implements AutoCloseable {
   }
 
   public Settings settings() {
-    return settings;
+    return context.settings();
   }
 
   public Keys keys() {
@@ -127,36 +155,21 @@ public final class Core implements AutoCloseable {
     return files;
   }
 
+  public Rests rests() {
+    return rests;
+  }
+
+  public Checkpoints checkpoints() {
+    return checkpoints;
+  }
+
+  public NamedSnapshots snapshots() {
+    return snapshots;
+  }
+
   /** Ends the background work. Sandboxes and their commands run on. */
   @Override
   public void close() {
-    background.shutdownNow();
-    background.close();
-  }
-
-  private void repeat(Supplier<Duration> pause, Runnable duty) {
-    background.execute(() -> {
-      try {
-        while (true) {
-          try {
-            duty.run();
-          } catch (RuntimeException e) {
-            report(e);
-          }
-          Thread.sleep(pause.get());
-        }
-      } catch (InterruptedException closing) {
-        Thread.currentThread().interrupt();
-      }
-    });
-  }
-
-  /** A refusal from the worker or a guest is routine: the duty comes round again. */
-  private static void report(Throwable failure) {
-    if (failure instanceof CubbyException || Thread.currentThread().isInterrupted()) {
-      LOG.debug("Background work was put off", failure);
-    } else {
-      LOG.error("Background work failed", failure);
-    }
+    duties.close();
   }
 }

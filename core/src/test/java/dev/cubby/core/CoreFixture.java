@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
+import dev.cubby.core.blob.Blobs;
+import dev.cubby.core.blob.DirectoryBlobs;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Sandboxes;
@@ -15,6 +17,7 @@ import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,13 +40,17 @@ abstract class CoreFixture {
   private final AtomicReference<Instant> now =
       new AtomicReference<>(Instant.parse("2030-01-01T00:00:00Z"));
   Store store;
+  Blobs blobs;
   Core core;
   Sandboxes sandboxes;
   Reconciler reconciler;
   Caller owner;
 
   @BeforeEach
-  void open() {
+  void open() throws IOException {
+    blobs =
+        new DirectoryBlobs(
+            directory.resolve("blobs"), new Settings(Map.of("disk.reserve", "1 MiB")));
     store = database.open(directory);
     restart("first", Map.of());
   }
@@ -62,8 +69,14 @@ abstract class CoreFixture {
     core =
         new Core(
             new Core.Server(
-                name, new Settings(settings), now::get, directory.resolve("AGENTS.md"), Map.of()),
+                name,
+                new Settings(settings),
+                now::get,
+                directory.resolve("AGENTS.md"),
+                directory.resolve("toolchains"),
+                Map.of()),
             store,
+            blobs,
             machine.machine());
     core.keys().installOwnerKey(OWNER_KEY);
     owner = core.keys().authenticate(OWNER_KEY);

@@ -106,7 +106,7 @@ class LifecycleTest extends CoreFixture {
   void aFailedStartSaysWhy() {
     machine.failStarts = true;
     assertThat(refusal(() -> start(StartRequest.builder())).message())
-        .contains("failed", "runc broke. Mend it.");
+        .contains("failed", "runc broke.");
   }
 
   @Test

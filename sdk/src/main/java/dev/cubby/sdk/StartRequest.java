@@ -1,7 +1,10 @@
 package dev.cubby.sdk;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +22,27 @@ public record StartRequest(
             "0.5, 1 (default), 2 or 4. Unless the owner changed it, 0.5 is 1 CPU and 1 GiB, and"
                 + " each next size doubles that.")
         @Nullable Double size,
+    @Doc("Memory in MiB, in place of the size's. From 32 up to that of size 4.")
+        @Nullable Long memoryMiB,
     @Doc(
-            "The image's name. The default, slim, is Debian 13 with bash, git, curl, sudo, Python,"
-                + " Node and a C toolchain.")
+            "An image's name, or a public OCI reference such as python:3.13, which is pulled once."
+                + " The default, slim, is Debian 13 with bash, git, curl, sudo, Python, Node and a"
+                + " C toolchain.")
         @Nullable String image,
+    @Doc(
+            "Languages to add to the image: java, go, rust, node (a current one), or the owner's"
+                + " own. The first use of each takes minutes; later ones are instant.")
+        @Nullable List<String> toolchains,
+    @Doc("Start with the files of this snapshot (a name or id), in place of image and toolchains.")
+        @Nullable String snapshot,
+    @Doc(
+            "A workspace's name or id: its files outlive the sandbox, and the next one started in"
+                + " it has them. A new name makes one. It has one sandbox at a time.")
+        @Nullable String workspace,
+    @Doc(
+            "Take a checkpoint after each step that changes the disk, so that it can be undone."
+                + " Default: true over MCP, false over REST.")
+        @Nullable Boolean checkpoints,
     @Doc("Environment variables for every command. They are stored as plain text.")
         @Nullable Map<String, String> env,
     @Doc(
@@ -43,12 +63,35 @@ public record StartRequest(
     return new Builder();
   }
 
+  /** This request, with automatic checkpoints unless it says otherwise. */
+  public StartRequest withCheckpointsByDefault() {
+    return new StartRequest(
+        goal,
+        name,
+        size,
+        memoryMiB,
+        image,
+        toolchains,
+        snapshot,
+        workspace,
+        requireNonNullElse(checkpoints, true),
+        env,
+        idleTimeoutMin,
+        ttlSeconds,
+        waitSec);
+  }
+
   /** Sets the fields of {@link StartRequest} by name. */
   public static final class Builder {
     private @Nullable String goal;
     private @Nullable String name;
     private @Nullable Double size;
     private @Nullable String image;
+    private @Nullable Long memoryMiB;
+    private @Nullable String snapshot;
+    private @Nullable String workspace;
+    private @Nullable Boolean checkpoints;
+    private List<String> toolchains = List.of();
     private final Map<String, String> env = new LinkedHashMap<>();
     private @Nullable Double idleTimeoutMin;
     private @Nullable Long ttlSeconds;
@@ -73,6 +116,31 @@ public record StartRequest(
 
     public Builder image(@Nullable String image) {
       this.image = image;
+      return this;
+    }
+
+    public Builder memoryMiB(@Nullable Long memoryMiB) {
+      this.memoryMiB = memoryMiB;
+      return this;
+    }
+
+    public Builder snapshot(@Nullable String snapshot) {
+      this.snapshot = snapshot;
+      return this;
+    }
+
+    public Builder workspace(@Nullable String workspace) {
+      this.workspace = workspace;
+      return this;
+    }
+
+    public Builder checkpoints(@Nullable Boolean checkpoints) {
+      this.checkpoints = checkpoints;
+      return this;
+    }
+
+    public Builder toolchains(List<String> toolchains) {
+      this.toolchains = List.copyOf(toolchains);
       return this;
     }
 
@@ -106,7 +174,12 @@ public record StartRequest(
           goal,
           name,
           size,
+          memoryMiB,
           image,
+          toolchains.isEmpty() ? null : toolchains,
+          snapshot,
+          workspace,
+          checkpoints,
           env.isEmpty() ? null : Map.copyOf(env),
           idleTimeoutMin,
           ttlSeconds,

@@ -8,14 +8,22 @@ import org.jspecify.annotations.Nullable;
 public record Step(
     String id,
     Instant at,
-    @Doc("start, exec, write, edit, upload, kill, renew, park, wake or stop; more may be added.")
+    @Doc(
+            "start, exec, write, edit, upload, build, kill, save, rewind, fork, renew, freeze,"
+                + " park, wake or stop; more may be added.")
         String kind,
     String summary,
     @Nullable String note,
     @Doc("Whether it succeeded; absent while it runs.") @Nullable Boolean ok,
     @Doc("The name of the key that did it, or cubby.") String actor,
     @Doc("The command that it ran, if any.") @Nullable String execId,
-    @Doc("The hosts that it contacted or tried to.") List<Host> hosts) {
+    @Doc("The hosts that it contacted or tried to.") List<Host> hosts,
+    @Doc("The checkpoint that holds the disk just after it, while that is kept.")
+        @Nullable String checkpoint,
+    @Doc("False if its checkpoint and changes may hold other steps' work too.")
+        @Nullable Boolean exact,
+    @Doc("The files that it changed. They need checkpoints, and are known a moment after it ends.")
+        @Nullable FileChanges changes) {
 
   /** A destination of a sandbox's outbound connections. */
   public record Host(String host, int port, boolean allowed) {}

@@ -1,5 +1,6 @@
 package dev.cubby.server;
 
+import dev.cubby.core.blob.DirectoryBlobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -46,7 +47,7 @@ public final class ServerMain {
     System.exit(0);
   }
 
-  private static void serve(Launch launch) {
+  private static void serve(Launch launch) throws IOException {
     Installation installation = launch.installation();
     Settings settings = new Settings(launch.settings());
     Store store = Sqlite.open(installation.serverData().resolve("cubby.db"));
@@ -57,10 +58,9 @@ public final class ServerMain {
                 installation.id(),
                 settings,
                 InstantSource.system(),
-                installation.instructionsFile(),
+                installation.instructionsFile(), installation.toolchains(),
                 launch.sandboxEnv()),
-            store,
-            WorkerClient.of(installation));
+            store, new DirectoryBlobs(installation.serverData().resolve("blobs"), settings), WorkerClient.of(installation));
     core.keys().installOwnerKey(requireNonNull(launch.ownerKey()));
     EgressGateway.open(
         installation.gatewaySocket(), settings, launch.mirrors(), new StoredEgressLedger(store));

@@ -3,12 +3,15 @@ package dev.cubby.core.file;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
+import dev.cubby.core.guest.GuestFiles;
 import dev.cubby.core.id.SandboxId;
-import dev.cubby.core.process.Processes;
 import dev.cubby.core.runtime.Machine;
-import dev.cubby.core.sandbox.Reconciler;
+import dev.cubby.core.runtime.Storage;
+import dev.cubby.core.sandbox.DiskTable;
+import dev.cubby.core.sandbox.Rests;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -22,26 +25,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The polled disk quota. A sandbox that has grown past its limit is parked, which needs no help
- * from its guest. One that is merely still over it may run, so that it can delete files.
+ * Measures disks, and holds their quota where the driver cannot. Then a sandbox that has grown past
+ * its limit, or into the host's reserve, is parked, which needs no help from its guest. One that is
+ * merely still over it may run, so that it can delete files.
  */
 public final class DiskQuota {
   private static final Logger LOG = LoggerFactory.getLogger(DiskQuota.class);
 
   private final Context context;
   private final Machine machine;
-  private final Reconciler reconciler;
-  private final Processes processes;
+  private final Rests rests;
   private final Map<SandboxId, Mark> measuredAt = new HashMap<>();
 
   /** A sandbox that has used no CPU and had no call has written nothing. */
   private record Mark(long cpuMillis, Instant lastUsedAt) {}
 
-  public DiskQuota(Context context, Machine machine, Reconciler reconciler, Processes processes) {
+  public DiskQuota(Context context, Machine machine, Rests rests) {
     this.context = context;
     this.machine = machine;
-    this.reconciler = reconciler;
-    this.processes = processes;
+    this.rests = rests;
   }
 
   /** Measures each sandbox that may have changed since it was last measured. For one thread. */
@@ -64,16 +66,24 @@ public final class DiskQuota {
     }
   }
 
-  /** Refuses a write to a sandbox that was over its limit when last measured. */
-  static void requireRoom(SandboxRow sandbox) {
-    long used = requireNonNullElse(sandbox.diskBytes(), 0L);
-    if (used > limit(sandbox)) {
-      throw new CubbyException(
-          ErrorCode.TOO_LARGE,
-          full(sandbox, used),
-          "Delete files with a command, then retry after the next measurement, some seconds"
-              + " later.");
+  /** Refuses a write to a sandbox that is over a limit which the driver does not hold. */
+  void requireRoom(SandboxRow sandbox) {
+    if (requireNonNullElse(sandbox.disk().bytes(), 0L) > limit(sandbox)) {
+      long used = measure(sandbox);
+      if (used > limit(sandbox)) {
+        throw refusal(sandbox, used);
+      }
     }
+  }
+
+  /** Adds the usage and the limit to a guest's word that a write found no room. */
+  CubbyException explained(SandboxRow sandbox, CubbyException failure) {
+    return GuestFiles.isDiskFull(failure) ? refusal(sandbox, measure(sandbox)) : failure;
+  }
+
+  private static CubbyException refusal(SandboxRow sandbox, long used) {
+    return new CubbyException(
+        ErrorCode.TOO_LARGE, full(sandbox, used), "Delete files with a command, then retry.");
   }
 
   private void check(SandboxRow sandbox, Mark mark) {
@@ -83,18 +93,29 @@ public final class DiskQuota {
     }
     long used = measure(sandbox);
     measuredAt.put(sandbox.id(), mark);
-    if (used > Math.max(limit(sandbox), requireNonNullElse(sandbox.diskBytes(), 0L))) {
-      String reason =
-          full(sandbox, used) + " All its processes were ended; delete files before you go on.";
-      processes.announceEnd(sandbox.id(), reason);
-      reconciler.halt(sandbox, reason);
-      measure(sandbox); // What it wrote until then must not count as new growth.
+    if (used <= requireNonNullElse(sandbox.disk().bytes(), 0L)) {
+      return;
+    }
+    Storage storage = machine.disks().storage();
+    if (!storage.hardQuota() && used > limit(sandbox)) {
+      halt(sandbox, full(sandbox, used));
+    } else if (storage.poolBytes() == 0
+        && storage.hostFreeBytes() < context.settings().get(Settings.DISK_RESERVE)
+        && sandbox.disk().bytes() != null) {
+      halt(
+          sandbox,
+          "Cubby's machine is nearly out of disk space, and this sandbox was still growing.");
     }
   }
 
+  private void halt(SandboxRow sandbox, String why) {
+    rests.halt(sandbox, why + " All its processes were ended; delete files before you go on.");
+    measure(sandbox); // What it wrote until then must not count as new growth.
+  }
+
   private long measure(SandboxRow sandbox) {
-    long used = machine.disks().usedBytes(sandbox.disk());
-    context.store().change(db -> SandboxTable.recordDiskBytes(db, sandbox.id(), used));
+    long used = machine.disks().usedBytes(sandbox.disk().id());
+    context.store().change(db -> DiskTable.recordBytes(db, sandbox.id(), used));
     return used;
   }
 

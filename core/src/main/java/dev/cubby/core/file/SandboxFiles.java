@@ -13,6 +13,7 @@ import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
+import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
@@ -51,6 +52,7 @@ public final class SandboxFiles {
   private final Context context;
   private final Store store;
   private final Sandboxes sandboxes;
+  private final DiskQuota quota;
   private final ConcurrentMap<SandboxId, CompletableFuture<Boolean>> edits =
       new ConcurrentHashMap<>();
 
@@ -60,7 +62,8 @@ public final class SandboxFiles {
     long apply() throws IOException;
   }
 
-  public SandboxFiles(Context context, Sandboxes sandboxes) {
+  public SandboxFiles(Context context, Sandboxes sandboxes, DiskQuota quota) {
+    this.quota = quota;
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
@@ -199,7 +202,7 @@ public final class SandboxFiles {
 
   private Written record(Caller caller, Target target, NewStep.Kind kind, Change change)
       throws IOException {
-    DiskQuota.requireRoom(target.sandbox());
+    quota.requireRoom(target.sandbox());
     StepId step =
         store
             .write(db ->
@@ -213,9 +216,12 @@ public final class SandboxFiles {
     try {
       written = new Written(target.path(), change.apply(), step.value());
       return written;
+    } catch (CubbyException e) {
+      throw quota.explained(target.sandbox(), e);
     } finally {
       boolean ok = written != null;
       store.change(db -> StepTable.finish(db, step, ok));
+      context.hints().changed(StepDisks.DUE);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.cubby.core.guest;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the guest's refusals and silences into words. */
@@ -55,6 +56,11 @@ final class Failures {
   /** Text from a sandbox or an archive, made fit for one line of a message. */
   static String quotable(String text) {
     return Texts.abbreviate(text, MAX_QUOTED_LENGTH).replaceAll("\\p{Cc}", "?");
+  }
+
+  /** The cause of a refusal for want of room. */
+  static final class DiskFull extends IOException {
+    private static final long serialVersionUID = 1;
   }
 
   static CubbyException refusal(Frame frame, Subject subject) {
@@ -117,7 +123,8 @@ final class Failures {
           new CubbyException(
               ErrorCode.TOO_LARGE,
               "The sandbox's disk has no room for %s: %s.".formatted(path, detail),
-              "Delete files in the sandbox, then try again.");
+              "Delete files in the sandbox, then try again.",
+              new DiskFull());
       case LEAVES_FOLDER ->
           CubbyException.invalid(
               "The archive writes through %s, a link that leaves the folder.".formatted(path),

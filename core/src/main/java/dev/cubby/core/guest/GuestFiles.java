@@ -1,5 +1,6 @@
 package dev.cubby.core.guest;
 
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.FileEntry;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  * full). An {@link IOException} always comes from the caller's own stream.
  */
 public interface GuestFiles {
+  /** Tells a full disk from the other things that are too large. */
+  static boolean isDiskFull(CubbyException failure) {
+    return failure.getCause() instanceof Failures.DiskFull;
+  }
+
   /** Describes what {@code path} leads to, following links. */
   FileEntry stat(String path);
 

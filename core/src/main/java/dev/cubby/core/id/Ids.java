@@ -6,6 +6,7 @@ import java.security.SecureRandom;
 /** Makes and checks ids: a prefix, an underscore and 20 lower-case base-32 characters. */
 public final class Ids {
   private static final String ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
+  private static final int PREFIX_LENGTH = 3;
   private static final int LENGTH = 20;
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -25,6 +26,11 @@ public final class Ids {
       text.append(ALPHABET.charAt(value & 31));
     }
     return text.toString();
+  }
+
+  /** Whether the text has the form of any kind of id. */
+  public static boolean isId(String text) {
+    return text.length() > PREFIX_LENGTH && isValid(text.substring(0, PREFIX_LENGTH), text);
   }
 
   public static boolean isValid(String prefix, String id) {

@@ -10,6 +10,7 @@ import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
@@ -49,17 +50,28 @@ final class Drains {
   /**
    * Records a command, starts it, and drains it in the background.
    *
+   * @param checkpointed whether anyone waits to take a checkpoint when it ends
    * @throws CubbyException if the guest refused; then nothing ran
    */
   ProcessRow spawn(
-      Function<ProcessId, ProcessStream> start, Function<ProcessId, ProcessRow> record, Tap tap) {
+      Function<ProcessId, ProcessStream> start,
+      Function<ProcessId, ProcessRow> record,
+      Tap tap,
+      boolean checkpointed) {
     ProcessId id = ProcessId.random();
     claimed.add(id); // Before the row exists, or resume() could find it and call it lost.
     boolean draining = false;
     try {
       ProcessRow process = record.apply(id);
       ProcessStream stream = open(process, start);
-      context.background().execute(() -> run(process, stream, tap));
+      context
+          .background()
+          .execute(() -> {
+            run(process, stream, tap);
+            if (checkpointed) {
+              context.hints().changed(StepDisks.DUE);
+            }
+          });
       draining = true;
       return process;
     } finally {
@@ -142,6 +154,9 @@ final class Drains {
     Optional<Running> running = Running.of(sandbox);
     if (process.drained()) {
       return true;
+    }
+    if (sandbox.status() == SandboxStatus.FROZEN) {
+      return false;
     }
     if (running.isEmpty()) {
       boolean intended = sandbox.isOver() && sandbox.status() != SandboxStatus.INTERRUPTED;

@@ -129,6 +129,9 @@ public final class Processes {
     SandboxRow sandbox = sandboxes.find(caller, reference);
     ProcessRow process = find(store, sandbox, execId);
     long deadline = System.nanoTime() + Times.wait(context.settings(), waitSec).toNanos();
+    if (process.isRunning() && deadline - System.nanoTime() > 0) {
+      sandboxes.thawed(caller, sandbox);
+    }
     while (process.isRunning() && deadline - System.nanoTime() > 0) {
       if (caller.may(Scope.WRITE)) {
         store.change(db -> SandboxTable.touch(db, sandbox.id(), context.now()));
@@ -169,7 +172,7 @@ public final class Processes {
       throw CubbyException.invalid(
           "There is nothing to write.", "Pass input, or close to end the command's input.");
     }
-    SandboxRow sandbox = sandboxes.find(caller, reference);
+    SandboxRow sandbox = sandboxes.thawed(caller, sandboxes.find(caller, reference));
     ProcessRow process = find(store, sandbox, execId);
     byte[] input = requireNonNullElse(request.input(), "").getBytes(UTF_8);
     store.change(db -> SandboxTable.touch(db, sandbox.id(), caller, context.now()));
@@ -193,7 +196,8 @@ public final class Processes {
       Caller caller, String reference, String execId, boolean dryRun, @Nullable Integer tailBytes) {
     caller.require(Scope.WRITE);
     Results.checkTail(tailBytes);
-    SandboxRow sandbox = sandboxes.find(caller, reference);
+    SandboxRow found = sandboxes.find(caller, reference);
+    SandboxRow sandbox = dryRun ? found : sandboxes.thawed(caller, found);
     ProcessRow process = find(store, sandbox, execId);
     Optional<Guest> guest = Running.of(sandbox).filter(_ -> !process.drained()).map(Running::guest);
     if (dryRun) {
@@ -214,13 +218,6 @@ public final class Processes {
     }
     return result(
         sandbox, await(process, STOP_WAIT, ProcessRow::drained), tailBytes, Results.Remarks.NONE);
-  }
-
-  /** Records, for each running command's caller, why the sandbox's processes are about to end. */
-  public void announceEnd(SandboxId sandbox, String reason) {
-    store.change(db ->
-        ProcessTable.undrained(db, sandbox)
-            .forEach(process -> ProcessTable.explain(db, process.id(), reason)));
   }
 
   /** Drains the commands that an earlier server left running. */
@@ -247,7 +244,8 @@ public final class Processes {
           drains.spawn(
               id -> spawn(sandbox, plan.command(), id),
               id -> store.write(db -> record(db, caller, sandbox, id, plan)),
-              tap);
+              tap,
+              sandbox.row().disk().checkpoints());
       if (input != null) {
         Feed feed = new Feed(ByteBuffer.wrap(input), plan.closeInput(), plan.attached(), held);
         context.background().execute(() -> deliver(sandbox.guest(), process, feed));

@@ -36,7 +36,7 @@ final class Admission {
     int ahead =
         db.select("SELECT COUNT(*) - 1 FROM sandboxes WHERE status = 'QUEUED'").one(Row::asInteger);
     if (ahead == 0 && fits(db, queued, capacity)) {
-      return SandboxTable.move(db, queued, SandboxStatus.STARTING, null, now).orElseThrow();
+      return admit(db, queued, now);
     }
     if (ahead >= settings.get(Settings.QUEUE)) {
       throw new CubbyException(
@@ -46,8 +46,13 @@ final class Admission {
           "Stop a sandbox that you no longer need, or retry later. The owner can raise"
               + " capacity.sandboxes and capacity.overcommit.");
     }
-    db.execute("UPDATE sandboxes SET reason = ? WHERE id = ?", WAITING, queued.id());
+    SandboxTable.setReason(db, queued, WAITING);
     return SandboxTable.get(db, queued.id());
+  }
+
+  /** Starts a sandbox whether it fits or not, under the {@link #lock}. */
+  static SandboxRow admit(Sql db, SandboxRow sandbox, Instant now) {
+    return SandboxTable.move(db, sandbox, SandboxStatus.STARTING, null, now).orElseThrow();
   }
 
   /** Starts as many from the head of the queue as fit, and returns them. */

@@ -2,27 +2,46 @@ package dev.cubby.core.sandbox;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.core.call.Context;
+import dev.cubby.core.call.Times;
+import dev.cubby.core.call.Variables;
+import dev.cubby.core.id.Ids;
+import dev.cubby.core.id.WorkspaceId;
+import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Capacity;
-import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.snapshot.NamedSnapshots;
+import dev.cubby.core.snapshot.SnapshotRow;
+import dev.cubby.core.text.Names;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.StartRequest;
+import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the sizes and image names that callers use into limits and images. */
+/** Turns what callers ask for into orders. */
 final class Catalog {
   private static final List<Double> SIZES = List.of(0.5, 1.0, 2.0, 4.0);
+  private static final long MIN_MEMORY_MIB = 32;
+  private static final int MAX_TOOLCHAINS = 16;
 
   private final Machine machine;
   private final Settings settings;
+  private final ImageSource images;
+  private final NamedSnapshots snapshots;
   private volatile @Nullable Capacity capacity;
 
-  Catalog(Machine machine, Settings settings) {
+  Catalog(Context context, Machine machine, ImageSource images) {
     this.machine = machine;
-    this.settings = settings;
+    this.settings = context.settings();
+    this.images = images;
+    this.snapshots = new NamedSnapshots(context);
   }
 
   /** Asked for once, since a machine keeps its size while the server runs. */
@@ -35,31 +54,98 @@ final class Catalog {
     return known;
   }
 
-  Sandbox.Resources resources(@Nullable Double chosen) {
+  Order order(Caller caller, StartRequest request) {
+    return new Order(
+        Names.check("name", request.name()),
+        goal(request),
+        resources(request.size(), request.memoryMiB()),
+        source(caller, request),
+        workspace(request),
+        Variables.check(request.env()),
+        Objects.equals(request.checkpoints(), true),
+        lifetime(request.ttlSeconds()),
+        idleTimeout(request.idleTimeoutMin()));
+  }
+
+  Sandbox.Resources resources(@Nullable Double chosen, @Nullable Long memoryMiB) {
     double size = requireNonNullElse(chosen, 1.0);
     if (!SIZES.contains(size)) {
       throw CubbyException.invalid("There is no size %s.".formatted(size), "Use 0.5, 1, 2 or 4.");
     }
-    int factor = (int) (size * 2);
+    long most = memoryMiB(SIZES.getLast());
+    if (memoryMiB != null && (memoryMiB < MIN_MEMORY_MIB || memoryMiB > most)) {
+      throw CubbyException.invalid(
+          "A sandbox cannot have %d MiB of memory here.".formatted(memoryMiB),
+          "Ask for between %d and %d MiB.".formatted(MIN_MEMORY_MIB, most));
+    }
     return new Sandbox.Resources(
         size,
-        Math.min(settings.get(Settings.SIZE_CPUS) * factor, capacity().cpus()),
-        Math.min(settings.get(Settings.SIZE_MEMORY) * factor, capacity().memoryBytes()) >> 20,
+        Math.min(settings.get(Settings.SIZE_CPUS) * size * 2, capacity().cpus()),
+        requireNonNullElse(memoryMiB, memoryMiB(size)),
         settings.get(Settings.DISK) >> 20,
         settings.get(Settings.PROCESSES));
   }
 
-  Image image(@Nullable String chosen) {
-    String name =
-        requireNonNullElse(Texts.label("image", chosen, 300), settings.get(Settings.IMAGE));
-    List<Image> images = machine.images().list();
-    return images.stream()
-        .filter(image -> image.name().equalsIgnoreCase(name))
-        .findFirst()
-        .orElseThrow(() ->
-            CubbyException.notFound(
-                "There is no image \"%s\" here.".formatted(name),
-                "Use one of: %s. Install what else you need inside the sandbox."
-                    .formatted(String.join(", ", images.stream().map(Image::name).toList()))));
+  static @Nullable String goal(StartRequest request) {
+    return Texts.label("goal", request.goal(), 2000);
+  }
+
+  static @Nullable Duration lifetime(@Nullable Long seconds) {
+    return Times.limit("ttlSeconds", seconds, Duration.ofSeconds(1));
+  }
+
+  static @Nullable Duration idleTimeout(@Nullable Double minutes) {
+    return Times.limit("idleTimeoutMin", minutes, Duration.ofMinutes(1));
+  }
+
+  private long memoryMiB(double size) {
+    return Math.min(settings.get(Settings.SIZE_MEMORY) * (int) (size * 2), capacity().memoryBytes())
+        >> 20;
+  }
+
+  private Order.Source source(Caller caller, StartRequest request) {
+    String image = Texts.label("image", request.image(), 300);
+    String saved = Texts.label("snapshot", request.snapshot(), 100);
+    List<String> toolchains = toolchains(requireNonNullElse(request.toolchains(), List.of()));
+    boolean chosen = image != null || !toolchains.isEmpty();
+    if (saved != null && chosen) {
+      throw CubbyException.invalid(
+          "A snapshot brings its own image and toolchains.",
+          "Pass snapshot alone, or leave it out.");
+    }
+    if (saved != null) {
+      SnapshotRow snapshot = snapshots.find(caller, saved);
+      return Order.Source.of(snapshot.image(), snapshot.id(), "Start from the snapshot " + saved);
+    }
+    ImageSource.Wish wish =
+        new ImageSource.Wish(requireNonNullElse(image, settings.get(Settings.IMAGE)), toolchains);
+    return new Order.Source(
+        wish,
+        images.atHand(caller.project(), wish).orElse(null),
+        null,
+        chosen,
+        "Start from "
+            + wish.name()
+            + (toolchains.isEmpty() ? "" : " with " + String.join(", ", toolchains)));
+  }
+
+  private static List<String> toolchains(List<String> typed) {
+    if (typed.size() > MAX_TOOLCHAINS) {
+      throw CubbyException.invalid(
+          "That is more than %d toolchains.".formatted(MAX_TOOLCHAINS), "Ask for fewer.");
+    }
+    return typed.stream()
+        .flatMap(name -> Stream.ofNullable(Texts.label("A toolchain's name", name, 100)))
+        .map(name -> name.toLowerCase(Locale.ROOT))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private static @Nullable String workspace(StartRequest request) {
+    String typed = Texts.label("workspace", request.workspace(), 100);
+    return typed != null && Ids.isValid(WorkspaceId.PREFIX, typed)
+        ? typed
+        : Names.check("workspace", typed);
   }
 }

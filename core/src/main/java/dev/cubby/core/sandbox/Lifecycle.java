@@ -3,23 +3,28 @@ package dev.cubby.core.sandbox;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.core.call.Context;
-import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.runtime.Rest;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.workspace.WorkspaceClaims;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,68 +35,147 @@ import org.slf4j.LoggerFactory;
  */
 final class Lifecycle {
   private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
-  private static final String WOKEN =
-      "The sandbox was parked and has been woken: its files are kept, but its earlier processes"
-          + " were lost.";
 
   private final Context context;
   private final Store store;
   private final Machine machine;
   private final Catalog catalog;
+  private final Launcher launcher;
+  private final Births births;
   private final Admission admission;
   private final Set<Attempt> attempts = ConcurrentHashMap.newKeySet();
 
   private record Attempt(SandboxId id, long epoch) {}
 
-  /** A sandbox, and whether this call is the one that made it. */
-  record Claim(SandboxRow sandbox, boolean created) {}
-
-  Lifecycle(Context context, Machine machine, Catalog catalog) {
+  Lifecycle(Context context, Machine machine, Catalog catalog, Launcher launcher) {
     this.context = context;
     this.store = context.store();
     this.machine = machine;
     this.catalog = catalog;
+    this.launcher = launcher;
+    this.births = new Births(context);
     this.admission = new Admission(context.settings());
   }
 
-  /** Records a new sandbox and begins to start it, unless an unfinished one has its name. */
-  Claim create(Caller caller, Order order) {
+  /**
+   * Records new sandboxes, all or none, and begins to start them. An unfinished one with an order's
+   * name or workspace stands in for it.
+   *
+   * @param urgent starts them even on a full machine
+   */
+  List<Births.Claim> create(Caller caller, List<Order> orders, boolean urgent) {
     Capacity capacity = catalog.capacity();
-    Claim claim =
+    List<Births.Claim> claims =
         store.write(db -> {
           Admission.lock(db);
-          Optional<SandboxRow> namesake =
-              Optional.ofNullable(order.name())
-                  .flatMap(name -> SandboxTable.holding(db, caller.project(), name));
-          if (namesake.isPresent()) {
-            return new Claim(namesake.get(), false);
+          List<Births.Claim> made = new ArrayList<>();
+          for (Order order : orders) {
+            Births.Claim claim = births.record(db, caller, order);
+            if (!claim.created()) {
+              Births.requireSameGoal(claim.sandbox(), order.name(), order.goal());
+              made.add(claim);
+            } else if (urgent) {
+              made.add(new Births.Claim(Admission.admit(db, claim.sandbox(), context.now()), true));
+            } else {
+              made.add(
+                  new Births.Claim(
+                      admission.consider(db, claim.sandbox(), capacity, context.now()), true));
+            }
           }
-          Instant now = context.now();
-          SandboxRow queued = SandboxTable.insert(db, caller, order, context.holder(), now);
-          String summary = "Start from " + order.image().name();
-          StepTable.add(
-              db, queued.id(), NewStep.done(NewStep.Kind.START, caller.name(), summary), now);
-          return new Claim(admission.consider(db, queued, capacity, now), true);
+          return made;
         });
-    if (claim.created()) {
-      converge(claim.sandbox());
-    }
-    return claim;
+    claims.stream().filter(Births.Claim::created).forEach(claim -> converge(claim.sandbox()));
+    return claims;
   }
 
-  /** Begins to start a parked sandbox again, unless someone else just has. */
-  void wake(Caller caller, SandboxRow parked) {
+  /**
+   * Begins to wake a sandbox that rests, unless someone else just has.
+   *
+   * @param caller null if this is no activity
+   */
+  void wake(@Nullable Caller caller, SandboxRow resting) {
+    Instant now = context.now();
+    if (caller != null) {
+      store.change(db -> SandboxTable.touch(db, resting.id(), caller, now));
+    }
+    if (resting.status() == SandboxStatus.FROZEN) {
+      store
+          .write(db -> SandboxTable.move(db, resting, SandboxStatus.READY, null, now))
+          .ifPresent(ready -> machine.runtime().rest(ready.id(), ready.epoch(), Rest.AWAKE));
+      return;
+    }
     Capacity capacity = catalog.capacity();
     NewStep step =
         NewStep.done(
-            NewStep.Kind.WAKE, caller.name(), "Wake with its files and without its processes");
+            NewStep.Kind.WAKE,
+            caller == null ? NewStep.CUBBY : caller.name(),
+            "Wake with its files and without its processes");
     store
         .write(db -> {
           Admission.lock(db);
-          return move(db, parked, SandboxStatus.QUEUED, null, step)
-              .map(queued -> admission.consider(db, queued, capacity, context.now()));
+          return move(db, resting, SandboxStatus.QUEUED, null, step)
+              .map(queued -> admission.consider(db, queued, capacity, now));
         })
         .ifPresent(this::converge);
+  }
+
+  /**
+   * Freezes or parks a sandbox; false if it has moved since it was read, or is no longer {@code
+   * wanted} to rest.
+   */
+  boolean rest(SandboxRow sandbox, Rest rest, String reason, String actor, Predicate<Sql> wanted) {
+    Optional<SandboxRow> moved =
+        commit(db -> {
+          if (!SandboxTable.lock(db, sandbox) || !wanted.test(db)) {
+            return Optional.empty();
+          }
+          if (rest == Rest.PARKED) {
+            SandboxTable.announceEnd(db, sandbox.id(), reason);
+            return move(
+                db,
+                sandbox,
+                SandboxStatus.PARKED,
+                reason,
+                NewStep.done(NewStep.Kind.PARK, actor, reason));
+          }
+          return actor.equals(NewStep.CUBBY) // Each pause for thought would crowd the timeline.
+              ? SandboxTable.move(db, sandbox, SandboxStatus.FROZEN, reason, context.now())
+              : move(
+                  db,
+                  sandbox,
+                  SandboxStatus.FROZEN,
+                  reason,
+                  NewStep.done(NewStep.Kind.FREEZE, actor, reason));
+        });
+    moved.ifPresent(resting -> machine.runtime().rest(resting.id(), resting.epoch(), rest));
+    return moved.isPresent();
+  }
+
+  /**
+   * Starts a sandbox afresh, with what {@code change} records in the same transaction. One that has
+   * processes keeps its place on the machine. Empty if it has moved since it was read.
+   */
+  <T> Optional<T> restart(SandboxRow from, Function<Sql, T> change) {
+    Capacity capacity = catalog.capacity();
+    Optional<T> changed =
+        store.write(db -> {
+          Admission.lock(db);
+          if (!SandboxTable.lock(db, from)) {
+            return Optional.empty();
+          }
+          T result = change.apply(db);
+          if (from.status() == SandboxStatus.PARKED) {
+            SandboxRow queued =
+                SandboxTable.move(db, from, SandboxStatus.QUEUED, null, context.now())
+                    .orElseThrow();
+            admission.consider(db, queued, capacity, context.now());
+          } else {
+            Admission.admit(db, from, context.now());
+          }
+          return Optional.of(result);
+        });
+    converge(read(from.id()));
+    return changed;
   }
 
   /** Ends a sandbox from any state. One that is already ending keeps its first reason. */
@@ -107,31 +191,18 @@ final class Lifecycle {
     tryEnd(sandbox, SandboxStatus.EXPIRED, reason, NewStep.CUBBY);
   }
 
-  /** As {@link #end}, but only if the sandbox has not moved since it was read. */
-  private boolean tryEnd(SandboxRow sandbox, SandboxStatus ending, String reason, String actor) {
-    SandboxStatus next =
-        Moves.from(sandbox.status()).contains(ending) ? ending : SandboxStatus.STOPPING;
-    boolean intended = ending == SandboxStatus.TERMINATED || ending == SandboxStatus.EXPIRED;
-    NewStep step = new NewStep(NewStep.Kind.STOP, actor, reason, null, intended, false);
-    return commit(db -> {
-      SandboxTable.setEnding(db, sandbox, ending); // Also locks the row against a renewal.
-      boolean reprieved =
-          ending == SandboxStatus.EXPIRED
-              && !SandboxTable.isOverdue(db, sandbox.id(), context.now());
-      return reprieved ? Optional.empty() : move(db, sandbox, next, reason, step);
-    });
-  }
-
   /** Records that a sandbox has its disk and no processes. */
-  void park(SandboxRow sandbox, String reason) {
+  void markParked(SandboxRow sandbox, String reason) {
     NewStep step = NewStep.done(NewStep.Kind.PARK, NewStep.CUBBY, reason);
     commit(db -> move(db, sandbox, SandboxStatus.PARKED, reason, step));
   }
 
   /** Gives up a start. A sandbox that has run before keeps its files, and can be woken again. */
-  void abandonStart(SandboxRow sandbox, String reason) {
+  void abandonStart(SandboxRow sandbox, Problem failure) {
+    store.change(db -> SandboxTable.setFailure(db, sandbox, failure));
+    String reason = "It could not start: %s %s".formatted(failure.message(), failure.next());
     if (sandbox.everReady()) {
-      park(sandbox, reason);
+      markParked(sandbox, reason);
     } else {
       tryEnd(sandbox, SandboxStatus.FAILED, reason, NewStep.CUBBY);
     }
@@ -180,42 +251,54 @@ final class Lifecycle {
     return store.read(db -> SandboxTable.get(db, id));
   }
 
+  /** As {@link #end}, but only if the sandbox has not moved since it was read. */
+  private boolean tryEnd(SandboxRow sandbox, SandboxStatus ending, String reason, String actor) {
+    SandboxStatus next =
+        Moves.from(sandbox.status()).contains(ending) ? ending : SandboxStatus.STOPPING;
+    boolean intended = ending == SandboxStatus.TERMINATED || ending == SandboxStatus.EXPIRED;
+    NewStep step = new NewStep(NewStep.Kind.STOP, actor, reason, null, intended, false);
+    return commit(
+            db -> {
+              SandboxTable.setEnding(db, sandbox, ending); // Also locks the row against a renewal.
+              if (ending == SandboxStatus.EXPIRED
+                  && !SandboxTable.isOverdue(db, sandbox.id(), context.now())) {
+                return Optional.empty();
+              }
+              Optional<SandboxRow> moved = move(db, sandbox, next, reason, step);
+              moved.ifPresent(_ -> WorkspaceClaims.release(db, sandbox.id(), context.now()));
+              return moved;
+            })
+        .isPresent();
+  }
+
   private void launch(SandboxRow starting) {
-    GuestAddress guest;
     try {
-      // The runtime would make a missing disk afresh, and the loss would pass unseen.
-      if (starting.everReady() && !machine.disks().list().contains(starting.disk())) {
-        interrupt(starting);
-        return;
+      switch (launcher.launch(starting)) {
+        case READY -> context.hints().changed(starting.id());
+        case DISK_LOST -> interrupt(starting);
+        case EARLY -> LOG.debug("Sandbox {} waits for its workspace", starting.id());
+        case OVERTAKEN -> {
+          SandboxRow latest = read(starting.id());
+          if (latest.status().isFinal()) {
+            dismantle(latest);
+          }
+        }
       }
-      guest = machine.runtime().start(starting.spec());
     } catch (CubbyException e) {
-      if (!Thread.currentThread()
-          .isInterrupted()) { // The next server finishes an interrupted start.
-        LOG.warn("Sandbox {} did not start", starting.id(), e);
-        abandonStart(starting, "It could not start: %s %s".formatted(e.getMessage(), e.next()));
+      // The next server finishes an interrupted start.
+      if (!Thread.currentThread().isInterrupted()) {
+        LOG.warn("Sandbox {} did not start: {}", starting.id(), e.getMessage());
+        abandonStart(starting, e.problem());
       }
-      return;
-    }
-    boolean ready =
-        commit(db -> {
-          SandboxTable.setGuest(db, starting, guest);
-          return SandboxTable.move(
-              db,
-              starting,
-              SandboxStatus.READY,
-              starting.everReady() ? WOKEN : null,
-              context.now());
-        });
-    if (!ready && read(starting.id()).status().isFinal()) {
-      dismantle(read(starting.id()));
     }
   }
 
   private void dismantle(SandboxRow sandbox) {
     admitQueued();
     machine.runtime().stop(sandbox.id());
-    machine.disks().delete(sandbox.disk());
+    if (store.read(db -> DiskTable.isAbandoned(db, sandbox.disk().id()))) {
+      machine.disks().delete(sandbox.disk().id());
+    }
     if (sandbox.status() == SandboxStatus.STOPPING) {
       store.change(db ->
           SandboxTable.move(
@@ -231,8 +314,8 @@ final class Lifecycle {
     return moved;
   }
 
-  /** Commits a move and follows it up; false if the sandbox had moved otherwise. */
-  private boolean commit(Function<Sql, Optional<SandboxRow>> move) {
+  /** Commits a move and follows it up; empty if the sandbox had moved otherwise. */
+  private Optional<SandboxRow> commit(Function<Sql, Optional<SandboxRow>> move) {
     Optional<SandboxRow> moved = store.write(move);
     moved.ifPresent(sandbox -> {
       context.hints().changed(sandbox.id());
@@ -240,6 +323,6 @@ final class Lifecycle {
         converge(sandbox);
       }
     });
-    return moved.isPresent();
+    return moved;
   }
 }

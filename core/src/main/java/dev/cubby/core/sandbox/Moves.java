@@ -17,7 +17,8 @@ import java.util.Set;
 
 /**
  * The state machine. Only a sandbox with processes passes through {@code stopping}; any other ends
- * at once, so that a stalled runtime cannot hold up its end.
+ * at once, so that a stalled runtime cannot hold up its end. A rewind leads back to {@code
+ * starting}.
  */
 final class Moves {
   private Moves() {}
@@ -26,8 +27,8 @@ final class Moves {
     return switch (status) {
       case QUEUED -> EnumSet.of(STARTING, PARKED, TERMINATED, EXPIRED, FAILED);
       case STARTING -> EnumSet.of(READY, PARKED, TERMINATED, EXPIRED, FAILED, INTERRUPTED);
-      case READY -> EnumSet.of(FROZEN, PARKED, STOPPING, INTERRUPTED);
-      case FROZEN -> EnumSet.of(READY, PARKED, STOPPING, INTERRUPTED);
+      case READY -> EnumSet.of(STARTING, FROZEN, PARKED, STOPPING, INTERRUPTED);
+      case FROZEN -> EnumSet.of(STARTING, READY, PARKED, STOPPING, INTERRUPTED);
       case PARKED -> EnumSet.of(QUEUED, TERMINATED, EXPIRED, INTERRUPTED);
       case STOPPING -> EnumSet.of(TERMINATED, EXPIRED);
       case TERMINATED, EXPIRED, FAILED, INTERRUPTED -> EnumSet.noneOf(SandboxStatus.class);

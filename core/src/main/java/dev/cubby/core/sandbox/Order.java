@@ -1,17 +1,45 @@
 package dev.cubby.core.sandbox;
 
+import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.sdk.Sandbox;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A checked request for a new sandbox. */
+/**
+ * A checked request for a new sandbox.
+ *
+ * @param workspace a name or an id
+ */
 record Order(
     @Nullable String name,
     @Nullable String goal,
     Sandbox.Resources resources,
-    Image image,
+    Source source,
+    @Nullable String workspace,
     Map<String, String> env,
+    boolean checkpoints,
     @Nullable Duration lifetime,
-    @Nullable Duration idleTimeout) {}
+    @Nullable Duration idleTimeout) {
+
+  /**
+   * What its files begin as.
+   *
+   * @param image null if it must first be obtained
+   * @param chosen whether the caller asked for this, rather than for nothing in particular
+   * @param words for its first step
+   */
+  record Source(
+      ImageSource.Wish wish,
+      @Nullable Image image,
+      @Nullable SnapshotId snapshot,
+      boolean chosen,
+      String words) {
+    static Source of(Image image, @Nullable SnapshotId snapshot, String words) {
+      return new Source(
+          new ImageSource.Wish(image.name(), List.of()), image, snapshot, true, words);
+    }
+  }
+}

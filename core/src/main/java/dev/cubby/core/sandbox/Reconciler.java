@@ -7,17 +7,22 @@ import dev.cubby.core.call.Times;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.runtime.Rest;
 import dev.cubby.core.settings.Setting;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,27 +55,40 @@ public final class Reconciler {
     abandonAfter(
         SandboxStatus.STARTING,
         Settings.START_TIMEOUT,
-        "It did not start within %s. Run cubby doctor on the server.");
+        "It did not start within %s.",
+        "Try again; if it fails again, run cubby doctor on the server.");
     abandonAfter(
-        SandboxStatus.QUEUED, Settings.QUEUE_TIMEOUT, "The machine had no room for it within %s.");
+        SandboxStatus.QUEUED,
+        Settings.QUEUE_TIMEOUT,
+        "The machine had no room for it within %s.",
+        "Stop a sandbox that you no longer need, or try again later.");
   }
 
   /** Adopts what runs, finishes what is half done, and removes what nothing refers to. */
   public void reconcile() {
     // Read before asking: a sandbox that becomes ready in between would otherwise seem lost.
-    List<SandboxRow> ready = held(SandboxStatus.READY);
+    List<SandboxRow> started =
+        Stream.of(SandboxStatus.READY, SandboxStatus.FROZEN)
+            .flatMap(status -> held(status).stream())
+            .toList();
+    Set<SandboxId> frozen = machine.runtime().frozen();
     Set<SandboxId> running = machine.runtime().running();
     Set<DiskId> disks = machine.disks().list();
     Set<SandboxId> strayGuests = new HashSet<>(running);
     Set<DiskId> strayDisks = new HashSet<>(disks);
-    for (SandboxRow sandbox : ready) {
+    for (SandboxRow sandbox : started) {
       strayGuests.remove(sandbox.id());
-      strayDisks.remove(sandbox.disk());
+      strayDisks.remove(sandbox.disk().id());
+      boolean toFreeze = sandbox.status() == SandboxStatus.FROZEN;
       if (running.contains(sandbox.id())) {
-        continue;
-      }
-      if (disks.contains(sandbox.disk())) {
-        lifecycle.park(
+        if (toFreeze != frozen.contains(sandbox.id())) {
+          tryTo(
+              sandbox.id(),
+              id ->
+                  machine.runtime().rest(id, sandbox.epoch(), toFreeze ? Rest.FROZEN : Rest.AWAKE));
+        }
+      } else if (disks.contains(sandbox.disk().id())) {
+        lifecycle.markParked(
             sandbox,
             "Its processes were lost, as after a reboot or cubby down. Its files are kept, and the"
                 + " next command wakes it.");
@@ -81,19 +99,11 @@ public final class Reconciler {
     held(SandboxStatus.STARTING).forEach(lifecycle::converge);
     held(SandboxStatus.STOPPING).forEach(lifecycle::converge);
     lifecycle.admitQueued();
-    strayGuests.stream()
-        .filter(this::shouldNotRun)
-        .forEach(id -> remove(id, machine.runtime()::stop));
+    strayGuests.forEach(id -> tryTo(id, this::endStray));
     // A disk that the store has never heard of stays: the store may be the part that was lost.
     strayDisks.stream()
-        .filter(disk -> store.read(db -> SandboxTable.isAbandoned(db, disk)))
-        .forEach(disk -> remove(disk, machine.disks()::delete));
-  }
-
-  /** Ends all of a ready sandbox's processes from outside, and parks it. */
-  public void halt(SandboxRow sandbox, String reason) {
-    machine.runtime().stop(sandbox.id());
-    lifecycle.park(sandbox, reason);
+        .filter(disk -> store.read(db -> DiskTable.isAbandoned(db, disk)))
+        .forEach(disk -> tryTo(disk, machine.disks()::delete));
   }
 
   /** Forgets sandboxes that ended longer ago than the owner keeps history. */
@@ -106,26 +116,31 @@ public final class Reconciler {
   }
 
   /** One stray that will not go must not keep the others, or the server's health, waiting. */
-  private static <T> void remove(T stray, Consumer<T> removal) {
+  private static <T> void tryTo(T stray, Consumer<T> mend) {
     try {
-      removal.accept(stray);
+      mend.accept(stray);
     } catch (CubbyException e) {
       LOG.debug("{} stays until the next round", stray, e);
     }
   }
 
-  private boolean shouldNotRun(SandboxId id) {
-    return store
-        .read(db -> SandboxTable.find(db, id))
-        .map(sandbox -> sandbox.status().isFinal() || sandbox.status() == SandboxStatus.PARKED)
-        .orElse(true);
+  private void endStray(SandboxId id) {
+    Optional<SandboxRow> sandbox = store.read(db -> SandboxTable.find(db, id));
+    if (sandbox.isEmpty() || sandbox.get().status().isFinal()) {
+      machine.runtime().stop(id);
+    } else if (sandbox.get().status() == SandboxStatus.PARKED) {
+      machine.runtime().rest(id, sandbox.get().epoch(), Rest.PARKED);
+    }
   }
 
-  private void abandonAfter(SandboxStatus status, Setting<Duration> limit, String reason) {
+  private void abandonAfter(
+      SandboxStatus status, Setting<Duration> limit, String message, String next) {
     Duration patience = context.settings().get(limit);
+    ErrorCode code = status == SandboxStatus.QUEUED ? ErrorCode.NO_CAPACITY : ErrorCode.UNAVAILABLE;
     for (SandboxRow sandbox : held(status)) {
-      if (!sandbox.statusSince().plus(patience).isAfter(context.now())) {
-        lifecycle.abandonStart(sandbox, reason.replace("%s", Times.describe(patience)));
+      if (!sandbox.isPreparing() && !sandbox.statusSince().plus(patience).isAfter(context.now())) {
+        lifecycle.abandonStart(
+            sandbox, new Problem(code, message.replace("%s", Times.describe(patience)), next));
       }
     }
   }

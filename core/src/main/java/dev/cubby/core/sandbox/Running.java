@@ -17,6 +17,6 @@ public record Running(SandboxRow row, Guest guest) {
 
   /** That it has been woken without its processes, until a command's result has said so. */
   public @Nullable String notice() {
-    return row.reason();
+    return row.notice();
   }
 }

@@ -1,15 +1,19 @@
 package dev.cubby.core.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cubby.core.id.DiskId;
+import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Duration;
@@ -20,24 +24,30 @@ import org.jspecify.annotations.Nullable;
 /**
  * A sandbox as stored.
  *
+ * @param notice what its next command's result must say
+ * @param failure why its last start failed, until it is tried again
+ * @param obtained its image, once that has been pulled or built
  * @param ending the final status that it will have once it has stopped
  * @param epoch rises with each move and each new holder, so a stale row can move nothing
- * @param everReady whether it has ever run, and so has a disk with someone's work on it
+ * @param everReady whether it has ever run
  */
 public record SandboxRow(
     SandboxId id,
+    ProjectId project,
     @Nullable String name,
     @Nullable String goal,
     SandboxStatus status,
     @Nullable String reason,
+    @Nullable String notice,
+    @Nullable Problem failure,
     @Nullable SandboxStatus ending,
     Instant statusSince,
     long epoch,
     Sandbox.Resources resources,
-    Image image,
+    ImageSource.Wish wish,
+    @Nullable Image obtained,
     Map<String, String> env,
-    DiskId disk,
-    @Nullable Long diskBytes,
+    SandboxDisk disk,
     @Nullable String guestSocket,
     boolean everReady,
     Instant createdAt,
@@ -54,6 +64,28 @@ public record SandboxRow(
     return status.isFinal() || status == SandboxStatus.STOPPING;
   }
 
+  /** Only for a sandbox that has been ready. */
+  public Image image() {
+    return requireNonNull(obtained);
+  }
+
+  void requireUnfinished() {
+    if (isOver()) {
+      throw new CubbyException(
+          ErrorCode.ENDED,
+          "Sandbox %s is %s. %s".formatted(id, Json.name(status), reason),
+          disk.workspace() == null
+              ? "Start a new sandbox. This one's steps and logs can still be read."
+              : "Start a new sandbox in the workspace %s.".formatted(disk.workspace()));
+    }
+  }
+
+  /** Whether its start waits for an image or for a copy, which have their own time limits. */
+  boolean isPreparing() {
+    return status == SandboxStatus.STARTING
+        && (obtained == null || (!disk.made() && disk.last() != null));
+  }
+
   boolean isComing() {
     return status == SandboxStatus.QUEUED || status == SandboxStatus.STARTING;
   }
@@ -61,12 +93,12 @@ public record SandboxRow(
   /** The account that commands and file operations use when the caller names none. */
   public String user(@Nullable String chosen) {
     return requireNonNullElse(
-        Texts.label("user", chosen, 100), image.user().isEmpty() ? "0" : image.user());
+        Texts.label("user", chosen, 100), image().user().isEmpty() ? "0" : image().user());
   }
 
   /** The directory in which commands start. */
   public String directory() {
-    return image.directory().isEmpty() ? "/workspace" : image.directory();
+    return image().directory().isEmpty() ? "/workspace" : image().directory();
   }
 
   /** Makes a caller's path absolute. Only the sandbox can say what {@code ..} and links mean. */
@@ -88,8 +120,8 @@ public record SandboxRow(
     return new SandboxSpec(
         id,
         epoch,
-        disk,
-        image.digest(),
+        disk.id(),
+        image().digest(),
         new Limits(
             resources.cpus(),
             resources.memoryMiB() << 20,

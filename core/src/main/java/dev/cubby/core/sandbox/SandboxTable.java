@@ -6,11 +6,14 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.Secrets;
+import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.id.WorkspaceId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Duration;
@@ -29,10 +32,10 @@ public final class SandboxTable {
   private static final String OVERDUE =
       """
       ended_at IS NULL AND status <> 'STOPPING' AND (expires_at <= ? OR (
-        last_used_at + idle_ms <= ? AND status NOT IN ('QUEUED', 'STARTING') AND NOT EXISTS (
-          SELECT 1 FROM processes p WHERE p.sandbox_id = sandboxes.id
-          AND NOT drained AND p.status = 'RUNNING' AND NOT background)))
-      """;
+        last_used_at + idle_ms <= ? AND status NOT IN ('QUEUED', 'STARTING') AND NOT
+      """
+          + IdleTable.IN_FOREGROUND
+          + "))";
 
   private SandboxTable() {}
 
@@ -40,10 +43,10 @@ public final class SandboxTable {
     return first(db, "id = ?", id);
   }
 
-  /** Counts the caller's act as activity. */
+  /** Counts the caller's act as activity, which also wakes a sandbox that has just been frozen. */
   public static void touch(Sql db, SandboxId id, Caller caller, Instant now) {
     db.execute(
-        "UPDATE sandboxes SET last_used_at = ?, conversation = ? WHERE id = ?",
+        "UPDATE sandboxes SET last_used_at = ?, conversation = ?, stirred = TRUE WHERE id = ?",
         now,
         caller.conversation(),
         id);
@@ -56,12 +59,7 @@ public final class SandboxTable {
 
   /** Clears a ready sandbox's {@link Running#notice}. */
   public static void clearNotice(Sql db, SandboxRow at) {
-    db.execute(
-        "UPDATE sandboxes SET reason = NULL WHERE id = ? AND epoch = ?", at.id(), at.epoch());
-  }
-
-  public static void recordDiskBytes(Sql db, SandboxId id, long bytes) {
-    db.execute("UPDATE sandboxes SET disk_bytes = ? WHERE id = ?", bytes, id);
+    db.execute("UPDATE sandboxes SET notice = NULL WHERE id = ?", at.id());
   }
 
   /** The sandboxes in one status that {@code holder} looks after. */
@@ -117,21 +115,22 @@ public final class SandboxTable {
     return where(db, "status = 'QUEUED' ORDER BY status_since, id");
   }
 
-  /** Whether a disk belonged to a sandbox, and no unfinished one has it now. */
-  static boolean isAbandoned(Sql db, DiskId disk) {
-    return db.select(
-            "SELECT COUNT(*) > 0 AND COUNT(*) = COUNT(ended_at) FROM sandboxes WHERE disk_id = ?",
-            disk)
-        .one(Row::asFlag);
-  }
-
-  static SandboxRow insert(Sql db, Caller caller, Order order, String holder, Instant now) {
+  static SandboxRow insert(
+      Sql db,
+      Caller caller,
+      Order order,
+      Order.Source source,
+      SandboxDisk disk,
+      String holder,
+      Instant now) {
+    Image image = source.image();
     return db.select(
             """
             INSERT INTO sandboxes (id, project_id, name, held_name, goal, status, status_since, holder,
-              resources, memory_mib, image, env, disk_id, created_at, last_used_at, lifetime_ms,
-              idle_ms, conversation)
-            VALUES (?, ?, ?, ?, ?, 'QUEUED', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *
+              resources, memory_mib, wish, image, image_digest, env, disk_id, disk_made, base_id, last_id,
+              workspace_id, checkpoints, created_at, last_used_at, busy_at, lifetime_ms, idle_ms, conversation)
+            VALUES (?, ?, ?, ?, ?, 'QUEUED', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            RETURNING *
             """,
             SandboxId.random(),
             caller.project(),
@@ -142,15 +141,39 @@ public final class SandboxTable {
             holder,
             Json.MAPPER.writeValueAsString(order.resources()),
             order.resources().memoryMiB(),
-            Json.MAPPER.writeValueAsString(order.image()),
+            Json.MAPPER.writeValueAsString(source.wish()),
+            image == null ? null : Json.MAPPER.writeValueAsString(image),
+            image == null ? null : image.digest(),
             Json.MAPPER.writeValueAsString(order.env()),
-            DiskId.random(),
+            disk.id(),
+            disk.made(),
+            disk.last(),
+            disk.last(),
+            disk.workspace(),
+            disk.checkpoints(),
+            now,
             now,
             now,
             order.lifetime(),
             order.idleTimeout(),
             caller.conversation())
         .one(SandboxTable::row);
+  }
+
+  /** Locks its row; false if it has moved since it was read. */
+  static boolean lock(Sql db, SandboxRow at) {
+    return db.execute(
+            "UPDATE sandboxes SET epoch = epoch WHERE id = ? AND epoch = ?", at.id(), at.epoch())
+        > 0;
+  }
+
+  /** Records, for each running command's caller, why the sandbox's processes are about to end. */
+  static void announceEnd(Sql db, SandboxId id, String reason) {
+    db.execute(
+        "UPDATE processes SET reason = ? WHERE sandbox_id = ? AND NOT drained AND status ="
+            + " 'RUNNING'",
+        reason,
+        id);
   }
 
   /**
@@ -164,10 +187,15 @@ public final class SandboxTable {
     }
     String effects =
         switch (to) {
-          case QUEUED, FROZEN -> "";
+          case QUEUED -> ", failure = NULL";
           case STARTING ->
-              ", expires_at = COALESCE(at.now + lifetime_ms, expires_at), lifetime_ms = NULL";
-          case READY -> ", ready_at = COALESCE(ready_at, at.now), last_used_at = at.now";
+              ", expires_at = COALESCE(at.now + lifetime_ms, expires_at), lifetime_ms = NULL,"
+                  + " guest_socket = NULL, guest_token_hash = NULL";
+          // The wait to be ready is no idleness of a caller; but traffic renews no deadline.
+          case READY ->
+              ", ready_at = COALESCE(ready_at, at.now), disk_made = TRUE, last_used_at = CASE WHEN"
+                  + " last_used_at >= busy_at THEN at.now ELSE last_used_at END";
+          case FROZEN -> ", stirred = FALSE";
           case PARKED -> ", guest_socket = NULL, guest_token_hash = NULL";
           case STOPPING -> ", held_name = NULL";
           case TERMINATED, EXPIRED, FAILED, INTERRUPTED ->
@@ -186,11 +214,38 @@ public final class SandboxTable {
         .first(SandboxTable::row);
   }
 
-  static void setGuest(Sql db, SandboxRow at, GuestAddress guest) {
+  static void setGuest(Sql db, SandboxRow at, GuestAddress guest, @Nullable String notice) {
     db.execute(
-        "UPDATE sandboxes SET guest_socket = ?, guest_token_hash = ? WHERE id = ? AND epoch = ?",
+        "UPDATE sandboxes SET guest_socket = ?, guest_token_hash = ?, notice = ? WHERE id = ? AND"
+            + " epoch = ?",
         guest.socket(),
         Secrets.hash(guest.token()),
+        notice,
+        at.id(),
+        at.epoch());
+  }
+
+  static void setReason(Sql db, SandboxRow at, String reason) {
+    db.execute(
+        "UPDATE sandboxes SET reason = ? WHERE id = ? AND epoch = ?", reason, at.id(), at.epoch());
+  }
+
+  static void setFailure(Sql db, SandboxRow at, Problem failure) {
+    db.execute(
+        "UPDATE sandboxes SET failure = ? WHERE id = ? AND epoch = ?",
+        Json.MAPPER.writeValueAsString(failure),
+        at.id(),
+        at.epoch());
+  }
+
+  /** The time that a start may take counts from here. */
+  static void setImage(Sql db, SandboxRow at, Image image, Instant now) {
+    db.execute(
+        "UPDATE sandboxes SET image = ?, image_digest = ?, reason = NULL, status_since = ? WHERE id"
+            + " = ? AND epoch = ?",
+        Json.MAPPER.writeValueAsString(image),
+        image.digest(),
+        now,
         at.id(),
         at.epoch());
   }
@@ -228,26 +283,36 @@ public final class SandboxTable {
     return where(db, condition, values).stream().findFirst();
   }
 
-  private static List<SandboxRow> where(Sql db, String condition, Object... values) {
+  static List<SandboxRow> where(Sql db, String condition, Object... values) {
     return db.select("SELECT * FROM sandboxes WHERE " + condition, values).list(SandboxTable::row);
   }
 
   private static SandboxRow row(Row row) {
-    String ending = row.textOrNull("ending");
+
     return new SandboxRow(
         new SandboxId(row.text("id")),
+        new ProjectId(row.text("project_id")),
         row.textOrNull("name"),
         row.textOrNull("goal"),
         SandboxStatus.valueOf(row.text("status")),
         row.textOrNull("reason"),
-        ending == null ? null : SandboxStatus.valueOf(ending),
+        row.textOrNull("notice"),
+        row.orNull("failure", json -> Json.MAPPER.readValue(json, Problem.class)),
+        row.orNull("ending", SandboxStatus::valueOf),
         row.instant("status_since"),
         row.number("epoch"),
         row.json("resources", Sandbox.Resources.class),
-        row.json("image", Image.class),
+        row.json("wish", ImageSource.Wish.class),
+        row.orNull("image", json -> Json.MAPPER.readValue(json, Image.class)),
         Json.MAPPER.readValue(row.text("env"), ENV),
-        new DiskId(row.text("disk_id")),
-        row.numberOrNull("disk_bytes"),
+        new SandboxDisk(
+            new DiskId(row.text("disk_id")),
+            row.flag("disk_made"),
+            row.orNull("last_id", SnapshotId::new),
+            row.orNull("workspace_id", WorkspaceId::new),
+            row.flag("checkpoints"),
+            row.textOrNull("checkpoint_note"),
+            row.numberOrNull("disk_bytes")),
         row.textOrNull("guest_socket"),
         row.numberOrNull("ready_at") != null,
         row.instant("created_at"),

@@ -1,24 +1,21 @@
 package dev.cubby.core.sandbox;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Cursors;
 import dev.cubby.core.call.Times;
-import dev.cubby.core.call.Variables;
-import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
+import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.text.Names;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
@@ -32,8 +29,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +43,10 @@ import org.jspecify.annotations.Nullable;
 public final class Sandboxes {
   private static final int PAGE = 50;
   private static final int RECENT_STEPS = 30;
+  private static final int PATHS_IN_STATUS = 5;
+  private static final String ONLY_WHILE_CHEAP =
+      "This machine copies files to take a checkpoint, so automatic ones are taken only while that"
+          + " is cheap.";
   private static final Duration STOP_WAIT = Duration.ofSeconds(15);
   private static final Pattern LIST_CURSOR = Pattern.compile("(\\d{1,18})\\.(\\w{1,40})");
   private static final Pattern STEP_CURSOR = Pattern.compile("\\d{1,18}");
@@ -55,45 +57,85 @@ public final class Sandboxes {
   private final Instructions instructions;
   private final Catalog catalog;
   private final Lifecycle lifecycle;
+  private final Waits waits;
 
-  public Sandboxes(Context context, Machine machine, Instructions instructions) {
+  public Sandboxes(
+      Context context,
+      Machine machine,
+      ImageSource images,
+      SnapshotKeeper snapshots,
+      Instructions instructions) {
     this.context = context;
     this.store = context.store();
     this.machine = machine;
     this.instructions = instructions;
-    this.catalog = new Catalog(machine, context.settings());
-    this.lifecycle = new Lifecycle(context, machine, catalog);
+    this.catalog = new Catalog(context, machine, images);
+    this.lifecycle =
+        new Lifecycle(context, machine, catalog, new Launcher(context, machine, images, snapshots));
+    this.waits = new Waits(context, lifecycle);
   }
 
   public Reconciler reconciler() {
     return new Reconciler(context, machine, lifecycle);
   }
 
-  /** Throws, saying why, unless a sandbox could start now. */
-  public void requireStartable() {
-    catalog.image(null);
+  public Rests rests() {
+    return new Rests(context, machine, lifecycle, this);
   }
 
-  /** Starts a sandbox, or returns the unfinished one of that name and goal, renewed as asked. */
+  public Branches branches() {
+    return new Branches(context, lifecycle, this);
+  }
+
+  /**
+   * Starts a sandbox, or returns the unfinished one that has its name or workspace, renewed as
+   * asked.
+   */
   public Sandbox start(Caller caller, StartRequest request) {
     caller.require(Scope.WRITE);
-    String name = name(request.name());
-    String goal = Texts.label("goal", request.goal(), 2000);
+    String name = Names.check("name", request.name());
     Duration wait = Times.wait(context.settings(), request.waitSec());
-    Lifecycle.Claim claim =
+    Births.Claim claim =
         Optional.ofNullable(name)
             .flatMap(taken -> store.read(db -> SandboxTable.holding(db, caller.project(), taken)))
-            .map(namesake -> new Lifecycle.Claim(namesake, false))
-            .orElseGet(() -> create(caller, name, goal, request));
+            .map(namesake -> new Births.Claim(namesake, false))
+            .orElseGet(() ->
+                lifecycle
+                    .create(caller, List.of(catalog.order(caller, request)), false)
+                    .getFirst());
     if (!claim.created()) {
-      reuse(caller, claim.sandbox(), goal, request);
+      Births.requireSameGoal(claim.sandbox(), name, Catalog.goal(request));
+      renew(
+          caller,
+          claim.sandbox().id().value(),
+          new RenewRequest(request.ttlSeconds(), request.idleTimeoutMin()));
     }
-    SandboxRow sandbox = awaitReady(caller, claim.sandbox(), wait);
+    SandboxRow sandbox = waits.awaitReady(caller, claim.sandbox(), wait);
     return Views.of(
         sandbox,
         caller,
         context.now(),
-        new Views.Extras(claim.created(), null, null, instructions.read()));
+        new Views.Extras(claim.created(), null, null, null, instructions.read()));
+  }
+
+  /**
+   * Starts a sandbox in which Cubby itself works for other sandboxes. It does not queue, since they
+   * may be what fills the machine.
+   */
+  public SandboxRow startForCubby(Caller caller, String goal, Image image, Duration lifetime) {
+    Order order =
+        new Order(
+            null,
+            goal,
+            catalog.resources(null, null),
+            Order.Source.of(image, null, "Start from " + image.name()),
+            null,
+            Map.of(),
+            false,
+            lifetime,
+            null);
+    return waits.awaitReady(
+        caller, lifecycle.create(caller, List.of(order), true).getFirst().sandbox(), lifetime);
   }
 
   public SandboxPage list(Caller caller, boolean all, @Nullable String cursor) {
@@ -116,14 +158,20 @@ public final class Sandboxes {
     SandboxRow row = find(caller, reference);
     List<Step> steps =
         store
-            .read(db -> StepTable.page(db, row.id(), row.steps() + 1, RECENT_STEPS))
+            .read(
+                db -> StepTable.page(db, row.id(), row.steps() + 1, RECENT_STEPS, PATHS_IN_STATUS))
             .steps()
             .reversed();
     return Views.of(
         row,
         caller,
         context.now(),
-        new Views.Extras(null, Views.usage(row, consumption(row)), steps, instructions.read()));
+        new Views.Extras(
+            null,
+            checkpointNote(row),
+            Views.usage(row, consumption(row)),
+            steps,
+            instructions.read()));
   }
 
   public StepPage steps(Caller caller, String reference, @Nullable String cursor) {
@@ -132,19 +180,19 @@ public final class Sandboxes {
         cursor == null
             ? row.steps() + 1
             : Long.parseLong(Cursors.parse(STEP_CURSOR, cursor).group());
-    return store.read(db -> StepTable.page(db, row.id(), before, PAGE));
+    return store.read(db -> StepTable.page(db, row.id(), before, PAGE, Integer.MAX_VALUE));
   }
 
   public Sandbox renew(Caller caller, String reference, RenewRequest request) {
     caller.require(Scope.WRITE);
     SandboxId id = find(caller, reference).id();
-    Duration lifetime = lifetime(request.ttlSeconds());
-    Duration idleTimeout = idleTimeout(request.idleTimeoutMin());
+    Duration lifetime = Catalog.lifetime(request.ttlSeconds());
+    Duration idleTimeout = Catalog.idleTimeout(request.idleTimeoutMin());
     SandboxRow renewed =
         store.write(db -> {
           Instant now = context.now();
           SandboxTable.touch(db, id, caller, now);
-          requireUnfinished(SandboxTable.get(db, id));
+          SandboxTable.get(db, id).requireUnfinished();
           List<String> changes = new ArrayList<>();
           if (request.ttlSeconds() != null) {
             SandboxTable.setLifetime(db, id, lifetime, now);
@@ -168,10 +216,12 @@ public final class Sandboxes {
           }
           return SandboxTable.get(db, id);
         });
-    return Views.of(renewed, caller, context.now(), Views.Extras.NONE);
+    return view(caller, renewed);
   }
 
-  /** Ends a sandbox from any state and deletes its disk. Safe to repeat. */
+  /**
+   * Ends a sandbox from any state and deletes its disk, unless that is a workspace. Safe to repeat.
+   */
   public StopResult stop(Caller caller, String reference, boolean dryRun) {
     caller.require(Scope.WRITE);
     SandboxRow row = find(caller, reference);
@@ -200,7 +250,7 @@ public final class Sandboxes {
                 "List the sandboxes to see their ids, or start one."));
   }
 
-  /** A sandbox to act in: waits for one that is starting, and wakes one that is parked. */
+  /** A sandbox to act in: waits for one that is starting, and wakes one that rests. */
   public Running use(Caller caller, String reference) {
     return use(caller, reference, context.settings().get(Settings.WAIT));
   }
@@ -208,81 +258,66 @@ public final class Sandboxes {
   /** As {@link #use(Caller, String)}, waiting no longer than {@code wait}. */
   public Running use(Caller caller, String reference, Duration wait) {
     caller.require(Scope.WRITE);
-    SandboxRow row = awaitReady(caller, find(caller, reference), wait);
-    return Running.of(row)
-        .orElseThrow(() ->
-            new CubbyException(
-                row.status() == SandboxStatus.QUEUED
-                    ? ErrorCode.NO_CAPACITY
-                    : ErrorCode.UNAVAILABLE,
-                "Sandbox %s is still %s, so nothing was done. %s"
-                    .formatted(
-                        row.id(), Json.name(row.status()), requireNonNullElse(row.reason(), ""))
-                    .strip(),
-                "Retry in a moment."));
+    SandboxRow row = waits.awaitReady(caller, find(caller, reference), wait);
+    Running running = Running.of(row).orElseThrow(() -> Waits.stillComing(row));
+    waits.awaitCheckpoint(row);
+    return running;
   }
 
-  private Lifecycle.Claim create(
-      Caller caller, @Nullable String name, @Nullable String goal, StartRequest request) {
-    Order order =
-        new Order(
-            name,
-            goal,
-            catalog.resources(request.size()),
-            catalog.image(request.image()),
-            Variables.check(request.env()),
-            lifetime(request.ttlSeconds()),
-            idleTimeout(request.idleTimeoutMin()));
-    return lifecycle.create(caller, order);
+  /** For a call on a running command, which only a frozen sandbox can still have. */
+  public SandboxRow thawed(Caller caller, SandboxRow sandbox) {
+    return sandbox.status() == SandboxStatus.FROZEN && caller.may(Scope.WRITE)
+        ? waits.awaitReady(caller, sandbox, Duration.ZERO)
+        : sandbox;
   }
 
-  private void reuse(
-      Caller caller, SandboxRow namesake, @Nullable String goal, StartRequest request) {
-    if (!Objects.equals(goal, namesake.goal())) {
-      throw new CubbyException(
-          ErrorCode.CONFLICT,
-          "The name \"%s\" belongs to sandbox %s, which has another goal: %s"
-              .formatted(
-                  namesake.name(), namesake.id(), requireNonNullElse(namesake.goal(), "none")),
-          "Choose another name, or use that sandbox by its id.");
-    }
-    renew(
-        caller,
-        namesake.id().value(),
-        new RenewRequest(request.ttlSeconds(), request.idleTimeoutMin()));
+  /** As {@link #find}, once its last step has had its checkpoint. */
+  public SandboxRow caughtUp(Caller caller, String reference) {
+    SandboxRow sandbox = find(caller, reference);
+    waits.awaitCheckpoint(sandbox);
+    return lifecycle.read(sandbox.id());
   }
 
-  /** Returns the sandbox as ready, or as still on its way once {@code wait} is over. */
-  private SandboxRow awaitReady(Caller caller, SandboxRow sandbox, Duration wait) {
-    if (sandbox.status() == SandboxStatus.READY) {
-      return sandbox;
-    }
-    requireUnfinished(sandbox);
-    if (sandbox.status() == SandboxStatus.PARKED) {
-      lifecycle.wake(caller, sandbox);
-    }
-    SandboxRow settled =
-        context
-            .hints()
-            .await(sandbox.id(), wait, () -> lifecycle.read(sandbox.id()), row -> !row.isComing());
-    if (settled.status() == SandboxStatus.PARKED || settled.status() == SandboxStatus.FAILED) {
-      throw new CubbyException(
-          ErrorCode.UNAVAILABLE,
-          "Sandbox %s is %s. %s"
-              .formatted(settled.id(), Json.name(settled.status()), settled.reason()),
-          "Try again; if it fails again, tell the server's owner.");
-    }
-    requireUnfinished(settled);
-    return settled;
+  /** As {@link #caughtUp}, and throws unless the sandbox is ready or rests. It wakes nothing. */
+  public SandboxRow settled(Caller caller, String reference) {
+    Duration wait = context.settings().get(Settings.WAIT);
+    SandboxRow sandbox = waits.awaitSettled(find(caller, reference), wait);
+    waits.awaitCheckpoint(sandbox);
+    return waits.awaitSettled(lifecycle.read(sandbox.id()), wait);
+  }
+
+  Sandbox view(Caller caller, SandboxRow row) {
+    return Views.of(row, caller, context.now(), Views.Extras.NONE);
+  }
+
+  Sandbox view(Caller caller, SandboxRow row, boolean created) {
+    return Views.of(row, caller, context.now(), new Views.Extras(created, null, null, null, null));
   }
 
   private Optional<Consumption> consumption(SandboxRow row) {
+    boolean started = row.status() == SandboxStatus.READY || row.status() == SandboxStatus.FROZEN;
+    return started ? ifAnswered(() -> machine.runtime().consumption(row.id())) : Optional.empty();
+  }
+
+  private @Nullable String checkpointNote(SandboxRow row) {
+    if (row.isOver() || !row.disk().checkpoints()) {
+      return null;
+    }
+    return Optional.ofNullable(row.disk().note())
+        .or(() ->
+            ifAnswered(() ->
+                machine.disks().storage().instantSnapshots()
+                    ? Optional.empty()
+                    : Optional.of(ONLY_WHILE_CHEAP)))
+        .orElse(null);
+  }
+
+  /** While the worker is down, the rest of a status is still true, and worth having. */
+  private static <T> Optional<T> ifAnswered(Supplier<Optional<T>> question) {
     try {
-      return row.status() == SandboxStatus.READY
-          ? machine.runtime().consumption(row.id())
-          : Optional.empty();
+      return question.get();
     } catch (CubbyException workerIsDown) {
-      return Optional.empty(); // The rest of the status is still true, and worth having.
+      return Optional.empty();
     }
   }
 
@@ -290,37 +325,11 @@ public final class Sandboxes {
     if (row.isOver() || !row.everReady()) {
       return "Nothing: it has no files or processes.";
     }
-    return "All its running processes, and every file that it has changed over its image (%s). Its steps and logs would stay."
-        .formatted(Texts.bytes(machine.disks().usedBytes(row.disk())));
-  }
-
-  private static void requireUnfinished(SandboxRow row) {
-    if (row.isOver()) {
-      throw new CubbyException(
-          ErrorCode.ENDED,
-          "Sandbox %s is %s. %s".formatted(row.id(), Json.name(row.status()), row.reason()),
-          "Start a new sandbox. This one's steps and logs can still be read.");
+    if (row.disk().workspace() != null) {
+      return "All its running processes and unnamed checkpoints. Its files would stay, in the workspace %s."
+          .formatted(row.disk().workspace());
     }
-  }
-
-  private static @Nullable String name(@Nullable String typed) {
-    String name = Texts.label("name", typed, 100);
-    if (name != null
-        && (Ids.isValid(SandboxId.PREFIX, name)
-            || name.matches("\\.\\.?")
-            || name.chars().anyMatch(Character::isISOControl))) {
-      throw CubbyException.invalid(
-          "A name cannot be an id, . or .., or hold control characters.",
-          "Choose a plain name, such as fix-login.");
-    }
-    return name;
-  }
-
-  private static @Nullable Duration lifetime(@Nullable Long seconds) {
-    return Times.limit("ttlSeconds", seconds, Duration.ofSeconds(1));
-  }
-
-  private static @Nullable Duration idleTimeout(@Nullable Double minutes) {
-    return Times.limit("idleTimeoutMin", minutes, Duration.ofMinutes(1));
+    return "All its running processes and unnamed checkpoints, and every file that it has changed over its image (%s). Its steps, logs, artifacts and named snapshots would stay."
+        .formatted(Texts.bytes(machine.disks().usedBytes(row.disk().id())));
   }
 }

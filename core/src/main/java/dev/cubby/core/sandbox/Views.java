@@ -1,8 +1,10 @@
 package dev.cubby.core.sandbox;
 
+import dev.cubby.core.id.WorkspaceId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Step;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,22 +22,27 @@ final class Views {
   /** What only some calls return. */
   record Extras(
       @Nullable Boolean created,
+      @Nullable String checkpointNote,
       Sandbox.@Nullable Usage usage,
       @Nullable List<Step> steps,
       @Nullable String instructions) {
-    static final Extras NONE = new Extras(null, null, null, null);
+    static final Extras NONE = new Extras(null, null, null, null, null);
   }
 
   static Sandbox of(SandboxRow row, Caller caller, Instant now, Extras extras) {
     Duration idleTimeout = row.isOver() ? null : row.idleTimeout();
+    WorkspaceId workspace = row.disk().workspace();
     return new Sandbox(
         row.id().value(),
         row.status(),
-        row.reason(),
+        row.status() == SandboxStatus.READY ? row.notice() : row.reason(),
         extras.created(),
         row.name(),
         row.goal(),
-        row.image().name(),
+        row.obtained() == null ? row.wish().name() : row.image().name(),
+        workspace == null ? null : workspace.value(),
+        row.disk().checkpoints(),
+        extras.checkpointNote(),
         row.resources(),
         agent(row, caller, now),
         row.createdAt(),
@@ -49,7 +56,7 @@ final class Views {
   }
 
   static Sandbox.Usage usage(SandboxRow row, Optional<Consumption> live) {
-    Long diskBytes = row.diskBytes();
+    Long diskBytes = row.disk().bytes();
     return new Sandbox.Usage(
         live.map(used -> used.memoryBytes() >> 20).orElse(null),
         live.map(Consumption::cpuMillis).orElse(null),

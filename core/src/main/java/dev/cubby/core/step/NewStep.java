@@ -24,11 +24,25 @@ public record NewStep(
     WRITE,
     EDIT,
     UPLOAD,
+    BUILD,
     KILL,
+    SAVE,
+    REWIND,
+    FORK,
     RENEW,
+    FREEZE,
     PARK,
     WAKE,
     STOP
+  }
+
+  /** Whether the disk after it is one of its own, rather than that of the step before. */
+  boolean writes() {
+    return switch (kind) {
+      case START, WRITE, EDIT, UPLOAD, BUILD, SAVE, REWIND, FORK -> true;
+      case EXEC -> !readOnly;
+      case KILL, RENEW, FREEZE, PARK, WAKE, STOP -> false;
+    };
   }
 
   public static NewStep done(Kind kind, String actor, String summary) {

@@ -6,6 +6,7 @@ import dev.cubby.core.id.StepId;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.FileChanges;
 import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Step;
 import dev.cubby.sdk.StepPage;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL of steps. */
@@ -27,36 +29,55 @@ public final class StepTable {
   /** A step's id and its place in the timeline, counted from 1. */
   public record Added(StepId id, long ordinal) {}
 
+  private record Counted(long ordinal, boolean checkpoints) {}
+
   public static Added add(Sql db, SandboxId sandbox, NewStep step, Instant now) {
-    long ordinal =
+    Counted counted =
         db.select(
                 "UPDATE sandboxes SET steps = steps + 1, executions = executions + ? WHERE id = ?"
-                    + " RETURNING steps",
+                    + " RETURNING steps, checkpoints",
                 step.kind() == NewStep.Kind.EXEC ? 1 : 0,
                 sandbox)
-            .one(row -> row.number("steps"));
+            .one(row -> new Counted(row.number("steps"), row.flag("checkpoints")));
     StepId id = StepId.random();
     db.execute(
-        "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        """
+        INSERT INTO steps (id, sandbox_id, ordinal, taken_at, kind, summary, note, ok, actor, writes, due)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        """,
         id,
         sandbox,
-        ordinal,
+        counted.ordinal(),
         now,
         Json.name(step.kind()),
         Texts.abbreviate(step.summary(), MAX_SUMMARY),
         step.note(),
         step.ok(),
         step.actor(),
-        step.readOnly());
-    return new Added(id, ordinal);
+        step.writes(),
+        step.writes() && counted.checkpoints());
+    return new Added(id, counted.ordinal());
+  }
+
+  /** Fails the steps that a dead server's calls left open. Commands go on without it. */
+  public static void failAbandoned(Sql db, String holder) {
+    db.execute(
+        """
+        UPDATE steps SET ok = FALSE WHERE ok IS NULL AND kind <> 'exec'
+        AND sandbox_id IN (SELECT id FROM sandboxes WHERE holder = ? AND ended_at IS NULL)
+        """,
+        holder);
   }
 
   public static void finish(Sql db, StepId id, boolean ok) {
     db.execute("UPDATE steps SET ok = ? WHERE id = ?", ok, id);
   }
 
-  /** Up to {@code limit} steps before the {@code before}th, newest first. */
-  public static StepPage page(Sql db, SandboxId sandbox, long before, int limit) {
+  /**
+   * Up to {@code limit} steps before the {@code before}th, newest first, with {@code paths} of each
+   * kind of change.
+   */
+  public static StepPage page(Sql db, SandboxId sandbox, long before, int limit, int paths) {
     Map<String, List<Step.Host>> hosts = new HashMap<>();
     long first = Math.max(1, before - limit);
     db.select(
@@ -76,13 +97,15 @@ public final class StepTable {
     List<Step> steps =
         db.select(
                 """
-                SELECT s.*, p.id AS process_id FROM steps s LEFT JOIN processes p ON p.step_id = s.id
+                SELECT s.*, p.id AS process_id, n.id AS checkpoint FROM steps s
+                LEFT JOIN processes p ON p.step_id = s.id
+                LEFT JOIN snapshots n ON n.id = s.after_id AND n.state = 'READY'
                 WHERE s.sandbox_id = ? AND s.ordinal >= ? AND s.ordinal < ? ORDER BY s.ordinal DESC
                 """,
                 sandbox,
                 first,
                 before)
-            .list(row -> view(row, hosts.getOrDefault(row.text("id"), List.of())));
+            .list(row -> view(row, hosts.getOrDefault(row.text("id"), List.of()), paths));
     return new StepPage(steps, first > 1 ? Long.toString(first) : null);
   }
 
@@ -124,7 +147,7 @@ public final class StepTable {
         host.allowed());
   }
 
-  private static Step view(Row row, List<Step.Host> hosts) {
+  private static Step view(Row row, List<Step.Host> hosts, int paths) {
     return new Step(
         row.text("id"),
         row.instant("taken_at"),
@@ -134,6 +157,19 @@ public final class StepTable {
         row.flagOrNull("ok"),
         row.text("actor"),
         row.textOrNull("process_id"),
-        hosts);
+        hosts,
+        row.textOrNull("checkpoint"),
+        row.flagOrNull("exact"),
+        row.orNull(
+            "changes", json -> shortened(Json.MAPPER.readValue(json, FileChanges.class), paths)));
+  }
+
+  private static FileChanges shortened(FileChanges all, int paths) {
+    UnaryOperator<List<String>> first = list -> list.stream().limit(paths).toList();
+    return new FileChanges(
+        first.apply(all.added()),
+        first.apply(all.modified()),
+        first.apply(all.deleted()),
+        all.total());
   }
 }

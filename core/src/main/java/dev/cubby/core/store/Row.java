@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the columns of one result row, saying by each method's name whether null may come. */
@@ -43,6 +44,12 @@ public final class Row {
 
   public @Nullable String textOrNull(String column) {
     return get(column, ResultSet::getString);
+  }
+
+  /** A column's text as {@code parser} reads it. */
+  public <T> @Nullable T orNull(String column, Function<String, T> parser) {
+    String text = textOrNull(column);
+    return text == null ? null : parser.apply(text);
   }
 
   public long number(String column) {

@@ -36,21 +36,33 @@ CREATE TABLE sandboxes (
   goal             TEXT,
   status           TEXT NOT NULL,
   reason           TEXT,
+  notice           TEXT, -- what its next command's result must say
+  failure          TEXT, -- JSON: why its last start failed
   ending           TEXT, -- the final status that a stopping sandbox will have
   status_since     BIGINT NOT NULL,
   holder           TEXT NOT NULL,
   epoch            BIGINT NOT NULL DEFAULT 0, -- rises with each move and each new holder
   resources        TEXT NOT NULL, -- JSON
   memory_mib       BIGINT NOT NULL,
-  image            TEXT NOT NULL, -- JSON
+  wish             TEXT NOT NULL, -- JSON: the image and toolchains that were asked for
+  image            TEXT, -- JSON, once it has been pulled or built
+  image_digest     TEXT,
   env              TEXT NOT NULL, -- JSON
   disk_id          TEXT NOT NULL,
+  disk_made        BOOLEAN NOT NULL,
   disk_bytes       BIGINT,
+  base_id          TEXT, -- the snapshot that it started from
+  last_id          TEXT, -- the snapshot last taken of its disk, or restored to it
+  workspace_id     TEXT,
+  checkpoints      BOOLEAN NOT NULL,
+  checkpoint_note  TEXT,
   guest_socket     TEXT,
   guest_token_hash TEXT,
   created_at       BIGINT NOT NULL,
   ready_at         BIGINT, -- the first time
   last_used_at     BIGINT NOT NULL,
+  busy_at          BIGINT NOT NULL, -- traffic or background work, which renews no deadline
+  stirred          BOOLEAN NOT NULL DEFAULT FALSE, -- a call has acted since it was frozen
   ended_at         BIGINT,
   lifetime_ms      BIGINT, -- becomes expires_at on admission
   expires_at       BIGINT,
@@ -66,21 +78,33 @@ CREATE INDEX sandboxes_by_name ON sandboxes (project_id, name, created_at);
 CREATE INDEX sandboxes_by_status ON sandboxes (status, status_since);
 CREATE INDEX sandboxes_by_end ON sandboxes (ended_at);
 CREATE INDEX sandboxes_by_disk ON sandboxes (disk_id);
+CREATE INDEX sandboxes_by_base ON sandboxes (base_id) WHERE base_id IS NOT NULL;
+CREATE INDEX sandboxes_by_last ON sandboxes (last_id) WHERE last_id IS NOT NULL;
 CREATE UNIQUE INDEX sandboxes_by_token ON sandboxes (guest_token_hash);
 
 CREATE TABLE steps (
-  id         TEXT PRIMARY KEY,
-  sandbox_id TEXT NOT NULL REFERENCES sandboxes (id) ON DELETE CASCADE,
-  ordinal    BIGINT NOT NULL,
-  taken_at   BIGINT NOT NULL,
-  kind       TEXT NOT NULL,
-  summary    TEXT NOT NULL,
-  note       TEXT,
-  ok         BOOLEAN,
-  actor      TEXT NOT NULL,
-  read_only  BOOLEAN NOT NULL,
+  id            TEXT PRIMARY KEY,
+  sandbox_id    TEXT NOT NULL REFERENCES sandboxes (id) ON DELETE CASCADE,
+  ordinal       BIGINT NOT NULL,
+  taken_at      BIGINT NOT NULL,
+  kind          TEXT NOT NULL,
+  summary       TEXT NOT NULL,
+  note          TEXT,
+  ok            BOOLEAN,
+  actor         TEXT NOT NULL,
+  writes        BOOLEAN NOT NULL, -- the disk after it may differ from the disk after the last such
+  due           BOOLEAN NOT NULL, -- its checkpoint is still to be tried
+  recorded      BOOLEAN NOT NULL DEFAULT FALSE, -- after_id holds; null there is the empty disk
+  after_id      TEXT,
+  exact         BOOLEAN,
+  comparing     BOOLEAN NOT NULL DEFAULT FALSE, -- its changes since before_id are still to be found
+  before_id     TEXT,
+  changes       TEXT, -- JSON
+  changed_files BIGINT,
   UNIQUE (sandbox_id, ordinal)
 );
+CREATE INDEX steps_due ON steps (sandbox_id) WHERE due;
+CREATE INDEX steps_comparing ON steps (taken_at) WHERE comparing;
 
 CREATE TABLE step_hosts (
   step_id TEXT NOT NULL REFERENCES steps (id) ON DELETE CASCADE,

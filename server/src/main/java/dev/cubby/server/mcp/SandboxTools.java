@@ -43,7 +43,7 @@ final class SandboxTools {
         Scope.WRITE,
         Shape.of(StartRequest.class).requiring("goal"),
         List.of(Sandbox.class),
-        (caller, arguments) -> sandboxes.start(caller, arguments.as(StartRequest.class)));
+        (caller, arguments) -> sandboxes.start(caller, arguments.as(StartRequest.class).withCheckpointsByDefault()));
   }
 
   static Tool list(Sandboxes sandboxes) {

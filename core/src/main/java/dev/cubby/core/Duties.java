@@ -1,0 +1,74 @@
+package dev.cubby.core;
+
+import dev.cubby.sdk.CubbyException;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One server's background work. Each duty has its own thread, so one that stalls delays no other.
+ */
+final class Duties implements Executor, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Duties.class);
+  private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(1);
+
+  private final ExecutorService threads =
+      Executors.newThreadPerTaskExecutor(
+          Thread.ofVirtual().name("core").uncaughtExceptionHandler((_, e) -> report(e)).factory());
+
+  @Override
+  public void execute(Runnable work) {
+    threads.execute(work);
+  }
+
+  void every(Duration pause, Runnable duty) {
+    repeat(duty, _ -> pause);
+  }
+
+  /** For a duty that waits for its own work. */
+  void always(Runnable duty) {
+    repeat(duty, succeeded -> succeeded ? Duration.ZERO : PAUSE_AFTER_FAILURE);
+  }
+
+  /** {@code pause} is told whether the last round succeeded. */
+  void repeat(Runnable duty, Function<Boolean, Duration> pause) {
+    threads.execute(() -> {
+      try {
+        while (true) {
+          Thread.sleep(pause.apply(attempt(duty)));
+        }
+      } catch (InterruptedException closing) {
+        Thread.currentThread().interrupt();
+      }
+    });
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    threads.close();
+  }
+
+  private static boolean attempt(Runnable duty) {
+    try {
+      duty.run();
+      return true;
+    } catch (RuntimeException e) {
+      report(e);
+      return false;
+    }
+  }
+
+  /** A refusal from the worker or a guest is routine: the duty comes round again. */
+  private static void report(Throwable failure) {
+    if (failure instanceof CubbyException || Thread.currentThread().isInterrupted()) {
+      LOG.debug("Background work was put off", failure);
+    } else {
+      LOG.error("Background work failed", failure);
+    }
+  }
+}

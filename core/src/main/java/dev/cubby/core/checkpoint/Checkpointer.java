@@ -1,0 +1,149 @@
+package dev.cubby.core.checkpoint;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.runtime.Snapshots;
+import dev.cubby.core.sandbox.DiskTable;
+import dev.cubby.core.sandbox.SandboxRow;
+import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.snapshot.NewSnapshot;
+import dev.cubby.core.snapshot.SnapshotKeeper;
+import dev.cubby.core.snapshot.SnapshotRow;
+import dev.cubby.core.snapshot.SnapshotTable;
+import dev.cubby.core.step.StepDisks;
+import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.Sql;
+import dev.cubby.core.store.Store;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.FileChanges;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Takes the checkpoint that each ended step is due, beside its caller's path. */
+public final class Checkpointer {
+  private static final Duration LOOK_AGAIN = Duration.ofSeconds(30);
+  private static final FileChanges NOTHING = new FileChanges(List.of(), List.of(), List.of(), 0);
+
+  private final Context context;
+  private final Store store;
+  private final Machine machine;
+  private final SnapshotKeeper keeper;
+  private final Set<SandboxId> busy = ConcurrentHashMap.newKeySet();
+
+  public Checkpointer(Context context, Machine machine, SnapshotKeeper keeper) {
+    this.context = context;
+    this.store = context.store();
+    this.machine = machine;
+    this.keeper = keeper;
+  }
+
+  /** Waits a while for checkpoints to fall due, and begins them. For one thread. */
+  public void run() {
+    for (SandboxId id :
+        context.hints().await(StepDisks.DUE, LOOK_AGAIN, this::owed, owed -> !owed.isEmpty())) {
+      busy.add(id);
+      context
+          .background()
+          .execute(() -> {
+            try {
+              catchUp(id);
+            } finally {
+              busy.remove(id);
+              context.hints().changed(id);
+            }
+            context.hints().changed(StepDisks.DUE);
+          });
+    }
+  }
+
+  private List<SandboxId> owed() {
+    return store.read(db -> StepDisks.owed(db, context.holder())).stream()
+        .filter(id -> !busy.contains(id))
+        .toList();
+  }
+
+  /** Steps that ended together share one checkpoint. */
+  private void catchUp(SandboxId id) {
+    SandboxRow sandbox = store.read(db -> SandboxTable.find(db, id)).orElseThrow();
+    List<StepTable.Added> steps = store.read(db -> StepDisks.due(db, id));
+    if (steps.isEmpty()) {
+      return;
+    }
+    if (sandbox.isOver() || !sandbox.disk().made()) {
+      store.change(db -> StepDisks.skipAll(db, id));
+      return;
+    }
+    NewSnapshot order =
+        new NewSnapshot(
+            sandbox.project(),
+            SnapshotRow.Kind.AUTOMATIC,
+            null,
+            sandbox.image(),
+            new NewSnapshot.Origin(id, steps.getLast(), sandbox.disk().id(), null));
+    SnapshotId snapshot =
+        store.write(db -> SnapshotTable.insert(db, order, context.holder(), context.now())).id();
+    try {
+      Snapshots.Outcome outcome =
+          machine.snapshots().checkpoint(snapshot, sandbox.disk().id(), sandbox.disk().last());
+      store.change(db -> conclude(db, sandbox, steps, snapshot, outcome));
+      context.hints().changed(StepDisks.COMPARING);
+    } catch (CubbyException e) {
+      // Trying again would hold up every later step, and the disk would have moved on.
+      keeper.discard(snapshot);
+      store.change(db -> skip(db, id, steps, "The last step got no checkpoint. " + e.getMessage()));
+    } finally {
+      context.hints().changed(snapshot);
+    }
+  }
+
+  private void conclude(
+      Sql db,
+      SandboxRow sandbox,
+      List<StepTable.Added> steps,
+      SnapshotId snapshot,
+      Snapshots.Outcome outcome) {
+    SnapshotId before = sandbox.disk().last();
+    StepTable.Added last = steps.getLast();
+    DiskTable.setNote(db, sandbox.id(), null);
+    switch (outcome) {
+      case TAKEN -> {
+        SnapshotTable.markReady(db, snapshot);
+        DiskTable.setLast(db, sandbox, snapshot);
+        boolean exact =
+            steps.size() == 1
+                && !StepDisks.isOverlapped(db, sandbox.id(), last)
+                && !StepDisks.followsGap(db, sandbox.id(), last);
+        steps.forEach(step -> StepDisks.record(db, step.id(), snapshot, exact));
+        if (last.ordinal() > 1) { // A workspace's start found its files; it did not change them.
+          StepDisks.compareWith(db, last.id(), before);
+        }
+      }
+      case UNCHANGED -> {
+        SnapshotTable.forget(db, snapshot);
+
+        for (StepTable.Added step : steps) {
+          StepDisks.record(db, step.id(), before, true);
+          StepDisks.setChanges(db, step.id(), NOTHING);
+        }
+      }
+      case COSTLY -> {
+        SnapshotTable.forget(db, snapshot);
+        skip(
+            db,
+            sandbox.id(),
+            steps,
+            "The last step got no checkpoint: this machine copies files to take one, and the disk"
+                + " has too much to copy quickly. Save one when you need it.");
+      }
+    }
+  }
+
+  private static void skip(Sql db, SandboxId sandbox, List<StepTable.Added> steps, String why) {
+    steps.forEach(step -> StepDisks.skip(db, step.id()));
+    DiskTable.setNote(db, sandbox, why);
+  }
+}

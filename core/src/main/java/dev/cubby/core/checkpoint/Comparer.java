@@ -1,0 +1,74 @@
+package dev.cubby.core.checkpoint;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.runtime.Changes;
+import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.snapshot.SnapshotCollector;
+import dev.cubby.core.snapshot.SnapshotKeeper;
+import dev.cubby.core.snapshot.SnapshotTable;
+import dev.cubby.core.step.StepDisks;
+import dev.cubby.core.store.Store;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import java.time.Duration;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Works out which files each step changed, one step at a time and after its caller has moved on.
+ */
+public final class Comparer {
+  private static final Logger LOG = LoggerFactory.getLogger(Comparer.class);
+  private static final Duration LOOK_AGAIN = Duration.ofSeconds(30);
+  private static final int PATHS_PER_STEP = 100;
+
+  private final Context context;
+  private final Store store;
+  private final Differences differences;
+  private final SnapshotCollector collector;
+
+  public Comparer(
+      Context context, Machine machine, SnapshotKeeper keeper, SnapshotCollector collector) {
+    this.context = context;
+    this.store = context.store();
+    this.differences = new Differences(machine, keeper);
+    this.collector = collector;
+  }
+
+  /** Waits a while for a step to compare, and compares it. For one thread. */
+  public void run() {
+    context
+        .hints()
+        .await(
+            StepDisks.COMPARING,
+            LOOK_AGAIN,
+            () -> store.read(db -> StepDisks.nextComparison(db, context.holder())),
+            Optional::isPresent)
+        .ifPresent(this::compare);
+  }
+
+  private void compare(StepDisks.Comparison step) {
+    SnapshotId before = step.before();
+    try {
+      Changes changes = differences.between(before, step.after(), PATHS_PER_STEP, 0);
+      store.change(db -> {
+        StepDisks.setChanges(db, step.step(), Differences.paths(changes));
+        if (before != null) {
+          SnapshotTable.raiseHeldBytes(db, before, changes.supersededBytes());
+        }
+      });
+    } catch (CubbyException e) {
+      if (e.code() == ErrorCode.UNAVAILABLE) {
+        throw e;
+      }
+      LOG.info("The changes of step {} stay unknown: {}", step.step(), e.getMessage());
+      store.change(db -> StepDisks.setChanges(db, step.step(), null));
+    }
+    store
+        .read(db -> SandboxTable.find(db, step.sandbox()))
+        .ifPresent(sandbox -> collector.rollOver(sandbox.project(), sandbox.id()));
+  }
+}

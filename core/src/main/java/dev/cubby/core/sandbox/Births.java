@@ -1,0 +1,135 @@
+package dev.cubby.core.sandbox;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.id.DiskId;
+import dev.cubby.core.id.StepId;
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.runtime.Image;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.snapshot.SnapshotTable;
+import dev.cubby.core.step.NewStep;
+import dev.cubby.core.step.StepDisks;
+import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.Sql;
+import dev.cubby.core.workspace.WorkspaceClaims;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Records new sandboxes, each with its first step and its workspace. */
+final class Births {
+  private final Context context;
+
+  /** A sandbox, and whether this call is the one that made it. */
+  record Claim(SandboxRow sandbox, boolean created) {}
+
+  Births(Context context) {
+    this.context = context;
+  }
+
+  /**
+   * Records a sandbox as queued, unless an unfinished one has its name or its workspace. Needs the
+   * {@link Admission#lock}.
+   */
+  Claim record(Sql db, Caller caller, Order order) {
+    Optional<SandboxRow> namesake =
+        Optional.ofNullable(order.name())
+            .flatMap(name -> SandboxTable.holding(db, caller.project(), name));
+    if (namesake.isPresent()) {
+      return new Claim(namesake.get(), false);
+    }
+    Instant now = context.now();
+    String reference = order.workspace();
+    if (reference == null) {
+      return new Claim(insert(db, caller, order, order.source(), null), true);
+    }
+    WorkspaceClaims.Offer workspace =
+        WorkspaceClaims.find(db, caller.project(), reference)
+            .orElseGet(() ->
+                WorkspaceClaims.create(
+                    db,
+                    caller.project(),
+                    reference,
+                    context.settings().get(Settings.WORKSPACES),
+                    now));
+    if (workspace.heldBy() != null) {
+      return new Claim(SandboxTable.get(db, workspace.heldBy()), false);
+    }
+    SandboxRow sandbox = insert(db, caller, order, source(order, workspace), workspace);
+    WorkspaceClaims.claim(db, workspace.id(), sandbox.id());
+    return new Claim(sandbox, true);
+  }
+
+  /** An unfinished sandbox stands in for a new one only if both are for the same thing. */
+  static void requireSameGoal(SandboxRow found, @Nullable String name, @Nullable String goal) {
+    boolean byName = name != null && name.equals(found.name());
+    if (!Objects.equals(goal, found.goal()) && (byName || goal != null)) {
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "%s belongs to sandbox %s, which has another goal: %s"
+              .formatted(
+                  byName ? "The name \"%s\"".formatted(name) : "That workspace",
+                  found.id(),
+                  requireNonNullElse(found.goal(), "none")),
+          "Choose another %s, or use that sandbox by its id."
+              .formatted(byName ? "name" : "workspace"));
+    }
+  }
+
+  private SandboxRow insert(
+      Sql db,
+      Caller caller,
+      Order order,
+      Order.Source source,
+      WorkspaceClaims.@Nullable Offer workspace) {
+    if (source.snapshot() != null) {
+      SnapshotTable.hold(db, source.snapshot());
+    }
+    DiskId kept = workspace == null ? null : workspace.disk();
+    SandboxDisk disk =
+        new SandboxDisk(
+            requireNonNullElse(kept, DiskId.random()),
+            kept != null,
+            source.snapshot(),
+            workspace == null ? null : workspace.id(),
+            order.checkpoints(),
+            null,
+            null);
+    SandboxRow sandbox =
+        SandboxTable.insert(db, caller, order, source, disk, context.holder(), context.now());
+    StepId step =
+        StepTable.add(
+                db,
+                sandbox.id(),
+                NewStep.done(NewStep.Kind.START, caller.name(), source.words()),
+                context.now())
+            .id();
+    if (kept == null) { // Otherwise it gets a checkpoint as any step does.
+      StepDisks.record(db, step, source.snapshot(), true);
+    }
+    return sandbox;
+  }
+
+  private static Order.Source source(Order order, WorkspaceClaims.Offer workspace) {
+    Order.Source asked = order.source();
+    Image image = workspace.image();
+    if (image == null) {
+      return asked;
+    }
+    // By name, since the name may by now stand for a newer image than the one that the disk pins.
+    boolean same = asked.image() != null && asked.image().name().equals(image.name());
+    if (asked.snapshot() != null || (asked.chosen() && !same)) {
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "The workspace %s already has files, over the image %s."
+              .formatted(order.workspace(), image.name()),
+          "Leave out image, toolchains and snapshot to go on with them, or name a new workspace.");
+    }
+    return Order.Source.of(image, null, "Start in the workspace " + order.workspace());
+  }
+}

@@ -1,0 +1,94 @@
+package dev.cubby.core.sandbox;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.guest.GuestAddress;
+import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.snapshot.SnapshotKeeper;
+import dev.cubby.core.store.Store;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.SandboxStatus;
+
+/** Does on the machine what a starting sandbox needs: its image, then its disk, then its guest. */
+final class Launcher {
+  private static final String WOKEN =
+      "The sandbox was parked and has been woken: its files are kept, but its earlier processes"
+          + " were lost.";
+
+  private final Context context;
+  private final Store store;
+  private final Machine machine;
+  private final ImageSource images;
+  private final SnapshotKeeper snapshots;
+
+  /** How a launch ended. */
+  enum Outcome {
+    READY,
+    /** The sandbox has moved meanwhile. */
+    OVERTAKEN,
+    /** Its disk still has another sandbox on it. */
+    EARLY,
+    DISK_LOST
+  }
+
+  Launcher(Context context, Machine machine, ImageSource images, SnapshotKeeper snapshots) {
+    this.context = context;
+    this.store = context.store();
+    this.machine = machine;
+    this.images = images;
+    this.snapshots = snapshots;
+  }
+
+  /** Safe to repeat after a failure or a crash. */
+  Outcome launch(SandboxRow asked) {
+    SandboxRow starting = asked.obtained() == null ? obtainImage(asked) : asked;
+    if (starting.epoch() != asked.epoch()) {
+      return Outcome.OVERTAKEN;
+    }
+    SandboxDisk disk = starting.disk();
+    if (disk.made()) {
+      // The runtime would make a missing disk afresh, and the loss would pass unseen.
+      if (!machine.disks().list().contains(disk.id())) {
+        return Outcome.DISK_LOST;
+      }
+      if (!starting.everReady()) {
+        store.read(db -> DiskTable.predecessor(db, starting)).ifPresent(machine.runtime()::stop);
+      }
+    } else if (disk.last() != null) {
+      machine.snapshots().restore(snapshots.awaitReady(disk.last()).id(), disk.id());
+      store.change(db -> DiskTable.markMade(db, starting, context.now()));
+    }
+    GuestAddress guest;
+    try {
+      guest = machine.runtime().start(starting.spec());
+    } catch (CubbyException e) {
+      if (e.code() == ErrorCode.CONFLICT && disk.workspace() != null) {
+        return Outcome.EARLY;
+      }
+      throw e;
+    }
+    return store.write(db -> {
+      if (disk.workspace() != null) {
+        DiskTable.markMade(db, starting, context.now());
+      }
+      SandboxTable.setGuest(
+          db, starting, guest, starting.everReady() && disk.made() ? WOKEN : null);
+      return SandboxTable.move(db, starting, SandboxStatus.READY, null, context.now()).isPresent()
+          ? Outcome.READY
+          : Outcome.OVERTAKEN;
+    });
+  }
+
+  private SandboxRow obtainImage(SandboxRow starting) {
+    Image image =
+        images.obtain(
+            starting.project(),
+            starting.wish(),
+            progress -> store.change(db -> SandboxTable.setReason(db, starting, progress)));
+    return store.write(db -> {
+      SandboxTable.setImage(db, starting, image, context.now());
+      return SandboxTable.get(db, starting.id());
+    });
+  }
+}

@@ -1,0 +1,9 @@
+package dev.cubby.sdk;
+
+import org.jspecify.annotations.Nullable;
+
+/** What deleting something did or, on a dry run, would do. */
+public record Removal(
+    String id,
+    boolean dryRun,
+    @Doc("On a dry run: what would be gone.") @Nullable String wouldLose) {}
