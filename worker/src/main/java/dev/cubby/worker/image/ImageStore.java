@@ -8,6 +8,7 @@ import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Json;
+import dev.cubby.worker.layer.Layers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,71 +1,79 @@
 package dev.cubby.worker.linux;
 
+import static dev.cubby.worker.linux.OpenFolder.AT_SYMLINK_NOFOLLOW;
+
 import java.io.IOException;
-import java.io.InputStream;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Makes files under a root that nobody else can reach. The kernel resolves each parent folder as if
- * that root were {@code /}, and the last part of a path is replaced, never followed, so no link
- * leads outside. Paths are relative and hold no {@code .} or {@code ..}.
+ * Makes and removes files under a root that nobody else can reach. The kernel resolves each parent
+ * folder as if that root were {@code /}, and the last part of a path is replaced, never followed,
+ * so no link leads outside. Paths are {@link Raw} and relative, and hold no {@code .} or {@code
+ * ..}. A folder keeps its time whatever happens in it.
  */
 public final class ConfinedTree implements AutoCloseable {
-  /** With ids as the host sees them. */
-  public record Attributes(int uid, int gid, int mode, FileTime modified) {}
+  /** With ids as the host sees them, also inside the extended attributes. */
+  public record Attributes(
+      int uid, int gid, int mode, Instant modified, Map<String, String> xattrs) {}
 
-  private static final long OPENAT2 = 437;
-  private static final int AT_FDCWD = -100;
-  private static final int AT_SYMLINK_NOFOLLOW = 0x100;
+  /** Writes a new file's content. */
+  public interface Content {
+    void writeTo(OpenFile file) throws IOException;
+  }
+
+  /** Chooses what a removal leaves. */
+  public interface Spared {
+    boolean includes(String path) throws IOException;
+  }
+
+  /** Gives the attributes of a missing parent, which is about to be made. */
+  public interface ImpliedFolders {
+    Attributes next() throws IOException;
+  }
+
+  private interface Creation {
+    void create(OpenFolder parent, String name) throws IOException;
+  }
+
+  /** The folder being worked in. Neighbours come together, so it stays open. */
+  private record Place(String path, OpenFolder folder, Instant modified) {}
+
   private static final int AT_REMOVEDIR = 0x200;
-  private static final long O_RDONLY = 0;
-  private static final long O_WRONLY_CREAT_EXCL = 0x1 | 0x40 | 0x80;
-  private static final long O_CLOEXEC = 0x80000;
-  private static final long O_PATH = 0x200000;
-  private static final long RESOLVE_NO_MAGICLINKS_IN_ROOT = 0x02 | 0x10;
-  private static final int OPEN_ATTEMPTS = 100;
+  private static final int MAX_DEPTH = 2048;
 
-  private final Attributes impliedFolder;
-  private final Descriptor root;
-  private final byte[] buffer = new byte[256 << 10];
-  private final MemorySegment nativeBuffer = Arena.ofAuto().allocate(buffer.length);
+  private final OpenFolder root;
+  private final ImpliedFolders implied;
+  private @Nullable Place place;
 
-  /** Making a file changes its folder's time, so folders get their attributes last. */
-  private final Map<String, Attributes> folders = new LinkedHashMap<>();
-
-  /**
-   * Starts on an empty folder.
-   *
-   * @param impliedFolder for the root and for parents that are never made by name
-   */
-  public ConfinedTree(Path root, Attributes impliedFolder) throws IOException {
-    this.impliedFolder = impliedFolder;
-    this.root = open(AT_FDCWD, root.toString(), O_RDONLY, 0);
-    folders.put("", impliedFolder);
+  public ConfinedTree(Path root, ImpliedFolders implied) throws IOException {
+    this.root = OpenFolder.open(root);
+    this.implied = implied;
   }
 
+  /** A folder that is already there keeps its content. The root's path is empty. */
   public void folder(String path, Attributes attributes) throws IOException {
-    if (!path.isEmpty()) {
-      try (Descriptor parent = parentOf(path)) {
-        if (removeUnlessFolder(parent, nameOf(path))) {
-          Libc.call("mkdirat", parent, nameOf(path), 0700);
-        }
-      }
+    if (path.isEmpty()) {
+      leave();
+      apply(root, ".", attributes);
+      return;
     }
-    folders.put(path, attributes);
+    OpenFolder parent = enter(folderOf(path));
+    Status present = parent.find(nameOf(path));
+    if (present == null || !present.isFolder()) {
+      replace(path, (at, name) -> Libc.call("mkdirat", at.descriptor(), Raw.forC(name), 0700));
+    }
+    apply(parent, nameOf(path), attributes);
   }
 
-  public void file(String path, Attributes attributes, InputStream content) throws IOException {
+  public void file(String path, Attributes attributes, Content content) throws IOException {
     replace(
         path,
         (parent, name) -> {
-          try (Descriptor file = openInside(parent, name, O_WRONLY_CREAT_EXCL)) {
-            copy(content, file);
+          try (OpenFile file = parent.createFile(name)) {
+            content.writeTo(file);
           }
           apply(parent, name, attributes);
         });
@@ -75,7 +83,7 @@ public final class ConfinedTree implements AutoCloseable {
     replace(
         path,
         (parent, name) -> {
-          Libc.call("mkfifoat", parent, name, 0600);
+          Libc.call("mkfifoat", parent.descriptor(), Raw.forC(name), 0600);
           apply(parent, name, attributes);
         });
   }
@@ -84,135 +92,151 @@ public final class ConfinedTree implements AutoCloseable {
     replace(
         path,
         (parent, name) -> {
-          Libc.call("symlinkat", target, parent, name);
-          applyOwnerAndTime(parent, name, attributes);
+          Libc.call("symlinkat", Raw.forC(target), parent.descriptor(), Raw.forC(name));
+          setOwner(parent, name, attributes);
+          setTime(parent, name, attributes.modified());
         });
   }
 
   public void hardLink(String path, String existing) throws IOException {
-    try (Descriptor from = openFolder(folderOf(existing))) {
-      replace(path, (parent, name) -> Libc.call("linkat", from, nameOf(existing), parent, name, 0));
+    try (OpenFolder from = root.resolve(folderOf(existing))) {
+      long[] source = Raw.forC(nameOf(existing));
+      replace(
+          path,
+          (parent, name) ->
+              Libc.call(
+                  "linkat", from.descriptor(), source, parent.descriptor(), Raw.forC(name), 0));
     }
   }
 
-  /** Completes the folders and returns once all of it would survive a power cut. */
-  public void finish() throws IOException {
-    for (Map.Entry<String, Attributes> entry : folders.entrySet()) {
-      try (Descriptor folder = openFolder(entry.getKey())) {
-        apply(folder, ".", entry.getValue());
-      }
+  /** Removes what is at a path, if anything, except what is spared and the folders that hold it. */
+  public void remove(String path, Spared spared) throws IOException {
+    OpenFolder parent;
+    try {
+      parent = enterExisting(folderOf(path));
+    } catch (SystemCallException e) {
+      FileErrors.expect(e, SystemCallException.ENOENT, FileErrors.ENOTDIR);
+      return;
     }
-    Libc.call("syncfs", root);
+    remove(parent, path, spared, 0);
+  }
+
+  /** As {@link #remove}, for all that a folder holds. */
+  public void empty(String path, Spared spared) throws IOException {
+    OpenFolder folder = enter(path);
+    folder.list((name, _) -> remove(folder, join(path, name), spared, 0));
+  }
+
+  /** Returns once all that was done would survive a power cut. */
+  public void sync() throws IOException {
+    leave();
+    Libc.call("syncfs", root.descriptor());
   }
 
   @Override
   public void close() throws IOException {
-    root.close();
-  }
-
-  private interface Creation {
-    void create(Descriptor parent, String name) throws IOException;
-  }
-
-  private void replace(String path, Creation creation) throws IOException {
-    try (Descriptor parent = parentOf(path)) {
-      String name = nameOf(path);
-      try {
-        creation.create(parent, name);
-      } catch (SystemCallException e) {
-        if (e.errno() != SystemCallException.EEXIST) {
-          throw e;
-        }
-        if (!removeUnlessFolder(parent, name)) {
-          Libc.call("unlinkat", parent, name, AT_REMOVEDIR);
-          folders.remove(path);
-        }
-        creation.create(parent, name);
-      }
+    try (root) {
+      leave();
     }
   }
 
-  /** Whether the name is now free. */
-  private static boolean removeUnlessFolder(Descriptor parent, String name) throws IOException {
-    try {
-      Libc.call("unlinkat", parent, name, 0);
-      return true;
-    } catch (SystemCallException e) {
-      if (e.errno() != SystemCallException.ENOENT && e.errno() != SystemCallException.EISDIR) {
-        throw e;
-      }
-      return e.errno() == SystemCallException.ENOENT;
-    }
+  public static String join(String folder, String name) {
+    return folder.isEmpty() ? name : folder + "/" + name;
   }
 
-  private Descriptor parentOf(String path) throws IOException {
-    String folder = folderOf(path);
-    try {
-      return openFolder(folder);
-    } catch (SystemCallException e) {
-      if (e.errno() != SystemCallException.ENOENT || folder.isEmpty()) {
-        throw e;
-      }
-      folder(folder, impliedFolder);
-      return openFolder(folder);
-    }
-  }
-
-  private Descriptor openFolder(String path) throws IOException {
-    // The final dot insists on a folder; O_DIRECTORY has a different value on each architecture.
-    return openInside(root, path + "/.", O_PATH);
-  }
-
-  private void copy(InputStream content, Descriptor file) throws IOException {
-    for (int count; (count = content.readNBytes(buffer, 0, buffer.length)) > 0; ) {
-      MemorySegment.copy(MemorySegment.ofArray(buffer), 0, nativeBuffer, 0, count);
-      for (long done = 0; done < count; ) {
-        done += Libc.call("write", file, nativeBuffer.asSlice(done), count - done);
-      }
-    }
-  }
-
-  /** Only for what was just made and is no link, since fchmodat follows links. */
-  private static void apply(Descriptor parent, String name, Attributes attributes)
-      throws IOException {
-    // The mode comes second, because a change of owner clears the setuid and setgid bits.
-    applyOwnerAndTime(parent, name, attributes);
-    Libc.call("fchmodat", parent, name, attributes.mode(), 0);
-  }
-
-  private static void applyOwnerAndTime(Descriptor parent, String name, Attributes attributes)
-      throws IOException {
-    Libc.call("fchownat", parent, name, attributes.uid(), attributes.gid(), AT_SYMLINK_NOFOLLOW);
-    Instant time = attributes.modified().toInstant();
-    long[] times = {time.getEpochSecond(), time.getNano(), time.getEpochSecond(), time.getNano()};
-    Libc.call("utimensat", parent, name, times, AT_SYMLINK_NOFOLLOW);
-  }
-
-  private static Descriptor openInside(Descriptor top, String path, long flags) throws IOException {
-    return open(top.number(), path, flags, RESOLVE_NO_MAGICLINKS_IN_ROOT);
-  }
-
-  private static Descriptor open(int from, String path, long flags, long resolve)
-      throws IOException {
-    long[] how = {flags | O_CLOEXEC, 0, resolve};
-    for (int attempt = 1; ; attempt++) {
-      try {
-        return new Descriptor(
-            Libc.call("syscall", OPENAT2, from, path, how, (long) how.length * Long.BYTES));
-      } catch (SystemCallException e) {
-        // A mount or rename anywhere on the machine makes the kernel give up on a link with "..".
-        if (e.errno() != SystemCallException.EAGAIN || attempt == OPEN_ATTEMPTS) {
-          throw e;
-        }
-      }
-    }
-  }
-
-  private static String folderOf(String path) {
+  public static String folderOf(String path) {
     return path.substring(0, Math.max(path.lastIndexOf('/'), 0));
   }
 
-  private static String nameOf(String path) {
+  public static String nameOf(String path) {
     return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  private void replace(String path, Creation creation) throws IOException {
+    OpenFolder parent = enter(folderOf(path));
+    try {
+      creation.create(parent, nameOf(path));
+    } catch (SystemCallException e) {
+      FileErrors.expect(e, SystemCallException.EEXIST);
+      remove(parent, path, _ -> false, 0);
+      creation.create(parent, nameOf(path));
+    }
+  }
+
+  private static void remove(OpenFolder parent, String path, Spared spared, int depth)
+      throws IOException {
+    String name = nameOf(path);
+    Status status = parent.find(name);
+    if (status == null) {
+      return;
+    }
+    if (status.isFolder()) {
+      // Only through links can a tree get deeper than a path can say.
+      if (depth == MAX_DEPTH) {
+        throw new SystemCallException("unlinkat", FileErrors.ENAMETOOLONG);
+      }
+      try (OpenFolder folder = parent.folder(name)) {
+        folder.list((child, _) -> remove(folder, join(path, child), spared, depth + 1));
+      }
+      setTime(parent, name, status.modified());
+    }
+    if (!spared.includes(path)) {
+      try {
+        int flags = status.isFolder() ? AT_REMOVEDIR : 0;
+        Libc.call("unlinkat", parent.descriptor(), Raw.forC(name), flags);
+      } catch (SystemCallException e) {
+        FileErrors.expect(e, FileErrors.ENOTEMPTY);
+      }
+    }
+  }
+
+  private OpenFolder enter(String path) throws IOException {
+    try {
+      return enterExisting(path);
+    } catch (SystemCallException e) {
+      FileErrors.expect(e, SystemCallException.ENOENT);
+      folder(path, implied.next());
+      return enterExisting(path);
+    }
+  }
+
+  private OpenFolder enterExisting(String path) throws IOException {
+    if (place == null || !place.path().equals(path)) {
+      leave();
+      OpenFolder folder = root.resolve(path);
+      place = new Place(path, folder, folder.status(".").modified());
+    }
+    return place.folder();
+  }
+
+  private void leave() throws IOException {
+    Place left = place;
+    place = null;
+    if (left != null) {
+      try (OpenFolder folder = left.folder()) {
+        setTime(folder, ".", left.modified());
+      }
+    }
+  }
+
+  /** Only for what is known to be no link, since fchmodat follows links. */
+  private static void apply(OpenFolder parent, String name, Attributes attributes)
+      throws IOException {
+    // The owner comes first, because changing it clears setuid, setgid and capabilities.
+    setOwner(parent, name, attributes);
+    parent.xattrs(name).replace(attributes.xattrs());
+    Libc.call("fchmodat", parent.descriptor(), Raw.forC(name), attributes.mode(), 0);
+    setTime(parent, name, attributes.modified());
+  }
+
+  private static void setOwner(OpenFolder parent, String name, Attributes owner)
+      throws IOException {
+    Descriptor folder = parent.descriptor();
+    Libc.call("fchownat", folder, Raw.forC(name), owner.uid(), owner.gid(), AT_SYMLINK_NOFOLLOW);
+  }
+
+  private static void setTime(OpenFolder parent, String name, Instant time) throws IOException {
+    long[] times = {time.getEpochSecond(), time.getNano(), time.getEpochSecond(), time.getNano()};
+    Libc.call("utimensat", parent.descriptor(), Raw.forC(name), times, AT_SYMLINK_NOFOLLOW);
   }
 }

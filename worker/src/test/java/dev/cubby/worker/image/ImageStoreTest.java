@@ -11,6 +11,7 @@ import dev.cubby.core.runtime.Image;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.worker.layer.Tar;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -134,7 +135,6 @@ class ImageStoreTest {
             new Tar().symbolicLink("out", outside).hardLink("stolen", "out/victim").bytes(),
             new Tar().symbolicLink("loop", "loop").file("loop/a", 0644, "").bytes(),
             new Tar().symbolicLink(".", outside).bytes(),
-            new Tar().owner(65_536, 0).file("a", 0644, "").bytes(),
             Arrays.copyOf(good, 1000),
             Arrays.copyOf(zipped, zipped.length - 4),
             "no tar at all".repeat(100).getBytes(UTF_8),

@@ -1,4 +1,4 @@
-package dev.cubby.worker.image;
+package dev.cubby.worker.layer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,50 +6,59 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 
 /** Writes layers, including ones that no honest tool would. */
-final class Tar {
-  static final FileTime TIME = FileTime.from(Instant.parse("2020-02-03T04:05:06Z"));
+public final class Tar {
+  public static final FileTime TIME = FileTime.from(Instant.parse("2020-02-03T04:05:06Z"));
 
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final TarArchiveOutputStream tar = new TarArchiveOutputStream(bytes, UTF_8.name());
+  private final Map<String, String> xattrs = new HashMap<>();
   private int uid;
   private int gid;
 
-  Tar() {
+  public Tar() {
     tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
   }
 
-  Tar owner(int uid, int gid) {
+  public Tar owner(int uid, int gid) {
     this.uid = uid;
     this.gid = gid;
     return this;
   }
 
-  Tar file(String name, int mode, String text) throws IOException {
+  /** For the next entry only. */
+  public Tar xattr(String key, String value) {
+    xattrs.put("SCHILY.xattr." + key, value);
+    return this;
+  }
+
+  public Tar file(String name, int mode, String text) throws IOException {
     return entry(name, TarConstants.LF_NORMAL, mode, "", text);
   }
 
-  Tar folder(String name, int mode) throws IOException {
+  public Tar folder(String name, int mode) throws IOException {
     return entry(name + "/", TarConstants.LF_DIR, mode, "", "");
   }
 
-  Tar symbolicLink(String name, Object target) throws IOException {
+  public Tar symbolicLink(String name, Object target) throws IOException {
     return entry(name, TarConstants.LF_SYMLINK, 0777, target.toString(), "");
   }
 
-  Tar hardLink(String name, Object existing) throws IOException {
+  public Tar hardLink(String name, Object existing) throws IOException {
     return entry(name, TarConstants.LF_LINK, 04777, existing.toString(), "");
   }
 
-  Tar special(String name, byte type) throws IOException {
+  public Tar special(String name, byte type) throws IOException {
     return entry(name, type, 0640, "", "");
   }
 
-  byte[] bytes() throws IOException {
+  public byte[] bytes() throws IOException {
     tar.close();
     return bytes.toByteArray();
   }
@@ -62,6 +71,8 @@ final class Tar {
     entry.setLastModifiedTime(TIME);
     entry.setLinkName(link);
     entry.setSize(content.length);
+    xattrs.forEach(entry::addPaxHeader);
+    xattrs.clear();
     tar.putArchiveEntry(entry);
     tar.write(content);
     tar.closeArchiveEntry();

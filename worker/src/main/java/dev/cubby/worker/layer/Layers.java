@@ -1,0 +1,79 @@
+package dev.cubby.worker.layer;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.cubby.worker.linux.ConfinedTree;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Applies and writes OCI layers. A layer has ids as a sandbox sees them, and a root has them as the
+ * host does. Nothing else may change a root meanwhile. No stream is closed. Safe for many threads.
+ */
+public final class Layers {
+  private static final long MAX_BYTES = 64L << 30;
+
+  private final IdShift ids;
+
+  public Layers(int firstHostId) {
+    this.ids = new IdShift(firstHostId);
+  }
+
+  /** Makes {@code root} from a single layer. */
+  public void unpack(InputStream layer, Path root) throws IOException {
+    apply(layer, Files.createDirectory(root), MAX_BYTES);
+  }
+
+  /**
+   * Applies a layer (plain, gzip or zstd) to a root that is missing, empty, or filled by the layers
+   * below. Reads the stream to its end, and returns once the result would survive a power cut.
+   *
+   * <p>Links are followed as if the root were {@code /}. Devices are left out, as are all extended
+   * attributes but {@code user.*}, ACLs and file capabilities. An owner that a sandbox has no id
+   * for becomes nobody, without setuid or setgid. After a failure the root is fit only to delete.
+   *
+   * @param maxBytes bounds the plain archive's length, plus a disk block for each folder and hole
+   * @return how much of {@code maxBytes} it took
+   * @throws LayerException if the layer is damaged, leaves its root, or is too large. Any other
+   *     {@link IOException} is the stream's own or the machine's.
+   */
+  public long apply(InputStream layer, Path root, long maxBytes) throws IOException {
+    Allowance allowance = new Allowance(maxBytes);
+    Files.createDirectories(root);
+    try (Source source = new Source(layer, allowance);
+        ConfinedTree tree = new ConfinedTree(root, () -> Unpacker.impliedFolder(ids, allowance))) {
+      int owner = (int) Files.getAttribute(root, "unix:uid", NOFOLLOW_LINKS);
+      if (!IdShift.inSandbox(owner - ids.firstHostId())) {
+        tree.folder("", Unpacker.impliedFolder(ids, allowance));
+      }
+      if (!source.isEmpty()) {
+        new Unpacker(new TarReader(source), tree, ids, allowance).unpack();
+      }
+      source.drain();
+      tree.sync();
+    }
+    return allowance.usedBytes();
+  }
+
+  /**
+   * Writes a whole root as a plain layer. The same files, with the same times, give the same bytes.
+   *
+   * @return a sentence for each kind of thing that a layer cannot hold, and so was left out
+   * @throws LayerException if it is more than {@link #apply} would take
+   */
+  public List<String> pack(Path root, OutputStream tar) throws IOException {
+    try (MergedFolder tree = MergedFolder.root(null, List.of(root))) {
+      return pack(MergedFolder.EMPTY, tree, tar);
+    }
+  }
+
+  /** As {@link #pack(Path, OutputStream)}, for the layer that turns one root into another. */
+  public List<String> pack(MergedFolder before, MergedFolder after, OutputStream tar)
+      throws IOException {
+    return new Packer(tar, ids).pack(before, after);
+  }
+}

@@ -1,0 +1,52 @@
+package dev.cubby.worker.layer;
+
+import dev.cubby.worker.linux.Raw;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import org.apache.commons.codec.digest.DigestUtils;
+
+/** A set of millions of paths, at eight bytes of hash each. */
+final class PathSet {
+  private static final long FREE = 0;
+
+  private final MessageDigest digest = DigestUtils.getSha256Digest();
+  private long[] slots = new long[1024];
+  private int size;
+
+  void add(String path) {
+    long hash = hash(path);
+    int slot = slot(hash);
+    if (slots[slot] == FREE) {
+      slots[slot] = hash;
+      if (++size > slots.length / 4 * 3) {
+        grow();
+      }
+    }
+  }
+
+  boolean contains(String path) {
+    return slots[slot(hash(path))] != FREE;
+  }
+
+  private void grow() {
+    long[] old = slots;
+    slots = new long[old.length * 2];
+    for (long hash : old) {
+      if (hash != FREE) {
+        slots[slot(hash)] = hash;
+      }
+    }
+  }
+
+  private int slot(long hash) {
+    int slot = (int) hash & (slots.length - 1);
+    while (slots[slot] != FREE && slots[slot] != hash) {
+      slot = (slot + 1) & (slots.length - 1);
+    }
+    return slot;
+  }
+
+  private long hash(String path) {
+    return ByteBuffer.wrap(digest.digest(Raw.bytes(path))).getLong() | Long.MIN_VALUE;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.cubby.worker.linux;
+
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+
+/** Tells whose fault a failed call on a file is. */
+public final class FileErrors {
+  static final int EPERM = 1;
+  static final int ENXIO = 6;
+  static final int E2BIG = 7;
+  static final int ENOTDIR = 20;
+  static final int EINVAL = 22;
+  static final int EFBIG = 27;
+  static final int ENOSPC = 28;
+  static final int EMLINK = 31;
+  static final int ERANGE = 34;
+  static final int ENAMETOOLONG = 36;
+  static final int ENOTEMPTY = 39;
+  static final int ELOOP = 40;
+  static final int ENODATA = 61;
+  static final int EOPNOTSUPP = 95;
+  static final int EDQUOT = 122;
+
+  private static final Set<Integer> IMPOSSIBLE =
+      Set.of(
+          EPERM,
+          SystemCallException.ENOENT,
+          E2BIG,
+          ENOTDIR,
+          EINVAL,
+          EFBIG,
+          EMLINK,
+          ERANGE,
+          ENAMETOOLONG,
+          ELOOP);
+
+  private FileErrors() {}
+
+  /** The kernel's reason, if what was asked cannot be done however healthy the machine is. */
+  public static Optional<String> whyImpossible(IOException failure) {
+    return failure instanceof SystemCallException call && IMPOSSIBLE.contains(call.errno())
+        ? Optional.of(Libc.describe(call.errno()))
+        : Optional.empty();
+  }
+
+  public static boolean isOutOfSpace(IOException failure) {
+    return failure instanceof SystemCallException call
+        && (call.errno() == ENOSPC || call.errno() == EDQUOT);
+  }
+
+  /** Throws the failure unless it is one of those expected. */
+  static void expect(SystemCallException failure, int... expected) throws SystemCallException {
+    for (int errno : expected) {
+      if (failure.errno() == errno) {
+        return;
+      }
+    }
+    throw failure;
+  }
+}

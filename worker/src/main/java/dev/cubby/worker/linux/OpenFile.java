@@ -1,0 +1,90 @@
+package dev.cubby.worker.linux;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/** A regular file, read or written by offset, so that its holes cost nothing. */
+public final class OpenFile implements Closeable {
+  private static final int SEEK_DATA = 3;
+  private static final MemoryLayout STATE = Linker.Option.captureStateLayout();
+  private static final long ERRNO =
+      STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+
+  /** Its result needs 64 bits, and {@link Libc} returns 32. */
+  private static final MethodHandle LSEEK =
+      Linker.nativeLinker()
+          .downcallHandle(
+              Linker.nativeLinker().defaultLookup().findOrThrow("lseek"),
+              FunctionDescriptor.of(JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_INT),
+              Linker.Option.captureCallState("errno"));
+
+  private final Descriptor descriptor;
+
+  OpenFile(Descriptor descriptor) {
+    this.descriptor = descriptor;
+  }
+
+  /** The first offset from {@code offset} on that is in no hole; {@code Long.MAX_VALUE} if none. */
+  public long nextData(long offset) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment state = arena.allocate(STATE);
+      long found;
+      try {
+        found = (long) LSEEK.invokeExact(state, descriptor.number(), offset, SEEK_DATA);
+      } catch (Throwable e) {
+        throw new LinkageError("Could not call lseek", e);
+      }
+      if (found != -1) {
+        return found;
+      }
+      FileErrors.expect(
+          new SystemCallException("lseek", state.get(JAVA_INT, ERRNO)), FileErrors.ENXIO);
+      return Long.MAX_VALUE;
+    }
+  }
+
+  /** Fills the first {@code length} bytes of {@code buffer}. */
+  public void read(long offset, byte[] buffer, int length) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment memory = arena.allocate(length);
+      for (int done = 0; done < length; ) {
+        int count =
+            Libc.call("pread", descriptor, memory.asSlice(done), length - done, offset + done);
+        if (count == 0) {
+          throw new EOFException("A file shrank while it was read");
+        }
+        done += count;
+      }
+      MemorySegment.ofArray(buffer).copyFrom(memory);
+    }
+  }
+
+  public void write(long offset, byte[] buffer, int length) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment memory =
+          arena.allocate(length).copyFrom(MemorySegment.ofArray(buffer).asSlice(0, length));
+      for (int done = 0; done < length; ) {
+        done += Libc.call("pwrite", descriptor, memory.asSlice(done), length - done, offset + done);
+      }
+    }
+  }
+
+  public void setSize(long size) throws IOException {
+    Libc.call("ftruncate", descriptor, size);
+  }
+
+  @Override
+  public void close() throws IOException {
+    descriptor.close();
+  }
+}
