@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.blob.DirectoryBlobs;
+import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Sandboxes;
@@ -88,6 +89,18 @@ abstract class CoreFixture {
   void pass(Duration time) {
     now.updateAndGet(instant -> instant.plus(time));
     reconciler.runTimers();
+  }
+
+  Instant now() {
+    return now.get();
+  }
+
+  void write(Sandbox sandbox, String files) {
+    machine.files.put(machine.running.get(new SandboxId(sandbox.id())), files);
+  }
+
+  String files(Sandbox sandbox) {
+    return machine.files.get(machine.running.get(new SandboxId(sandbox.id())));
   }
 
   Sandbox start(StartRequest.Builder request) {

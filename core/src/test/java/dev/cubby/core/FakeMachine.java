@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A machine that runs nothing, and stalls or fails when told to. */
 final class FakeMachine implements SandboxRuntime {
@@ -28,15 +29,20 @@ final class FakeMachine implements SandboxRuntime {
       new Image("slim", new ImageDigest("sha256:" + "0".repeat(64)), Map.of(), "", "");
 
   final Map<SandboxId, DiskId> running = new ConcurrentHashMap<>();
-  final Set<DiskId> disks = ConcurrentHashMap.newKeySet();
+  final Set<SandboxId> frozen = ConcurrentHashMap.newKeySet();
+  final Map<DiskId, String> files = new ConcurrentHashMap<>();
+  final Set<DiskId> disks = files.keySet();
+  final FakeSnapshots snapshots = new FakeSnapshots(files);
+  final AtomicLong cpuMillis = new AtomicLong();
   final AtomicInteger startsBegun = new AtomicInteger();
   final AtomicInteger startsDone = new AtomicInteger();
   volatile CountDownLatch startGate = new CountDownLatch(0);
   volatile CountDownLatch stopGate = new CountDownLatch(0);
   volatile boolean failStarts;
+  private final Map<SandboxId, Long> epochs = new ConcurrentHashMap<>();
 
   Machine machine() {
-    return new Machine(this, new FakeDisks(), null, null, new FakeImages());
+    return new Machine(this, new FakeDisks(), snapshots, snapshots, new FakeImages());
   }
 
   @Override
@@ -46,18 +52,28 @@ final class FakeMachine implements SandboxRuntime {
     if (failStarts) {
       throw new CubbyException(ErrorCode.INTERNAL, "runc broke.", "Mend it.");
     }
-    disks.add(spec.disk());
+    files.putIfAbsent(spec.disk(), "");
+    epochs.put(spec.id(), spec.epoch());
+    frozen.remove(spec.id());
     running.put(spec.id(), spec.disk());
     startsDone.incrementAndGet();
     return new GuestAddress("/nonexistent/" + spec.id(), "token of " + spec.id());
   }
 
   @Override
-  public void rest(SandboxId id, long epoch, Rest rest) {}
+  public void rest(SandboxId id, long epoch, Rest rest) {
+    if (epochs.merge(id, epoch, Math::max) == epoch) {
+      switch (rest) {
+        case AWAKE -> frozen.remove(id);
+        case FROZEN -> frozen.add(id);
+        case PARKED -> running.remove(id);
+      }
+    }
+  }
 
   @Override
   public Set<SandboxId> frozen() {
-    return Set.of();
+    return Set.copyOf(frozen);
   }
 
   @Override
@@ -73,7 +89,7 @@ final class FakeMachine implements SandboxRuntime {
 
   @Override
   public Optional<Consumption> consumption(SandboxId id) {
-    return Optional.empty();
+    return Optional.of(new Consumption(0, cpuMillis.get(), 1));
   }
 
   @Override
@@ -81,7 +97,7 @@ final class FakeMachine implements SandboxRuntime {
     return new Capacity(4, 16L << 30);
   }
 
-  private static void pass(CountDownLatch gate) {
+  static void pass(CountDownLatch gate) {
     try {
       gate.await();
     } catch (InterruptedException e) {

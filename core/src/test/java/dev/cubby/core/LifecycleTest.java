@@ -105,8 +105,9 @@ class LifecycleTest extends CoreFixture {
   @Test
   void aFailedStartSaysWhy() {
     machine.failStarts = true;
-    assertThat(refusal(() -> start(StartRequest.builder())).message())
-        .contains("failed", "runc broke.");
+    Problem problem = refusal(() -> start(StartRequest.builder()));
+    assertThat(problem.message()).contains("failed", "runc broke.");
+    assertThat(problem.next()).isEqualTo("Mend it.");
   }
 
   @Test
@@ -234,7 +235,7 @@ class LifecycleTest extends CoreFixture {
   void anOrphanIsStoppedButADiskThatTheStoreNeverKnewIsKept() {
     DiskId unknown = DiskId.random();
     machine.running.put(SandboxId.random(), unknown);
-    machine.disks.add(unknown);
+    machine.files.put(unknown, "");
     reconciler.reconcile();
     assertThat(machine.running).isEmpty();
     assertThat(machine.disks).containsExactly(unknown);

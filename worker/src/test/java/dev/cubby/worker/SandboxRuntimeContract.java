@@ -1,5 +1,10 @@
 package dev.cubby.worker;
 
+import java.util.concurrent.CompletableFuture;
+import dev.cubby.core.runtime.Rest;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.cubby.worker.Refusals.assertRefused;
 import static dev.cubby.worker.TestMachine.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -51,7 +56,43 @@ interface SandboxRuntimeContract {
   }
 
   @Test
-  default void stoppingWhatDoesNotRunDoesNothing() {
+default void aFrozenSandboxRunsNothingAndKeepsItsProcesses() throws Exception {
+SandboxSpec spec = newSpec();
+Shell shell = new Shell(runtime().start(spec));
+String pid = shell.run("setsid sleep 600 >/dev/null 2>&1 & echo $!");
+
+runtime().rest(spec.id(), 2, Rest.FROZEN);
+assertThat(runtime().frozen()).containsExactly(spec.id());
+assertThat(runtime().running()).containsExactly(spec.id());
+CompletableFuture<String> answer = CompletableFuture.supplyAsync(() -> shell.run("cat /proc/%s/comm".formatted(pid)));
+assertThatThrownBy(() -> answer.get(300, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+
+runtime().rest(spec.id(), 3, Rest.AWAKE);
+assertThat(answer.get()).isEqualTo("sleep");
+assertThat(runtime().frozen()).isEmpty();
+
+runtime().rest(spec.id(), 4, Rest.FROZEN);
+runtime().stop(spec.id());
+assertNothingRuns();
+}
+
+@Test
+default void aLateCallUndoesNoNewerOneAndANewerStartReplacesTheOldRun() throws Exception {
+SandboxSpec spec = newSpec();
+GuestAddress first = runtime().start(spec);
+runtime().rest(spec.id(), 2, Rest.FROZEN);
+
+GuestAddress second = runtime().start(new SandboxSpec(spec.id(), 5, spec.disk(), spec.image(), spec.limits()));
+runtime().rest(spec.id(), 3, Rest.FROZEN);
+runtime().rest(spec.id(), 4, Rest.PARKED);
+
+assertThat(runtime().start(spec)).isEqualTo(second).isNotEqualTo(first);
+assertThat(new Shell(second).run("echo awake")).isEqualTo("awake");
+runtime().rest(spec.id(), 6, Rest.PARKED);
+assertNothingRuns();
+}
+
+@Test default void stoppingWhatDoesNotRunDoesNothing() {
     SandboxSpec spec = newSpec();
     runtime().start(spec);
     runtime().stop(SandboxId.random());

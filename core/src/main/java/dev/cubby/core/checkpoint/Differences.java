@@ -1,15 +1,11 @@
 package dev.cubby.core.checkpoint;
 
-import com.github.difflib.DiffUtils;
-import com.github.difflib.UnifiedDiffUtils;
-import com.github.difflib.algorithm.myers.MyersDiffWithLinearSpace;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.sdk.Diff;
 import dev.cubby.sdk.FileChanges;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -19,13 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares snapshots, and words the result for callers. Null stands for the empty disk. */
 final class Differences {
-  private static final int CONTEXT_LINES = 3;
-
-  /** The time that a comparison takes can grow with the square of this. */
-  private static final int MAX_LINES = 10_000;
-
-  private static final String NO_NEWLINE = "\n\\ No newline at end of file";
-
   private final Machine machine;
   private final SnapshotKeeper keeper;
 
@@ -72,7 +61,7 @@ final class Differences {
       String after = change.after();
       if (before != null && after != null && !before.equals(after)) {
         Optional<String> text =
-            unified(change, lines(before), lines(after))
+            UnifiedDiff.of(change, before, after)
                 .filter(each -> patch.length() + each.length() <= maxPatchLength);
         text.ifPresent(patch::append);
         truncated |= text.isEmpty();
@@ -85,33 +74,6 @@ final class Differences {
         paths.deleted(),
         patch.toString(),
         truncated);
-  }
-
-  private static Optional<String> unified(
-      Changes.Change change, List<String> before, List<String> after) {
-    if (before.size() + after.size() > 2 * MAX_LINES) {
-      return Optional.empty();
-    }
-    // A path must not be able to pass for further lines of the patch.
-    String path = change.path().replaceAll("\\p{Cc}", "?");
-    List<String> lines =
-        UnifiedDiffUtils.generateUnifiedDiff(
-            change.kind() == Changes.Kind.ADDED ? null : "a" + path,
-            change.kind() == Changes.Kind.DELETED ? null : "b" + path,
-            before,
-            DiffUtils.diff(before, after, new MyersDiffWithLinearSpace<>()),
-            CONTEXT_LINES);
-    return Optional.of(String.join("\n", lines) + "\n");
-  }
-
-  /** Keeps carriage returns, and marks a last line that has no end as patches do. */
-  private static List<String> lines(String text) {
-    List<String> lines = new ArrayList<>(List.of(text.split("\n", -1)));
-    String rest = lines.removeLast();
-    if (!rest.isEmpty()) {
-      lines.add(rest + NO_NEWLINE);
-    }
-    return lines;
   }
 
   private static List<String> paths(Changes changes, Changes.Kind kind) {

@@ -1,0 +1,253 @@
+package dev.cubby.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.id.StepId;
+import dev.cubby.core.step.NewStep;
+import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.TestDatabase;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.ForkRequest;
+import dev.cubby.sdk.RewindRequest;
+import dev.cubby.sdk.RewindResult;
+import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.SaveRequest;
+import dev.cubby.sdk.SaveResult;
+import dev.cubby.sdk.Snapshot;
+import dev.cubby.sdk.StartRequest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The bookkeeping of undo, where a machine has to fail or stall at the right moment. */
+@ParameterizedClass
+@EnumSource(TestDatabase.class)
+class CheckpointsTest extends CoreFixture {
+  private Sandbox sandbox;
+
+  @BeforeEach
+  void startSandbox() {
+    serve(Map.of());
+    sandbox = start(StartRequest.builder().checkpoints(true));
+  }
+
+  @Test
+  void aRewindIsUndoneByRewindingToWhatItLeft() {
+    String first = step("one");
+    step("two");
+    write(sandbox, "written by a background command");
+
+    RewindResult rewound = rewind(first);
+    assertThat(files(sandbox)).isEqualTo("one");
+
+    rewind(rewound.undo());
+    assertThat(files(sandbox)).isEqualTo("written by a background command");
+    rewind(status(sandbox).steps().getFirst().id());
+    assertThat(files(sandbox)).isEmpty();
+    await().untilAsserted(() -> assertThat(machine.disks).hasSize(1));
+  }
+
+  @Test
+  void aRewindOnAFullHostLosesNeitherSide() {
+    String first = step("one");
+    write(sandbox, "in no checkpoint");
+    machine.snapshots.hostFull = true;
+
+    assertThat(refusal(() -> rewind(first)).code()).isEqualTo(ErrorCode.NO_CAPACITY);
+    reconciler.reconcile();
+    machine.snapshots.hostFull = false;
+
+    core.rests().wake(owner, sandbox.id());
+    assertThat(files(sandbox)).isEqualTo("one");
+    rewind(checkpoints().getFirst().id());
+    assertThat(files(sandbox)).isEqualTo("in no checkpoint");
+  }
+
+  @Test
+  void theNextServerFinishesARewindHoweverLongItsCopyTakes() {
+    String first = step("one");
+    step("two");
+    machine.snapshots.restoreGate = new CountDownLatch(1);
+    RewindResult begun =
+        core.checkpoints().rewind(owner, sandbox.id(), new RewindRequest(first, null, 0.0));
+    pass(Duration.ofHours(1));
+    assertThat(status(sandbox).status()).isEqualTo(SandboxStatus.STARTING);
+
+    serve(Map.of());
+    machine.snapshots.restoreGate.countDown();
+
+    awaitStatus(sandbox, SandboxStatus.READY);
+    assertThat(files(sandbox)).isEqualTo("one");
+    rewind(begun.undo());
+    assertThat(files(sandbox)).isEqualTo("two");
+  }
+
+  @Test
+  void aWorkspaceKeepsItsFilesIfItsSandboxEndsHalfwayThroughARewind() {
+    sandbox = start(StartRequest.builder().workspace("lasting").checkpoints(true));
+    String first = step("one");
+    step("two");
+    machine.snapshots.restoreGate = new CountDownLatch(1);
+    core.checkpoints().rewind(owner, sandbox.id(), new RewindRequest(first, null, 0.0));
+
+    sandboxes.stop(owner, sandbox.id(), false);
+    machine.snapshots.restoreGate.countDown();
+    reconciler.reconcile();
+
+    assertThat(files(start(StartRequest.builder().workspace("lasting")))).isEqualTo("two");
+  }
+
+  @Test
+  void aSaveThatDiedWithItsServerFreesItsName() {
+    write(sandbox, "one");
+    machine.snapshots.takeGate = new CountDownLatch(1);
+    assertThat(
+            core.checkpoints()
+                .save(owner, sandbox.id(), new SaveRequest("base", null, 0.0))
+                .ready())
+        .isFalse();
+
+    serve(Map.of());
+    machine.snapshots.takeGate.countDown();
+
+    assertThat(core.snapshots().list(owner).snapshots()).isEmpty();
+    assertThat(save("base").ready()).isTrue();
+  }
+
+  @Test
+  void aRepeatedSaveGivesTheSameSnapshotAndALaterOneIsRefused() {
+    step("one");
+    SaveResult saved = save("base");
+    assertThat(save("base")).isEqualTo(saved);
+
+    step("two");
+    assertThat(refusal(() -> save("base")).code()).isEqualTo(ErrorCode.CONFLICT);
+    assertThat(files(start(StartRequest.builder().snapshot("base")))).isEqualTo("one");
+  }
+
+  @Test
+  void checkpointsRollOverByCountAndBySizeButNamedOnesStay() {
+    serve(Map.of("checkpoint.keep", "4", "checkpoint.keep-bytes", "1000"));
+    String first = step("one");
+    save("kept");
+    IntStream.range(0, 6).forEach(number -> step("number " + number));
+    await().untilAsserted(() -> assertThat(checkpoints()).hasSize(5));
+    assertThat(refusal(() -> rewind(first)).message()).contains("is gone");
+
+    step("x".repeat(2000));
+    step("small again");
+    await()
+        .untilAsserted(() ->
+            assertThat(machine.snapshots.stored.values())
+                .containsExactlyInAnyOrder("one", "x".repeat(2000), "small again"));
+  }
+
+  @Test
+  void aForkKeepsTheCheckpointThatItStartedFromUntilItEnds() {
+    serve(Map.of("storage.collect", "20ms"));
+    String first = step("one");
+    step("two");
+    Sandbox fork =
+        core.checkpoints()
+            .fork(owner, sandbox.id(), new ForkRequest(first, null, null, null))
+            .sandboxes()
+            .getFirst();
+
+    sandboxes.stop(owner, sandbox.id(), false);
+    await()
+        .untilAsserted(() -> assertThat(machine.snapshots.stored.values()).containsExactly("one"));
+
+    sandboxes.stop(owner, fork.id(), false);
+    await().untilAsserted(() -> assertThat(machine.snapshots.stored).isEmpty());
+    awaitEmptyMachine();
+  }
+
+  @Test
+  void aForkThatDoesNotFitStartsNothing() {
+    serve(Map.of("capacity.sandboxes", "2", "capacity.queue", "1"));
+
+    assertThat(
+            refusal(() ->
+                    core.checkpoints()
+                        .fork(owner, sandbox.id(), new ForkRequest(null, 3, null, 0.0)))
+                .code())
+        .isEqualTo(ErrorCode.NO_CAPACITY);
+
+    assertThat(sandboxes.list(owner, true, null).sandboxes()).hasSize(1);
+  }
+
+  @Test
+  void aStepThatWasTooCostlySaysSoAndMakesTheNextInexact() {
+    machine.snapshots.costly = true;
+    String skipped = step("one");
+    assertThat(status(sandbox).checkpointNote()).contains("got no checkpoint");
+    assertThat(refusal(() -> rewind(skipped)).message()).contains("has no checkpoint");
+
+    machine.snapshots.costly = false;
+    step("two");
+    assertThat(status(sandbox).checkpointNote()).isNull();
+    assertThat(checkpoints()).singleElement().extracting(Snapshot::exact).isEqualTo(false);
+  }
+
+  @Test
+  void aDiffKeepsCarriageReturnsAndMarksAMissingLastNewline() {
+    String first = step("same\r\nold");
+    write(sandbox, "same\r\nnew\n");
+
+    assertThat(core.checkpoints().diff(owner, sandbox.id(), first).patch())
+        .isEqualTo(
+            """
+            --- a/file
+            +++ b/file
+            @@ -1,2 +1,2 @@
+             same\r
+            -old
+            \\ No newline at end of file
+            +new
+            """);
+    await().untilAsserted(() -> assertThat(machine.snapshots.stored).hasSize(1));
+  }
+
+  private void serve(Map<String, String> settings) {
+    restart("first", settings);
+    core.start();
+  }
+
+  /** A step that leaves these files, once its checkpoint has been tried. */
+  private String step(String files) {
+    write(sandbox, files);
+    StepId step =
+        store
+            .write(db ->
+                StepTable.add(
+                    db,
+                    new SandboxId(sandbox.id()),
+                    NewStep.done(NewStep.Kind.WRITE, "test", "write"),
+                    now()))
+            .id();
+    sandboxes.use(owner, sandbox.id());
+    return step.value();
+  }
+
+  private SaveResult save(String name) {
+    return core.checkpoints().save(owner, sandbox.id(), new SaveRequest(name, null, null));
+  }
+
+  private RewindResult rewind(String checkpoint) {
+    return core.checkpoints()
+        .rewind(owner, sandbox.id(), new RewindRequest(checkpoint, null, null));
+  }
+
+  private List<Snapshot> checkpoints() {
+    return core.checkpoints().list(owner, sandbox.id(), null).checkpoints();
+  }
+}
