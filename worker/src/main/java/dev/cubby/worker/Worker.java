@@ -24,6 +24,7 @@ final class Worker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 
   private final Deque<Closeable> parts = new ArrayDeque<>();
+  private final LocalSnapshots snapshots;
   private final Machine machine;
 
   /**
@@ -36,9 +37,9 @@ final class Worker implements AutoCloseable {
     try {
       parts.push(WorkerLock.take(installation));
       ImageStore images = new ImageStore(installation);
-      LocalDisks disks = new LocalDisks(installation, images);
-      parts.push(disks::close);
-      LocalSnapshots snapshots = new LocalSnapshots();
+      LocalDisks disks = new LocalDisks(installation, settings, images);
+      parts.push(disks);
+      snapshots = new LocalSnapshots(disks);
       OciRuntime runtime = new OciRuntime(installation, settings, disks, images);
       parts.push(runtime);
       prepareImages.accept(images);
@@ -63,6 +64,10 @@ final class Worker implements AutoCloseable {
 
   Disks disks() {
     return machine.disks();
+  }
+
+  LocalSnapshots snapshots() {
+    return snapshots;
   }
 
   @Override

@@ -38,7 +38,17 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
   static final Limits ROOMY = new Limits(1, 512L << 20, 256, 1L << 30);
 
   private final List<Worker> workers = new ArrayList<>();
+  private final String driver;
   private Home home;
+
+  TestMachine() {
+    this("auto");
+  }
+
+  /** A machine whose workers keep disks with one driver: "btrfs" or "directory". */
+  TestMachine(String driver) {
+    this.driver = driver;
+  }
 
   static ConditionFactory eventually() {
     return await()
@@ -60,7 +70,9 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
   public void afterEach(ExtensionContext context) throws IOException {
     workers.forEach(Worker::close);
     Teardown.run(installation());
-    Folders.delete(installation().workerData().resolve("disks"));
+    for (String name : List.of("disks", "snapshots", "pool.btrfs")) {
+      Folders.delete(installation().workerData().resolve(name));
+    }
     assertNoContainers();
     assertThat(cgroups()).isEmpty();
     assertThat(Folders.names(installation().run())).containsExactly("shared");
@@ -84,7 +96,7 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
 
   /** A worker in this JVM, with no pool unless the settings ask for one. */
   Worker startWorker(Map<String, String> settings) throws IOException {
-    Map<String, String> all = new HashMap<>(Map.of("pool.size", "0"));
+    Map<String, String> all = new HashMap<>(Map.of("pool.size", "0", "disk.driver", driver));
     all.putAll(settings);
     Worker worker = new Worker(installation(), new Settings(all), _ -> {});
     workers.add(worker);

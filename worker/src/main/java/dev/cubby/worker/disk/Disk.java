@@ -10,12 +10,12 @@ public final class Disk {
   /** The name that the root's files give the machine. */
   public static final String HOSTNAME = "cubby";
 
-  private final Path folder;
+  private final Volume volume;
   private final ImageDigest image;
   private final LowerLayers.Stack lower;
 
-  Disk(Path folder, ImageDigest image, LowerLayers.Stack lower) {
-    this.folder = folder;
+  Disk(Volume volume, ImageDigest image, LowerLayers.Stack lower) {
+    this.volume = volume;
     this.image = image;
     this.lower = lower;
   }
@@ -26,19 +26,11 @@ public final class Disk {
 
   /** Mounts the root. Its mount points are then real folders, whatever a sandbox did to them. */
   public void mount(Path target, Namespaces own) throws IOException {
-    new Overlay(lower.layers(), upper(), work()).mount(target, own);
+    new Overlay(lower.layers(), volume.upper(), volume.work()).mount(target, own);
     lower.fittings().restore(target);
   }
 
-  Path folder() {
-    return folder;
-  }
-
-  Path upper() {
-    return folder.resolve("upper");
-  }
-
-  Path work() {
-    return folder.resolve("work");
+  Volume volume() {
+    return volume;
   }
 }

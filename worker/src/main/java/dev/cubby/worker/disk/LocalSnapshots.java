@@ -4,7 +4,10 @@ import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Snapshots;
+import dev.cubby.sdk.CubbyException;
+import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -12,7 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The snapshots of this machine's disks. */
 public final class LocalSnapshots implements Snapshots {
-  /** A snapshot's changes over its image, as the upper folder of an overlay. Never write to it. */
+  /**
+   * A snapshot's changes over its image, as the upper folder of an overlay. Never write to it.
+   *
+   * <p>With the btrfs driver, the parent of {@code upper} is a read-only subvolume, and the path
+   * leads through a link in /proc: use it as it is, and do not resolve it. With the directory
+   * driver, a file's count of links includes those from other snapshots.
+   */
   public record Stored(Path upper, ImageDigest image) {}
 
   /** Fills the empty upper folder of a new snapshot. */
@@ -20,46 +29,131 @@ public final class LocalSnapshots implements Snapshots {
     void fill(Path upper) throws IOException;
   }
 
+  private final Driver driver;
+  private final Shelves shelves;
+  private final LowerLayers lower;
+  private final int firstHostId;
+
+  public LocalSnapshots(LocalDisks disks) {
+    this.driver = disks.driver();
+    this.shelves = driver.shelves();
+    this.lower = disks.lower();
+    this.firstHostId = disks.firstHostId();
+  }
+
   /** The folders that lie under each disk of an image, topmost first. */
   public List<Path> lowerLayers(ImageDigest image) throws IOException {
-    throw new UnsupportedOperationException();
+    return lower.of(image).layers();
   }
 
   /** Throws {@code NOT_FOUND} if there is none. */
   public Stored find(SnapshotId id) throws IOException {
-    throw new UnsupportedOperationException();
+    Volume snapshot = shelves.of(id);
+    try {
+      return new Stored(snapshot.upper(), snapshot.image());
+    } catch (NoSuchFileException e) {
+      throw missing(snapshot);
+    }
   }
 
-  /** Makes a snapshot that came from no disk. If {@code filler} fails, nothing is left. */
+  /**
+   * Makes a snapshot that came from no disk, unless it exists. If {@code filler} fails, nothing is
+   * left.
+   *
+   * @throws CubbyException {@code NOT_FOUND} if there is no such image
+   */
   public void create(SnapshotId id, ImageDigest image, Filler filler) throws IOException {
-    throw new UnsupportedOperationException();
+    if (shelves.of(id).exists()) {
+      return;
+    }
+    lower.of(image);
+    driver.requireRoom();
+    Volume draft = shelves.newDraft();
+    try (Closeable _ = () -> driver.delete(draft)) {
+      driver.create(draft);
+      draft.addBlankUpper(firstHostId);
+      draft.furnish(image);
+      filler.fill(draft.upper());
+      driver.seal(draft, shelves.of(id));
+    }
   }
 
   @Override
   public void take(SnapshotId id, DiskId disk, @Nullable SnapshotId previous) {
-    throw new UnsupportedOperationException();
+    Volume source = shelves.of(disk);
+    copy(
+        source,
+        shelves.of(id),
+        () -> {
+          driver.take(source, shelves.of(id), existing(previous));
+          return Outcome.TAKEN;
+        });
   }
 
   @Override
   public Outcome checkpoint(SnapshotId id, DiskId disk, @Nullable SnapshotId previous) {
-    return Outcome.COSTLY;
+    Volume source = shelves.of(disk);
+    return copy(
+        source,
+        shelves.of(id),
+        () ->
+            previous == null && source.isBlank(firstHostId)
+                ? Outcome.UNCHANGED
+                : driver.checkpoint(source, shelves.of(id), existing(previous)));
   }
 
   @Override
   public void restore(SnapshotId id, DiskId disk) {
-    throw new UnsupportedOperationException();
+    Volume source = shelves.of(id);
+    copy(
+        source,
+        shelves.of(disk),
+        () -> {
+          driver.restore(source, shelves.of(disk));
+          return Outcome.TAKEN;
+        });
   }
 
   @Override
   public Set<SnapshotId> list() {
-    return Set.of();
+    return Failures.explain("list the snapshots", shelves::snapshotIds);
   }
 
   @Override
   public long usedBytes(SnapshotId id) {
-    throw new UnsupportedOperationException();
+    return Failures.explain("measure " + id, () -> driver.usedBytes(shelves.of(id)));
   }
 
   @Override
-  public void delete(SnapshotId id) {}
+  public void delete(SnapshotId id) {
+    try {
+      driver.delete(shelves.of(id));
+    } catch (IOException e) {
+      throw Failures.of("delete " + id, e);
+    }
+  }
+
+  private @Nullable Volume existing(@Nullable SnapshotId id) {
+    return id != null && shelves.of(id).exists() ? shelves.of(id) : null;
+  }
+
+  private static Outcome copy(Volume source, Volume target, Failures.Work<Outcome> work) {
+    if (target.exists()) {
+      return Outcome.TAKEN;
+    }
+    if (!source.exists()) {
+      throw missing(source);
+    }
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw source.exists() ? Failures.of("copy " + source.name(), e) : missing(source);
+    }
+  }
+
+  private static CubbyException missing(Volume volume) {
+    return CubbyException.notFound(
+        "This machine has no disk or snapshot %s.".formatted(volume.name()),
+        "It may have been deleted. List the snapshots, and use one that exists.");
+  }
 }

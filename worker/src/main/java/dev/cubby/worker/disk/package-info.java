@@ -1,4 +1,4 @@
-/** The directory disk driver: an overlay whose upper layer is a plain folder. */
+/** Disks and snapshots: the upper layers of overlays, kept by the btrfs or the directory driver. */
 @NullMarked
 package dev.cubby.worker.disk;
 

@@ -48,6 +48,20 @@ public final class Folders {
     }
   }
 
+  /** Returns once all that was written to the file system of a folder would survive a power cut. */
+  public static void syncFileSystem(Path folder) throws IOException {
+    try (Descriptor opened = Descriptor.open(folder)) {
+      Libc.call("syncfs", opened);
+    }
+  }
+
+  /** Returns once the names in a folder would survive a power cut. */
+  public static void sync(Path folder) throws IOException {
+    try (Descriptor opened = Descriptor.open(folder)) {
+      Libc.call("fsync", opened);
+    }
+  }
+
   /** Does nothing if the tree is missing. */
   public static void delete(Path tree) throws IOException {
     if (Files.exists(tree, NOFOLLOW_LINKS)) {

@@ -1,6 +1,7 @@
 package dev.cubby.worker.linux;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -14,10 +15,11 @@ import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Calls functions of the C library that take up to six integers or pointers and return an int. On
+ * Calls functions of the C library that take up to six integers or pointers and return one. On
  * x86-64 and AArch64 all of those share one calling convention, so one method handle serves.
  */
 final class Libc {
@@ -31,7 +33,7 @@ final class Libc {
   private static final MethodHandle CALL =
       LINKER.downcallHandle(
           FunctionDescriptor.of(
-              JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+              JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
           Linker.Option.captureCallState("errno"),
           Linker.Option.firstVariadicArg(1));
   private static final MethodHandle STRERROR =
@@ -56,11 +58,20 @@ final class Libc {
 
   /** Calls a function that fails with -1 and errno, again whenever a signal interrupts it. */
   static int call(String function, Object... arguments) throws IOException {
+    return (int) repeat(false, function, arguments);
+  }
+
+  /** As {@link #call}, for a function that returns a size or an offset. */
+  static long callForLong(String function, Object... arguments) throws IOException {
+    return repeat(true, function, arguments);
+  }
+
+  private static long repeat(boolean wide, String function, Object[] arguments) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment state = arena.allocate(STATE);
       while (true) {
-        int result = invoke(arena, state, function, arguments);
-        if (result != -1) {
+        long result = invoke(arena, state, function, arguments);
+        if ((wide ? result : (int) result) != -1) {
           return result;
         }
         int errno = state.get(JAVA_INT, ERRNO);
@@ -71,17 +82,32 @@ final class Libc {
     }
   }
 
+  /** As {@link #call}, but false if it fails with one of the {@code expected} error numbers. */
+  static boolean attempt(Set<Integer> expected, String function, Object... arguments)
+      throws IOException {
+    try {
+      call(function, arguments);
+      return true;
+    } catch (SystemCallException e) {
+      if (expected.contains(e.errno())) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
   /** Calls a function that returns its error number, as the posix_spawn family does. */
   static void callReturningError(String function, Object... arguments) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
-      int errno = invoke(arena, arena.allocate(STATE), function, arguments);
+      int errno = (int) invoke(arena, arena.allocate(STATE), function, arguments);
       if (errno != 0) {
         throw new SystemCallException(function, errno);
       }
     }
   }
 
-  private static int invoke(Arena arena, MemorySegment state, String function, Object[] arguments) {
+  private static long invoke(
+      Arena arena, MemorySegment state, String function, Object[] arguments) {
     MemorySegment address =
         FUNCTIONS.computeIfAbsent(function, LINKER.defaultLookup()::findOrThrow);
     long[] words = new long[ARGUMENTS];
@@ -89,7 +115,7 @@ final class Libc {
       words[i] = word(arena, arguments[i]);
     }
     try {
-      return (int)
+      return (long)
           CALL.invokeExact(
               address, state, words[0], words[1], words[2], words[3], words[4], words[5]);
     } catch (Throwable e) {
@@ -103,6 +129,8 @@ final class Libc {
       case Descriptor descriptor -> descriptor.number();
       case MemorySegment memory -> memory.address();
       case String text -> arena.allocateFrom(text).address();
+      case byte[] name ->
+          arena.allocateFrom(JAVA_BYTE, Arrays.copyOf(name, name.length + 1)).address();
       case long[] struct -> arena.allocateFrom(JAVA_LONG, struct).address();
       case Path path -> arena.allocateFrom(path.toString()).address();
       default -> throw new IllegalArgumentException("C has no form for " + argument);

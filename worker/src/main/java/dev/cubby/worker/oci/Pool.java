@@ -46,6 +46,7 @@ final class Pool implements Closeable {
   }
 
   Fresh take(ImageDigest image) throws IOException {
+    disks.requireRoom();
     Optional<Fresh> warm = stock.take(member -> fits(member, image));
     if (warm.isPresent()) {
       return warm.get();

@@ -1,0 +1,7 @@
+package dev.cubby.worker;
+
+final class DirectoryDriverTest extends DriverContracts {
+  DirectoryDriverTest() {
+    super("directory");
+  }
+}
