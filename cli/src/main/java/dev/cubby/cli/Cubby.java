@@ -43,8 +43,16 @@ public final class Cubby {
           LogsCommand.class,
           KillCommand.class,
           CopyCommand.class,
+          CheckpointCommand.class,
+          DiffCommand.class,
+          RewindCommand.class,
+          ForkCommand.class,
+          RestCommand.Freeze.class,
+          RestCommand.Park.class,
+          RestCommand.Wake.class,
           RenewCommand.class,
           StopCommand.class,
+          SnapshotCommand.class,
           KeyCommand.class,
           CompletionCommand.class);
 

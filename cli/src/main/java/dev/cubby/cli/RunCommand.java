@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -57,6 +58,13 @@ final class RunCommand extends ClientCommand implements PassesExitCode {
     }
     Sandbox started =
         cubby.start(sandbox.request().goal("cubby run").idleTimeout(SAFETY_NET).build());
+    if (Objects.equals(
+        started.created(), false)) { // Stopping it afterwards would end another's work.
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "That workspace is in use by sandbox %s.".formatted(started.id()),
+          "Wait for that to end, or use it with `cubby exec`.");
+    }
     sandboxId = started.id();
     return started;
   }

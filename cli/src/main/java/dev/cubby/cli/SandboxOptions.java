@@ -8,6 +8,8 @@ import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -25,11 +27,52 @@ final class SandboxOptions {
       description = "0.5, 1 (default), 2 or 4. Each doubles the CPUs and memory of the one before.")
   @Nullable Double size;
 
+  @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      converter = Mebibytes.class,
+      description = "Memory in place of the size's, such as 512m or 4g.")
+  @Nullable Long memoryMiB;
+
   @Option(names = "--image", paramLabel = "NAME", description = "The image. Default: the server's.")
   @Nullable String image;
 
+  @Option(
+      names = "--toolchain",
+      paramLabel = "NAME",
+      split = ",",
+      description =
+          "Add a language to the image: java, go, rust, node, or the owner's own. Repeatable.")
+  List<String> toolchains = new ArrayList<>();
+
+  @Option(
+      names = "--snapshot",
+      paramLabel = "NAME",
+      description = "Start with a snapshot's files, in place of an image and toolchains.")
+  @Nullable String snapshot;
+
+  @Option(
+      names = "--workspace",
+      paramLabel = "NAME",
+      description = "Keep its files for the next sandbox in this workspace. A new name makes one.")
+  @Nullable String workspace;
+
+  @Option(
+      names = "--checkpoints",
+      description =
+          "Take a checkpoint after each step that changes the disk, so that it can be undone.")
+  boolean checkpoints;
+
   StartRequest.Builder request() {
-    return StartRequest.builder().size(size).image(image).waitUpTo(FIRST_WAIT);
+    return StartRequest.builder()
+        .size(size)
+        .memoryMiB(memoryMiB)
+        .image(image)
+        .toolchains(toolchains)
+        .snapshot(snapshot)
+        .workspace(workspace)
+        .checkpoints(checkpoints)
+        .waitUpTo(FIRST_WAIT);
   }
 
   /** The server bounds this wait: it fails a start that takes too long. */

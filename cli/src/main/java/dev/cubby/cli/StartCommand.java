@@ -17,7 +17,8 @@ import tools.jackson.databind.node.ObjectNode;
       "It lasts until you stop it, unless you give it a deadline."
     },
     footer = {
-      "  cubby start --name dev",
+      "  cubby start --name dev --checkpoints",
+      "  cubby start --workspace website --toolchain go",
       "  id=$(cubby start --size 2 --idle-timeout 30m -e CI=1)"
     })
 final class StartCommand extends ClientCommand {

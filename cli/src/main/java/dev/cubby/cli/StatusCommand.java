@@ -7,6 +7,9 @@ import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.Step;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,6 +41,8 @@ final class StatusCommand extends ClientCommand {
             .row("Goal", sandbox.goal())
             .row("Status", sandbox.status())
             .row("Image", sandbox.image())
+            .row("Workspace", sandbox.workspace())
+            .row("Checkpoints", sandbox.checkpoints() ? "automatic" : "when saved")
             .row("CPUs", limits.cpus())
             .row("Memory", usedOf(usage.memoryMiB(), limits.memoryMiB()) + " MiB")
             .row("Disk", usedOf(usage.diskMiB(), limits.diskMiB()) + " MiB")
@@ -47,10 +52,11 @@ final class StatusCommand extends ClientCommand {
             .row("Expires", sandbox.expiresAt())
             .row("Expires if idle", sandbox.idleExpiresAt())
             .toString();
-    // The reason can hold a remedy, which a table's cell would cut short.
-    return sandbox.statusReason() == null
-        ? facts
-        : facts + "\n\n" + Printable.line(sandbox.statusReason());
+    // These can hold a remedy, which a table's cell would cut short.
+    return Stream.of(sandbox.statusReason(), sandbox.checkpointNote())
+        .filter(Objects::nonNull)
+        .map(remark -> "\n\n" + Printable.line(remark))
+        .collect(Collectors.joining("", facts, ""));
   }
 
   private static String usedOf(@Nullable Number used, long limit) {
@@ -58,10 +64,11 @@ final class StatusCommand extends ClientCommand {
   }
 
   private static String steps(List<Step> steps) {
-    Table table = new Table().row("AT", "ACTOR", "KIND", "RESULT", "SUMMARY");
+    Table table = new Table().row("STEP", "AT", "ACTOR", "KIND", "RESULT", "CHANGED", "SUMMARY");
     for (Step step : steps) {
       String result = step.ok() == null ? "running" : step.ok() ? "ok" : "failed";
-      table.row(step.at(), step.actor(), step.kind(), result, step.summary());
+      String changed = step.changes() == null ? null : ChangedPaths.brief(step.changes());
+      table.row(step.id(), step.at(), step.actor(), step.kind(), result, changed, step.summary());
     }
     return steps.isEmpty() ? "" : "\n\n" + table;
   }

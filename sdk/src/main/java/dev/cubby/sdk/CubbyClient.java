@@ -49,6 +49,11 @@ public final class CubbyClient implements AutoCloseable {
     return new SandboxClient(transport, SANDBOXES.id("sandbox", idOrName));
   }
 
+  /** The project's named snapshots. Makes no call. */
+  public SnapshotClient snapshots() {
+    return new SnapshotClient(transport);
+  }
+
   public List<ApiKey> keys() {
     return transport.get(KEYS, KeyList.class).keys();
   }

@@ -1,6 +1,7 @@
 package dev.cubby.sdk;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The calls on one sandbox. */
@@ -22,7 +23,22 @@ public final class SandboxClient {
     return transport.post(route.slash("renew"), request, Sandbox.class);
   }
 
-  /** Ends the sandbox and deletes its disk. Safe to repeat by id. */
+  /** Takes the sandbox's CPU away and keeps its memory. One that already rests stays as it is. */
+  public Sandbox freeze() {
+    return transport.post(route.slash("freeze"), Map.of(), Sandbox.class);
+  }
+
+  /** Ends the sandbox's processes and keeps its files. Safe to repeat. */
+  public Sandbox park() {
+    return transport.post(route.slash("park"), Map.of(), Sandbox.class);
+  }
+
+  /** Wakes a frozen or parked sandbox, as any call that acts in it would. */
+  public Sandbox wake() {
+    return transport.post(route.slash("wake"), Map.of(), Sandbox.class);
+  }
+
+  /** Ends the sandbox and deletes its disk, unless that is a workspace. Safe to repeat by id. */
   public StopResult stop() {
     return transport.delete(route, StopResult.class);
   }
@@ -34,6 +50,62 @@ public final class SandboxClient {
 
   public StepPage steps(@Nullable String cursor) {
     return transport.get(route.slash("steps").with("cursor", cursor), StepPage.class);
+  }
+
+  /** One page of the sandbox's checkpoints, newest first. */
+  public CheckpointPage checkpoints(@Nullable String cursor) {
+    return transport.get(route.slash("checkpoints").with("cursor", cursor), CheckpointPage.class);
+  }
+
+  /** Saves the disk as a checkpoint, which ends with the sandbox. */
+  public SaveResult save() {
+    return save(new SaveRequest(null, null, null));
+  }
+
+  /** Saves the disk as a named snapshot, which outlives the sandbox. */
+  public SaveResult save(String name) {
+    return save(new SaveRequest(name, null, null));
+  }
+
+  public SaveResult save(SaveRequest request) {
+    return transport.post(route.slash("checkpoints"), request, request.waitSec(), SaveResult.class);
+  }
+
+  /**
+   * What has changed on the disk since a checkpoint.
+   *
+   * @param checkpoint its id, a snapshot's name or a step's id; null for the sandbox's start
+   */
+  public Diff diff(@Nullable String checkpoint) {
+    return transport.get(route.slash("diff").with("checkpoint", checkpoint), Diff.class);
+  }
+
+  /**
+   * Puts the disk back and ends all processes. Rewinding to the result's {@code undo} undoes this.
+   *
+   * @param checkpoint its id, a snapshot's name, or a step's id for the disk just after that step
+   */
+  public RewindResult rewind(String checkpoint) {
+    return rewind(new RewindRequest(checkpoint, null, null));
+  }
+
+  public RewindResult rewind(RewindRequest request) {
+    return transport.post(route.slash("rewind"), request, request.waitSec(), RewindResult.class);
+  }
+
+  /** Says what {@link #rewind(String)} would end and undo. */
+  public RewindResult rewindDryRun(String checkpoint) {
+    return rewind(new RewindRequest(checkpoint, true, null));
+  }
+
+  /** Starts sandboxes with this one's files as they are now, while it runs on. */
+  public ForkResult fork(int count) {
+    return fork(new ForkRequest(null, count, null, null));
+  }
+
+  /** Returns once they are ready or the request's wait is over: look at their statuses. */
+  public ForkResult fork(ForkRequest request) {
+    return transport.post(route.slash("fork"), request, request.waitSec(), ForkResult.class);
   }
 
   /** Runs a shell line with the default timeout and wait. */

@@ -1,10 +1,10 @@
 package dev.cubby.server;
 
-import dev.cubby.core.blob.DirectoryBlobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.core.Core;
+import dev.cubby.core.blob.DirectoryBlobs;
 import dev.cubby.core.egress.EgressGateway;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Launch;
@@ -58,9 +58,12 @@ public final class ServerMain {
                 installation.id(),
                 settings,
                 InstantSource.system(),
-                installation.instructionsFile(), installation.toolchains(),
+                installation.instructionsFile(),
+                installation.toolchains(),
                 launch.sandboxEnv()),
-            store, new DirectoryBlobs(installation.serverData().resolve("blobs"), settings), WorkerClient.of(installation));
+            store,
+            new DirectoryBlobs(installation.serverData().resolve("blobs"), settings),
+            WorkerClient.of(installation));
     core.keys().installOwnerKey(requireNonNull(launch.ownerKey()));
     EgressGateway.open(
         installation.gatewaySocket(), settings, launch.mirrors(), new StoredEgressLedger(store));

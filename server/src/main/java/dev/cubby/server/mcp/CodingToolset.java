@@ -19,7 +19,8 @@ final class CodingToolset {
       another conversation's, ask the person before you act in it.
       4. Work with sandbox_exec and sandbox_files. Run servers in the background, with readyPort. \
       When any other command is stillRunning, wait for it with sandbox_procs. After a lost reply, \
-      look at the steps before you repeat a command: it may have run, or still be running.
+      look at the steps before you repeat a command: it may have run, or still be running. If a step \
+      wrecks the sandbox, rewind to the step before it with sandbox_checkpoint, and do not start over.
       5. Verify before you hand over: run the tests, or fetch the page with curl in the sandbox. \
       Its ports cannot be reached from outside, so give the person no localhost links.
       6. Your changes exist only in the sandbox. Hand them over as a patch (git diff), and never \
@@ -46,6 +47,7 @@ final class CodingToolset {
             ProcessTools.exec(core.processes()),
             ProcessTools.procs(core.processes(), core.logs()),
             FileTools.files(core.files()),
+            CheckpointTools.checkpoint(core.checkpoints(), core.snapshots()),
             SandboxTools.stop(core.sandboxes())));
   }
 }

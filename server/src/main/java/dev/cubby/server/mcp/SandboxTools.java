@@ -37,13 +37,17 @@ final class SandboxTools {
         internet and package registries, but not the person's files or private network. Give it \
         a name, so that a repeated call returns the same sandbox (created: false) and not a second \
         one. Returns its id once it is ready. If status is still queued or starting, statusReason \
-        says why; commands sent meanwhile wait for it.
+        says why; commands sent meanwhile wait for it. Each step that changes its files gets a \
+        checkpoint, to which sandbox_checkpoint can rewind. To begin from a prepared state, pass \
+        snapshot; to keep files for a later sandbox, pass workspace. Left idle, it is frozen and \
+        later parked, which loses no file, and the next call that acts in it wakes it.
         """,
         Set.of(),
         Scope.WRITE,
         Shape.of(StartRequest.class).requiring("goal"),
         List.of(Sandbox.class),
-        (caller, arguments) -> sandboxes.start(caller, arguments.as(StartRequest.class).withCheckpointsByDefault()));
+        (caller, arguments) ->
+            sandboxes.start(caller, arguments.as(StartRequest.class).withCheckpointsByDefault()));
   }
 
   static Tool list(Sandboxes sandboxes) {
@@ -71,8 +75,11 @@ final class SandboxTools {
         "Describe a sandbox",
         """
         Describe a sandbox, also one that has ended: status, goal, limits, usage, deadlines, and \
-        the last 30 steps with the hosts that each contacted or was refused. Use it before you \
-        resume a sandbox, after a lost reply, or when a download fails. agent.thisConversation is \
+        the last 30 steps, each with the files that it changed and the hosts that it contacted or \
+        was refused. Use it before you resume a sandbox, after a lost reply, when a download fails, \
+        or to find the step to rewind to. A frozen sandbox has kept its processes, and a parked one \
+        only its files; the next call that acts wakes either. checkpointNote says when steps get no \
+        checkpoint. agent.thisConversation is \
         true if you are known to have acted in it last. agent.state is working (someone acted in \
         the last 3 minutes), away (not since), idle (not for an hour) or untracked (the client did \
         not identify its conversation). Looking wakes nothing and renews no deadline.
@@ -89,9 +96,10 @@ final class SandboxTools {
         "sandbox_stop",
         "Stop a sandbox",
         """
-        End a sandbox for good, from any state: its processes are killed and its files deleted. \
-        Use it on your own sandbox once you have handed over what the person needs from it. Its \
-        steps and command logs stay readable. Safe to repeat with its id.
+        End a sandbox for good, from any state: its processes are killed, and its files and \
+        unnamed checkpoints deleted. No rewind undoes this. Use it on your own sandbox once you \
+        have handed over what the person needs from it. Its steps, command logs, artifacts and \
+        named snapshots stay, and so do the files of a workspace. Safe to repeat with its id.
         """,
         Set.of(DESTRUCTIVE, IDEMPOTENT),
         Scope.WRITE,

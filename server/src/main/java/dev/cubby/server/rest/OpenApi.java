@@ -16,9 +16,14 @@ import tools.jackson.databind.node.ObjectNode;
 final class OpenApi {
   private static final Map<String, String> PATH_PARAMETERS =
       Map.of(
-          "id", "A sandbox's id or name.",
-          "execId", "A command's execId or bgId.",
-          "keyId", "A key's id, not its secret.");
+          "id",
+          "A sandbox's id or name.",
+          "execId",
+          "A command's execId or bgId.",
+          "snapshot",
+          "The snapshot's name or id.",
+          "keyId",
+          "A key's id, not its secret.");
 
   private final ObjectNode document = Json.MAPPER.createObjectNode();
   private final ObjectNode components = Json.MAPPER.createObjectNode();

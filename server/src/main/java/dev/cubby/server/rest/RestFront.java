@@ -24,6 +24,9 @@ public final class RestFront implements Front {
     Stream.of(
             own(),
             SandboxRoutes.of(core.sandboxes()),
+            RestingRoutes.of(core.rests()),
+            CheckpointRoutes.of(core.checkpoints()),
+            SnapshotRoutes.of(core.snapshots()),
             ProcessRoutes.of(core, webSockets),
             FileRoutes.of(core.files()),
             KeyRoutes.of(core.keys()))

@@ -57,7 +57,8 @@ final class SandboxRoutes {
         Route.of(
                 "DELETE /v1/sandboxes/{id}",
                 "stopSandbox",
-                "End a sandbox from any state and delete its files. Safe to repeat.")
+                "End a sandbox from any state and delete its files, unless they are a workspace."
+                    + " Safe to repeat.")
             .query(DryRun.class)
             .returns(
                 StopResult.class,
