@@ -1,87 +1,104 @@
 package dev.cubby.worker.image;
 
+import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Images;
+import dev.cubby.core.runtime.StoredImage;
 import dev.cubby.core.settings.Installation;
-import dev.cubby.core.text.Texts;
+import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
 import dev.cubby.worker.layer.Layers;
+import dev.cubby.worker.linux.Folders;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.security.DigestInputStream;
-import java.security.MessageDigest;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.input.BoundedInputStream;
 import tools.jackson.core.JacksonException;
 
-/**
- * One installation's unpacked images. All its state is on disk and appears by rename, so any number
- * of threads and processes can share it, and none sees half an image.
- */
+/** One installation's images, each unpacked into one tree. All its state is on disk. */
 public final class ImageStore implements Images {
-  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][\\w.:/@-]{0,254}");
-
-  /** What an image's digest is the hash of. */
-  private record Manifest(
-      List<String> layers, Map<String, String> env, String user, String directory) {}
-
-  /** What a name stands for; the recipe is empty unless Cubby built the image. */
-  private record Tag(Image image, String recipe) {}
-
   private final Path folder;
-  private final Path tags;
+  private final Settings settings;
+  private final Shelf shelf;
+  private final Tags tags;
   private final Layers layers;
 
+  public ImageStore(Installation installation, Settings settings) {
+    this.folder = installation.workerData().resolve("images");
+    this.settings = settings;
+    this.shelf = new Shelf(folder);
+    this.tags = new Tags(folder.resolve("tags"));
+    this.layers = new Layers(installation.firstHostId());
+  }
+
+  /** With the standard limits. */
   public ImageStore(Installation installation) {
-    folder = installation.workerData().resolve("images");
-    tags = folder.resolve("tags");
-    layers = new Layers(installation.firstHostId());
+    this(installation, new Settings(Map.of()));
+  }
+
+  /** Clears away what an earlier worker left half made or half deleted. */
+  public void recover() throws IOException {
+    Folders.delete(shelf.drafts());
   }
 
   @Override
   public List<Image> list() {
-    return tags().stream().map(Tag::image).sorted(Comparator.comparing(Image::name)).toList();
+    return onDisk(tags::all).stream()
+        .map(Tags.Tag::image)
+        .sorted(Comparator.comparing(Image::name))
+        .toList();
   }
 
   @Override
-  public ImageDigest derive(ImageDigest base, Map<String, String> env, InputStream layer) {
-    throw new UnsupportedOperationException();
+  public List<StoredImage> stored() {
+    return onDisk(shelf::all);
   }
 
-  /**
-   * The image's root file system, which must never be written. It stays when the image's name goes
-   * to another, since disks pin it.
-   *
-   * @throws CubbyException {@code NOT_FOUND} if no such image was added
-   */
-  public Path rootfs(ImageDigest digest) {
-    Path rootfs = folder.resolve(digest.hex()).resolve("rootfs");
-    if (!Files.isDirectory(rootfs)) {
-      throw CubbyException.notFound(
-          "This machine has no image %s.".formatted(digest), "Start from an image that it has.");
+  @Override
+  public StoredImage add(Blueprint blueprint, InputStream stream) throws IOException {
+    if (blueprint.layers().isEmpty()) {
+      throw CubbyException.invalid("The image has no layer.", "Use one that has files.");
     }
-    return rootfs;
+    try (Draft draft = draft()) {
+      int number = 0;
+      for (Blueprint.Layer layer : blueprint.layers()) {
+        String title = "Layer %d of %d".formatted(++number, blueprint.layers().size());
+        ImageDigest found =
+            draft.apply(
+                title,
+                BoundedInputStream.builder()
+                    .setInputStream(stream)
+                    .setMaxCount(layer.bytes())
+                    .get());
+        if (!found.equals(layer.plainDigest())) {
+          throw CubbyException.invalid(
+              "%s unpacks to the digest %s, and the image says that it should be %s."
+                  .formatted(title, found, layer.plainDigest()),
+              "Nothing was kept. The image is damaged or was altered: get or build it again.");
+        }
+      }
+      // The sender may yet find a fault, and then it cuts the stream short instead of ending it.
+      stream.transferTo(OutputStream.nullOutputStream());
+      return shelf.put(draft, blueprint);
+    }
   }
 
   /**
-   * Unpacks an image of one layer and gives it a name, in place of any image that had it. The same
-   * content always gets the same digest, and is kept once.
+   * Unpacks an image of one layer and gives it a name in every project, in place of any image that
+   * had it.
    *
    * @param layerTar plain, gzip or zstd
    * @param user empty for root
@@ -101,76 +118,98 @@ public final class ImageStore implements Images {
       String user,
       String directory,
       String recipe) {
-    if (!NAME.matcher(name).matches()) {
-      throw CubbyException.invalid(
-          "\"%s\" cannot name an image.".formatted(Texts.abbreviate(name, 80)),
-          "Use up to 255 letters, digits and ._-:/@, starting with a letter or digit.");
+    Tags.check(name);
+    if (Files.notExists(layerTar)) {
+      throw CubbyException.invalid(layerTar + " does not exist.", "Name a layer that does.");
     }
-    try (Workbench bench = Workbench.take(prepare(), () -> {})) {
-      Path draft = Files.createDirectory(bench.folder().resolve("image"));
-      String layer = unpack(layerTar, draft.resolve("rootfs"));
-      String manifest =
-          Json.MAPPER.writeValueAsString(
-              new Manifest(List.of(layer), new TreeMap<>(env), user, directory));
-      ImageDigest digest = new ImageDigest("sha256:" + DigestUtils.sha256Hex(manifest));
-      if (!Files.exists(folder.resolve(digest.hex()))) {
-        writeDurably(draft.resolve("manifest.json"), manifest);
-        Files.move(draft, folder.resolve(digest.hex()), StandardCopyOption.ATOMIC_MOVE);
+    return onDisk(() -> {
+      try (Draft draft = draft();
+          InputStream tar = Files.newInputStream(layerTar)) {
+        Blueprint.Layer layer =
+            new Blueprint.Layer(Files.size(layerTar), draft.apply(layerTar.toString(), tar));
+        Blueprint blueprint =
+            new Blueprint(List.of(layer), Map.copyOf(env), user, directory, List.of());
+        shelf.put(draft, blueprint);
+        Image image = blueprint.named(name);
+        tags.put(new Tags.Tag(image, recipe), shelf.drafts().resolve(Ids.randomText(12)));
+        return image;
       }
-      Image image = new Image(name, digest, Map.copyOf(env), user, directory);
-      Path tag = bench.folder().resolve("tag");
-      writeDurably(tag, Json.MAPPER.writeValueAsString(new Tag(image, recipe)));
-      Files.move(
-          tag, tags.resolve(DigestUtils.sha256Hex(name) + ".json"), StandardCopyOption.ATOMIC_MOVE);
-      return image;
-    } catch (IOException e) {
-      throw unusable(e);
+    });
+  }
+
+  @Override
+  public ImageDigest derive(ImageDigest base, Map<String, String> env, InputStream layer)
+      throws IOException {
+    try (Closeable _ = shelf.borrow(base);
+        Draft draft = draft()) {
+      Shelf.Label label = shelf.label(base);
+      Blueprint below = label.blueprint();
+      draft.link(rootfs(base), label.bytes());
+      BoundedInputStream counted = BoundedInputStream.builder().setInputStream(layer).get();
+      ImageDigest plainDigest = draft.apply("The new layer", counted);
+      List<Blueprint.Layer> all = new ArrayList<>(below.layers());
+      all.add(new Blueprint.Layer(counted.getCount(), plainDigest));
+      return shelf
+          .put(draft, new Blueprint(all, env, below.user(), below.directory(), List.of()))
+          .digest();
     }
+  }
+
+  @Override
+  public List<String> pack(ImageDigest image, OutputStream layer) throws IOException {
+    try (Closeable _ = shelf.borrow(image)) {
+      return layers.pack(rootfs(image), layer);
+    }
+  }
+
+  @Override
+  public void delete(ImageDigest image, Instant addedAt) {
+    if (list().stream().noneMatch(named -> named.digest().equals(image))) {
+      try {
+        shelf.remove(image, addedAt);
+      } catch (IOException e) {
+        throw unusable(e);
+      }
+    }
+  }
+
+  /**
+   * The image's root file system, which must never be written.
+   *
+   * @throws CubbyException {@code NOT_FOUND} if there is no such image; likewise the next two
+   */
+  public Path rootfs(ImageDigest digest) {
+    return shelf.folder(digest).resolve(Draft.ROOT);
+  }
+
+  /** The image's USER; empty for root. */
+  public String user(ImageDigest digest) {
+    return shelf.label(digest).blueprint().user();
+  }
+
+  /** A path beside the image, for something that is made for it and must go with it. */
+  public Path annex(ImageDigest digest) {
+    return shelf.folder(digest).resolve("annex");
   }
 
   /** The image of that name, if that recipe built it. */
   Optional<Image> builtFrom(String name, String recipe) {
-    return tags().stream()
+    return onDisk(tags::all).stream()
         .filter(tag -> tag.image().name().equals(name) && tag.recipe().equals(recipe))
-        .map(Tag::image)
+        .map(Tags.Tag::image)
         .findFirst();
   }
 
-  /** Returns the layer's digest. */
-  private String unpack(Path layerTar, Path root) {
-    MessageDigest digest = DigestUtils.getSha256Digest();
-    try (InputStream layer = new DigestInputStream(Files.newInputStream(layerTar), digest)) {
-      layers.unpack(layer, root);
-      return "sha256:" + HexFormat.of().formatHex(digest.digest());
-    } catch (IOException e) {
-      String reason = e instanceof NoSuchFileException ? "it does not exist" : e.getMessage();
-      throw new CubbyException(
-          ErrorCode.INVALID,
-          "%s could not be unpacked: %s.".formatted(layerTar, reason),
-          "Check that it is a whole tar archive (plain, gzip or zstd) and that %s has room."
-              .formatted(folder),
-          e);
-    }
+  private Draft draft() throws IOException {
+    return new Draft(shelf.drafts(), layers, settings);
   }
 
-  private Path prepare() throws IOException {
-    Files.createDirectories(tags);
-    // Images hold setuid programs and folders that anyone can write.
-    return Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
-  }
-
-  private List<Tag> tags() {
-    try (Stream<Path> files = Files.list(tags)) {
-      return files.map(file -> Json.MAPPER.readValue(file, Tag.class)).toList();
-    } catch (NoSuchFileException e) {
-      return List.of();
+  private <T> T onDisk(IOSupplier<T> work) {
+    try {
+      return work.get();
     } catch (IOException | JacksonException e) {
       throw unusable(e);
     }
-  }
-
-  private static void writeDurably(Path file, String text) throws IOException {
-    Files.writeString(file, text, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
   }
 
   private CubbyException unusable(Exception cause) {

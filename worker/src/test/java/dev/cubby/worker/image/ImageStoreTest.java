@@ -7,16 +7,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
 import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.oci.Digests;
+import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.StoredImage;
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.layer.Tar;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +33,7 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.apache.commons.io.function.IOFunction;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -145,8 +152,7 @@ class ImageStoreTest {
           .hasMessageContaining("could not be unpacked");
     }
     assertThat(store().list()).isEmpty();
-    assertThat(data.resolve("worker/images").toFile().list())
-        .containsOnly("tags", "workbench.lock");
+    assertNothingIsKept();
     assertThat(Files.getAttribute(victim, "unix:nlink")).isEqualTo(1);
   }
 
@@ -169,9 +175,12 @@ class ImageStoreTest {
   @Test
   void theSameContentAddedInParallelIsOneImage() throws Exception {
     byte[] layer = new Tar().file("a", 0644, "").bytes();
-    Files.createDirectories(data.resolve("worker/images/workbench/image/left-by-a-crash"));
+    ImageStore store = store();
+    Path file = Files.write(layers.resolve("a"), layer);
     List<Callable<Image>> additions =
-        IntStream.range(0, 4).<Callable<Image>>mapToObj(i -> () -> add("n" + i, layer)).toList();
+        IntStream.range(0, 4)
+            .<Callable<Image>>mapToObj(i -> () -> store.add("n" + i, file, Map.of(), "", ""))
+            .toList();
 
     try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
       for (Future<Image> added : threads.invokeAll(additions)) {
@@ -192,8 +201,120 @@ class ImageStoreTest {
         .hasMessageContaining("does not exist");
   }
 
+  @Test
+  void stacksLayersAndHasOneDigestHoweverTheyAreCompressed() throws IOException {
+    byte[] lower = new Tar().file("gone", 0644, "").file("kept", 0644, "old").bytes();
+    byte[] upper = new Tar().file(".wh.gone", 0, "").file("kept", 0644, "new").bytes();
+
+    StoredImage image = stack(store(), List.of(lower, upper), ImageStoreTest::gzip);
+
+    assertThat(store().rootfs(image.digest()).toFile().list()).containsOnly("kept");
+    assertThat(store().rootfs(image.digest()).resolve("kept")).hasContent("new");
+    assertThat(store().user(image.digest())).isEqualTo("app");
+    assertThat(stack(store(), List.of(lower, upper), Zstd::compress).digest())
+        .isEqualTo(image.digest());
+    assertThat(store().stored()).hasSize(1);
+  }
+
+  @Test
+  void knowingAnImagesDigestsIsNotEnoughToAddIt() throws IOException {
+    List<byte[]> secret = List.of(new Tar().file("secret", 0644, "").bytes());
+    byte[] other = new Tar().file("other", 0644, "").bytes();
+    StoredImage image = stack(store(), secret, tar -> tar);
+
+    assertThatThrownBy(() -> stack(store(), secret, _ -> other))
+        .hasMessageContaining("Layer 1 of 1 unpacks to the digest " + Digests.of(other));
+    assertThat(store().stored()).containsExactly(image);
+  }
+
+  @Test
+  void refusesTooLargeAnImageOrANearlyFullHost() throws IOException {
+    byte[] layer = new Tar().file("a", 0644, "x".repeat(600_000)).bytes();
+    Map.of(
+            ErrorCode.TOO_LARGE, Map.of("image.max-size", "1 MiB"),
+            ErrorCode.NO_CAPACITY, Map.of("disk.reserve", "1000000 GiB"))
+        .forEach((code, limit) -> {
+          ImageStore store = new ImageStore(installation(), new Settings(limit));
+          assertThatThrownBy(() -> stack(store, List.of(layer, layer), ImageStoreTest::gzip))
+              .isInstanceOfSatisfying(
+                  CubbyException.class, e -> assertThat(e.code()).isEqualTo(code));
+        });
+    assertNothingIsKept();
+  }
+
+  @Test
+  void aDerivedImageLeavesItsBaseAsItWasAndOutlivesIt() throws IOException {
+    ImageStore store = store();
+    Tar lower = new Tar().folder("d", 0700).file("d/same", 04755, "same").file("a", 0644, "old");
+    StoredImage base = stack(store, List.of(lower.file("b", 0644, "").bytes()), tar -> tar);
+    byte[] before = pack(store, base.digest());
+    Tar upper = new Tar().file("a", 0600, "new").file(".wh.b", 0, "").hardLink("twin", "d/same");
+
+    ImageDigest derived =
+        store.derive(base.digest(), Map.of(), new ByteArrayInputStream(gzip(upper.bytes())));
+
+    assertThat(pack(store, base.digest())).isEqualTo(before);
+    store.delete(base.digest(), base.addedAt());
+    assertThat(store.stored()).extracting(StoredImage::digest).containsExactly(derived);
+    Path root = store.rootfs(derived);
+    assertThat(root.toFile().list()).containsOnly("a", "d", "twin");
+    assertThat(root.resolve("a")).hasContent("new");
+    assertThat(describe(root.resolve("d"))).isEqualTo("40700 0:0");
+    assertThat(describe(root.resolve("d/same"))).isEqualTo("104755 0:0");
+    assertThat(store.user(derived)).isEqualTo("app");
+  }
+
+  @Test
+  void deletesNoImageThatHasANameOrWasAddedAgain() throws IOException {
+    List<byte[]> layer = List.of(new Tar().file("a", 0644, "").bytes());
+    add("named", layer.getFirst());
+    stack(store(), layer, tar -> tar);
+    List<StoredImage> seen = store().stored();
+    stack(store(), layer, tar -> tar);
+
+    seen.forEach(image -> store().delete(image.digest(), image.addedAt()));
+
+    assertThat(store().stored()).hasSize(2);
+  }
+
+  @Test
+  void clearsAwayWhatACrashLeft() throws IOException {
+    Files.createDirectories(data.resolve("worker/images/drafts/unfinished/rootfs"));
+    store().recover();
+    assertThat(data.resolve("worker/images")).isEmptyDirectory();
+  }
+
+  private void assertNothingIsKept() {
+    assertThat(data.resolve("worker/images").toFile().list()).containsOnly("drafts");
+    assertThat(data.resolve("worker/images/drafts")).isEmptyDirectory();
+  }
+
+  private static StoredImage stack(
+      ImageStore store, List<byte[]> tars, IOFunction<byte[], byte[]> encoding) throws IOException {
+    ByteArrayOutputStream stream = new ByteArrayOutputStream();
+    List<Blueprint.Layer> stack = new ArrayList<>();
+    for (byte[] tar : tars) {
+      byte[] sent = encoding.apply(tar);
+      stream.write(sent);
+      stack.add(new Blueprint.Layer(sent.length, Digests.of(tar)));
+    }
+    return store.add(
+        new Blueprint(stack, Map.of(), "app", "", List.of()),
+        new ByteArrayInputStream(stream.toByteArray()));
+  }
+
+  private static byte[] pack(ImageStore store, ImageDigest image) throws IOException {
+    ByteArrayOutputStream tar = new ByteArrayOutputStream();
+    store.pack(image, tar);
+    return tar.toByteArray();
+  }
+
+  private Installation installation() {
+    return new Installation(data, data.resolve("run"), "test", FIRST_ID);
+  }
+
   private ImageStore store() {
-    return new ImageStore(new Installation(data, data.resolve("run"), "test", FIRST_ID));
+    return new ImageStore(installation());
   }
 
   private Image add(String name, byte[] layer) throws IOException {
