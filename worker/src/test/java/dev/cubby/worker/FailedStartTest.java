@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 final class FailedStartTest {
-  @RegisterExtension final TestMachine machine = new TestMachine();
+  @RegisterExtension final TestMachine machine = new TestMachine("directory");
 
   @Test
   void leavesNothingNewAndSparesAnOldDisk() throws IOException {

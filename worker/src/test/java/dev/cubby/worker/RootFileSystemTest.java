@@ -22,7 +22,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 final class RootFileSystemTest {
-  @RegisterExtension final TestMachine machine = new TestMachine();
+  @RegisterExtension final TestMachine machine = new TestMachine("directory");
   @TempDir Path host;
   private Worker worker;
   private SandboxSpec spec;

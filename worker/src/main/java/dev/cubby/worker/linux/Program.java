@@ -24,6 +24,7 @@ public enum Program {
   RUNC("runc", "runc"),
   NFT("nft", "nftables"),
   IP("ip", "iproute2"),
+  MKFS_BTRFS("mkfs.btrfs", "btrfs-progs"),
   SH("sh", "dash"),
   RM("rm", "coreutils"),
   DU("du", "coreutils");
