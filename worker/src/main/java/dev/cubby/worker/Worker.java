@@ -36,7 +36,8 @@ final class Worker implements AutoCloseable {
       throws IOException {
     try {
       parts.push(WorkerLock.take(installation));
-      ImageStore images = new ImageStore(installation);
+      ImageStore images = new ImageStore(installation, settings);
+      images.recover();
       LocalDisks disks = new LocalDisks(installation, settings, images);
       parts.push(disks);
       snapshots = new LocalSnapshots(disks);

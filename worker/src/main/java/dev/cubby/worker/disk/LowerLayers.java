@@ -3,7 +3,6 @@ package dev.cubby.worker.disk;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.cubby.core.id.ImageDigest;
-import dev.cubby.core.runtime.Image;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.worker.image.ImageStore;
 import dev.cubby.worker.linux.Folders;
@@ -32,7 +31,8 @@ final class LowerLayers {
 
   synchronized Stack of(ImageDigest image) throws IOException {
     Stack stack = stacks.get(image);
-    if (stack == null) {
+    // The image may have been deleted, and perhaps added again.
+    if (stack == null || Files.notExists(stack.layers().getFirst())) {
       stack = prepare(image);
       stacks.put(image, stack);
     }
@@ -41,8 +41,8 @@ final class LowerLayers {
 
   private Stack prepare(ImageDigest image) throws IOException {
     Path rootfs = images.rootfs(image);
-    Fittings fittings = new Fittings(firstHostId, Owner.of(user(image), rootfs));
-    Path layer = folder.resolve(image.hex());
+    Fittings fittings = new Fittings(firstHostId, Owner.of(images.user(image), rootfs));
+    Path layer = images.annex(image);
     if (Files.notExists(layer)) {
       Path draft = folder.resolve("draft");
       Folders.delete(draft);
@@ -50,13 +50,5 @@ final class LowerLayers {
       Files.move(draft, layer, ATOMIC_MOVE);
     }
     return new Stack(List.of(layer, rootfs), fittings);
-  }
-
-  private String user(ImageDigest digest) {
-    return images.list().stream()
-        .filter(image -> image.digest().equals(digest))
-        .map(Image::user)
-        .findFirst()
-        .orElse("");
   }
 }
