@@ -50,9 +50,11 @@ public final class Cubby {
           RestCommand.Freeze.class,
           RestCommand.Park.class,
           RestCommand.Wake.class,
+          ExposeCommand.class,
           RenewCommand.class,
           StopCommand.class,
           SnapshotCommand.class,
+          WorkspaceCommand.class,
           KeyCommand.class,
           CompletionCommand.class);
 

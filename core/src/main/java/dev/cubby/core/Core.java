@@ -5,10 +5,12 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.checkpoint.Checkpointer;
 import dev.cubby.core.checkpoint.Checkpoints;
 import dev.cubby.core.checkpoint.Comparer;
+import dev.cubby.core.expose.ExposedPorts;
 import dev.cubby.core.file.DiskQuota;
 import dev.cubby.core.file.SandboxFiles;
 import dev.cubby.core.image.ProjectImages;
 import dev.cubby.core.process.Logs;
+import dev.cubby.core.process.Polls;
 import dev.cubby.core.process.Processes;
 import dev.cubby.core.project.Keys;
 import dev.cubby.core.runtime.Machine;
@@ -17,6 +19,8 @@ import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Rests;
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.shell.Sessions;
+import dev.cubby.core.shell.ShellSandboxes;
 import dev.cubby.core.snapshot.NamedSnapshots;
 import dev.cubby.core.snapshot.SnapshotCollector;
 import dev.cubby.core.snapshot.SnapshotKeeper;
@@ -24,6 +28,8 @@ import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.toolchain.Toolchains;
+import dev.cubby.core.workspace.Archiver;
+import dev.cubby.core.workspace.Workspaces;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Health;
@@ -51,6 +57,11 @@ public final class Core implements AutoCloseable {
   private final SnapshotKeeper keeper;
   private final SnapshotCollector collector;
   private final Checkpoints checkpoints;
+  private final Archiver archiver;
+  private final Workspaces workspaces;
+  private final ExposedPorts exposedPorts;
+  private final ShellSandboxes shellSandboxes;
+  private final Sessions sessions;
   private volatile boolean reconciled;
 
   /**
@@ -76,13 +87,8 @@ public final class Core implements AutoCloseable {
     collector = new SnapshotCollector(context, machine, keeper);
     snapshots = new NamedSnapshots(context);
     ProjectImages images = new ProjectImages(context, machine);
-    sandboxes =
-        new Sandboxes(
-            context,
-            machine,
-            new Toolchains(images),
-            keeper,
-            new Instructions(server.instructionsFile()));
+    Instructions instructions = new Instructions(server.instructionsFile());
+    sandboxes = new Sandboxes(context, machine, new Toolchains(images), keeper, instructions);
     reconciler = sandboxes.reconciler();
     rests = sandboxes.rests();
     quota = new DiskQuota(context, machine, rests);
@@ -90,16 +96,25 @@ public final class Core implements AutoCloseable {
     logs = new Logs(context, sandboxes);
     files = new SandboxFiles(context, sandboxes, quota);
     checkpoints = new Checkpoints(context, machine, sandboxes, keeper, collector);
+    archiver = new Archiver(context, machine, keeper, blobs);
+    workspaces = new Workspaces(context, machine.disks(), archiver);
+    exposedPorts = new ExposedPorts(context, sandboxes, rests);
+    shellSandboxes =
+        new ShellSandboxes(context, sandboxes, rests, workspaces, exposedPorts, instructions);
+    sessions = new Sessions(sandboxes, processes, new Polls(context, sandboxes));
   }
 
   /** Closes what this server left open when it last ended, and begins the background duties. */
   public void start() {
     reconciler.renewLease();
     collector.recover();
+    archiver.recover();
+    exposedPorts.converge();
     context.store().change(db -> StepTable.failAbandoned(db, context.holder()));
     duties.every(Duration.ofSeconds(10), reconciler::renewLease);
     duties.every(Duration.ofMillis(500), reconciler::runTimers);
     duties.every(Duration.ofMillis(500), rests::runTimers);
+    duties.every(Duration.ofMillis(500), exposedPorts::converge);
     duties.repeat(
         () -> {
           reconciler.reconcile();
@@ -113,6 +128,7 @@ public final class Core implements AutoCloseable {
     Duration collection = settings().get(Settings.COLLECT_EVERY);
     duties.every(collection, reconciler::forgetHistory);
     duties.every(collection, collector::collect);
+    duties.every(collection, archiver::collect);
   }
 
   public Health health() {
@@ -167,9 +183,30 @@ public final class Core implements AutoCloseable {
     return snapshots;
   }
 
+  public Workspaces workspaces() {
+    return workspaces;
+  }
+
+  public Archiver archiver() {
+    return archiver;
+  }
+
+  public ExposedPorts exposedPorts() {
+    return exposedPorts;
+  }
+
+  public ShellSandboxes shellSandboxes() {
+    return shellSandboxes;
+  }
+
+  public Sessions sessions() {
+    return sessions;
+  }
+
   /** Ends the background work. Sandboxes and their commands run on. */
   @Override
   public void close() {
     duties.close();
+    exposedPorts.close();
   }
 }

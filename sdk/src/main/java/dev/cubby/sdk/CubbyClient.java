@@ -54,6 +54,11 @@ public final class CubbyClient implements AutoCloseable {
     return new SnapshotClient(transport);
   }
 
+  /** Addresses the project's workspaces. Makes no call. */
+  public WorkspaceClient workspaces() {
+    return new WorkspaceClient(transport);
+  }
+
   public List<ApiKey> keys() {
     return transport.get(KEYS, KeyList.class).keys();
   }

@@ -51,6 +51,8 @@ public record ExecRequest(
         @Nullable Integer tailBytes,
     @Doc("Marks the step as one that changes nothing. It is not enforced.")
         @Nullable Boolean readOnly,
+    @Doc("Send cmd's stderr to its stdout, which keeps the order in which both were written.")
+        @Nullable Boolean mergeOutput,
     @Doc("Run in a terminal of this size; all output then comes as stdout.")
         @Nullable TerminalSize terminal) {
 
@@ -81,6 +83,7 @@ public record ExecRequest(
     private @Nullable String readyLog;
     private @Nullable Integer tailBytes;
     private @Nullable Boolean readOnly;
+    private @Nullable Boolean mergeOutput;
     private @Nullable TerminalSize terminal;
 
     private Builder(@Nullable String cmd, @Nullable List<String> argv) {
@@ -158,6 +161,11 @@ public record ExecRequest(
       return this;
     }
 
+    public Builder mergeOutput(boolean mergeOutput) {
+      this.mergeOutput = mergeOutput;
+      return this;
+    }
+
     public Builder terminal(@Nullable TerminalSize terminal) {
       this.terminal = terminal;
       return this;
@@ -180,6 +188,7 @@ public record ExecRequest(
           readyLog,
           tailBytes,
           readOnly,
+          mergeOutput,
           terminal);
     }
   }

@@ -133,6 +133,11 @@ public final class SandboxClient {
     return new ProcessClient(transport, route.slash("processes").id("process", execId));
   }
 
+  /** Addresses the sandbox's exposed ports. Makes no call. */
+  public PortClient ports() {
+    return new PortClient(transport, route.slash("ports"));
+  }
+
   /** The sandbox's files, as its default user sees them. */
   public FileClient files() {
     return new FileClient(transport, route, null);

@@ -45,7 +45,7 @@ final class Connections {
       case Open open -> {
         try (SocketChannel server = dial(sandbox, destination, open, guest)) {
           Greeting.answer(guest, true);
-          relay.join(guest, server, () -> isAlive(request.token()));
+          relay.join(guest, server, () -> isAlive(request.token()), () -> {});
         }
       }
     }

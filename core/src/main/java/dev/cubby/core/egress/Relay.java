@@ -15,16 +15,16 @@ import java.util.function.BooleanSupplier;
  * Copies bytes both ways between two connections. An idle one holds only small buffers; a busy one
  * borrows a large one from a bounded pool, or goes on more slowly without.
  */
-final class Relay {
+public final class Relay {
   private static final int SMALL_BYTES = 4 << 10;
   private static final int LARGE_BYTES = 256 << 10;
   private static final int LARGE_BUFFERS = 128;
 
-  private final Semaphore unborrowed = new Semaphore(LARGE_BUFFERS);
-  private final Queue<ByteBuffer> spare = new ArrayBlockingQueue<>(LARGE_BUFFERS);
+  private static final Semaphore UNBORROWED = new Semaphore(LARGE_BUFFERS);
+  private static final Queue<ByteBuffer> SPARE = new ArrayBlockingQueue<>(LARGE_BUFFERS);
   private final Duration checkInterval;
 
-  Relay(Duration checkInterval) {
+  public Relay(Duration checkInterval) {
     this.checkInterval = checkInterval;
   }
 
@@ -33,13 +33,15 @@ final class Relay {
    *
    * @param wanted asked at intervals; without it a server that neither reads nor closes would keep
    *     its connection after the sandbox has gone
+   * @param onTraffic told whenever bytes come, so it must be quick
    */
-  void join(SocketChannel guest, SocketChannel server, BooleanSupplier wanted)
+  public void join(
+      SocketChannel guest, SocketChannel server, BooleanSupplier wanted, Runnable onTraffic)
       throws InterruptedException {
     List<Thread> directions =
         List.of(
-            Thread.startVirtualThread(() -> copy(guest, server)),
-            Thread.startVirtualThread(() -> copy(server, guest)));
+            Thread.startVirtualThread(() -> copy(guest, server, onTraffic)),
+            Thread.startVirtualThread(() -> copy(server, guest, onTraffic)));
     for (Thread direction : directions) {
       while (!direction.join(checkInterval)) {
         if (!wanted.getAsBoolean()) {
@@ -49,10 +51,11 @@ final class Relay {
     }
   }
 
-  private void copy(SocketChannel from, SocketChannel to) {
+  private static void copy(SocketChannel from, SocketChannel to, Runnable onTraffic) {
     ByteBuffer small = ByteBuffer.allocate(SMALL_BYTES);
     try {
       for (int count; (count = from.read(small.clear())) >= 0; ) {
+        onTraffic.run();
         if (!deliver(small, to) || (count == SMALL_BYTES && !copyBurst(from, to))) {
           // What the peer sent before it stopped reading, such as an error page, must still arrive.
           from.shutdownInput();
@@ -67,12 +70,12 @@ final class Relay {
   }
 
   /** Copies for as long as reads fill a large buffer, and tells whether all was delivered. */
-  private boolean copyBurst(SocketChannel from, SocketChannel to) throws IOException {
-    if (!unborrowed.tryAcquire()) {
+  private static boolean copyBurst(SocketChannel from, SocketChannel to) throws IOException {
+    if (!UNBORROWED.tryAcquire()) {
       return true;
     }
     ByteBuffer large =
-        Objects.requireNonNullElseGet(spare.poll(), () -> ByteBuffer.allocateDirect(LARGE_BYTES));
+        Objects.requireNonNullElseGet(SPARE.poll(), () -> ByteBuffer.allocateDirect(LARGE_BYTES));
     try {
       int count;
       do {
@@ -83,8 +86,8 @@ final class Relay {
       } while (count == LARGE_BYTES);
       return true;
     } finally {
-      spare.add(large);
-      unborrowed.release();
+      SPARE.add(large);
+      UNBORROWED.release();
     }
   }
 

@@ -3,7 +3,7 @@ package dev.cubby.core.guest;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.sdk.ProcessInfo;
 import dev.cubby.sdk.TerminalSize;
-import java.nio.channels.ByteChannel;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +55,7 @@ public interface Guest {
   Map<ProcessId, List<ProcessInfo.Child>> processes();
 
   /** Connects to a TCP port on the sandbox's 127.0.0.1 or ::1; empty if nothing listens. */
-  Optional<ByteChannel> dial(int port);
+  Optional<SocketChannel> dial(int port);
 
   /** The sandbox's files, with the rights of {@code user}, who also owns what is created. */
   GuestFiles files(String user);

@@ -6,7 +6,7 @@ import dev.cubby.core.id.ProcessId;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ProcessInfo;
 import dev.cubby.sdk.TerminalSize;
-import java.nio.channels.ByteChannel;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -124,7 +124,7 @@ public final class SocketGuest implements Guest {
 
   /** The channel is a {@link java.nio.channels.SocketChannel}, and passes half-closes on. */
   @Override
-  public Optional<ByteChannel> dial(int port) {
+  public Optional<SocketChannel> dial(int port) {
     if (port < 1 || port > MAX_U16) {
       throw CubbyException.invalid(port + " is not a port.", "Pass a number from 1 to 65535.");
     }

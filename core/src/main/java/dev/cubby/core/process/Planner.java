@@ -29,6 +29,10 @@ final class Planner {
   private static final int MAX_COMMAND_BYTES = 120_000; // Linux refuses one argument over 128 KiB.
   private static final int MAX_ARGUMENTS = 4096;
   private static final List<String> SHELLS = List.of("/bin/bash", "/usr/bin/bash", "/bin/sh");
+
+  /** Two pipes have no common order. A second shell leaves the command's own text untouched. */
+  private static final String MERGING = "exec \"${BASH:-/bin/sh}\" -c \"$1\" 2>&1";
+
   private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
 
   /** Nobody is there to page through output or to answer a prompt. */
@@ -67,7 +71,7 @@ final class Planner {
     Command command =
         new Command(
             cmd == null ? words.subList(0, 1) : SHELLS,
-            cmd == null ? words.subList(1, words.size()) : List.of("-c", cmd),
+            arguments(request, words),
             env(sandbox, request),
             request.cwd() == null ? sandbox.directory() : sandbox.resolve("cwd", request.cwd()),
             sandbox.user(request.user()),
@@ -137,6 +141,19 @@ final class Planner {
           "Write it to a file and run that, or pass the data as stdin.");
     }
     return words;
+  }
+
+  private static List<String> arguments(ExecRequest request, List<String> words) {
+    boolean merged = Objects.equals(request.mergeOutput(), true);
+    String cmd = request.cmd();
+    if (cmd != null) {
+      return merged ? List.of("-c", MERGING, "sh", cmd) : List.of("-c", cmd);
+    }
+    if (merged) {
+      throw CubbyException.invalid(
+          "mergeOutput needs a shell, and argv runs with none.", "Pass the command as cmd.");
+    }
+    return words.subList(1, words.size());
   }
 
   private static String quote(String word) {

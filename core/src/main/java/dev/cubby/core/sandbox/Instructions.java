@@ -18,7 +18,7 @@ public record Instructions(Path file) {
   private static final Logger LOG = LoggerFactory.getLogger(Instructions.class);
   private static final int MAX_BYTES = 32 << 10;
 
-  @Nullable String read() {
+  public @Nullable String read() {
     if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
       return null;
     }

@@ -235,6 +235,14 @@ public final class Settings {
           Values::flag,
           "Whether a sandbox's port may be exposed on an address that others can reach. It has no"
               + " authentication.");
+  public static final Setting<Integer> EXPOSE_PORTS =
+      define("expose.max-ports", "200", Values.whole(1, 10_000), "Exposed ports of one project.");
+  public static final Setting<Integer> EXPOSE_CONNECTIONS =
+      define(
+          "expose.connections",
+          "256",
+          Values.whole(1, 100_000),
+          "Connections that one exposed port may hold open.");
 
   // Admission
 

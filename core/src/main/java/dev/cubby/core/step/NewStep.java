@@ -30,6 +30,7 @@ public record NewStep(
     REWIND,
     FORK,
     RENEW,
+    EXPOSE,
     FREEZE,
     PARK,
     WAKE,
@@ -41,7 +42,7 @@ public record NewStep(
     return switch (kind) {
       case START, WRITE, EDIT, UPLOAD, BUILD, SAVE, REWIND, FORK -> true;
       case EXEC -> !readOnly;
-      case KILL, RENEW, FREEZE, PARK, WAKE, STOP -> false;
+      case KILL, RENEW, EXPOSE, FREEZE, PARK, WAKE, STOP -> false;
     };
   }
 

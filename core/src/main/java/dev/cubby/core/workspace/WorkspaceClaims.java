@@ -6,7 +6,6 @@ import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.WorkspaceId;
 import dev.cubby.core.runtime.Image;
-import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -33,51 +32,29 @@ public final class WorkspaceClaims {
    * @throws CubbyException for an unknown id, and for a workspace whose files are not at hand
    */
   public static Optional<Offer> find(Sql db, ProjectId project, String reference) {
-    boolean byId = Ids.isValid(WorkspaceId.PREFIX, reference);
-    Optional<Offer> found =
-        db.select(
-                "SELECT * FROM workspaces WHERE project_id = ? AND "
-                    + (byId ? "id = ?" : "name = ?"),
-                project,
-                reference)
-            .first(WorkspaceClaims::offer);
-    if (byId && found.isEmpty()) {
-      throw CubbyException.notFound(
-          "There is no workspace %s in this project.".formatted(reference),
-          "List the workspaces to see their ids, or make a new one.");
+    Optional<WorkspaceRow> found = WorkspaceTable.find(db, project, reference);
+    if (found.isEmpty() && Ids.isValid(WorkspaceId.PREFIX, reference)) {
+      throw WorkspaceTable.notFound(reference);
     }
-    return found;
+    return found.map(WorkspaceClaims::offer);
   }
 
   public static Offer create(
       Sql db, ProjectId project, @Nullable String name, int limit, Instant now) {
-    if (db.select("SELECT COUNT(*) FROM workspaces WHERE project_id = ?", project)
-            .one(Row::asInteger)
-        >= limit) {
-      throw new CubbyException(
-          ErrorCode.NO_CAPACITY,
-          "This project is at its limit of %d workspaces.".formatted(limit),
-          "Use one that exists. The owner can delete some, or raise workspace.max-count.");
-    }
-    return db.select(
-            "INSERT INTO workspaces (id, project_id, name, created_at, released_at) VALUES (?, ?,"
-                + " ?, ?, ?) RETURNING *",
-            WorkspaceId.random(),
-            project,
-            name,
-            now,
-            now)
-        .one(WorkspaceClaims::offer);
+    return offer(WorkspaceTable.create(db, project, name, limit, now));
   }
 
   public static void claim(Sql db, WorkspaceId id, SandboxId sandbox) {
     if (db.execute(
-            "UPDATE workspaces SET held_by = ? WHERE id = ? AND held_by IS NULL AND state ="
-                + " 'PRESENT'",
+            "UPDATE workspaces SET held_by = ?, bytes = NULL, failure = NULL, left_out = NULL WHERE"
+                + " id = ? AND held_by IS NULL AND state = 'PRESENT'",
             sandbox,
             id)
         == 0) {
-      throw notPresent(id);
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "The workspace %s has just been archived or deleted.".formatted(id),
+          "List the workspaces to see how it stands.");
     }
   }
 
@@ -96,22 +73,20 @@ public final class WorkspaceClaims {
         "UPDATE workspaces SET held_by = NULL, released_at = ? WHERE held_by = ?", now, holder);
   }
 
-  private static Offer offer(Row row) {
-    WorkspaceId id = new WorkspaceId(row.text("id"));
-    if (!row.text("state").equals("PRESENT")) {
-      throw notPresent(id);
-    }
-    return new Offer(
-        id,
-        row.orNull("held_by", SandboxId::new),
-        row.orNull("disk_id", DiskId::new),
-        row.orNull("image", json -> Json.MAPPER.readValue(json, Image.class)));
-  }
-
-  private static CubbyException notPresent(WorkspaceId id) {
-    return new CubbyException(
-        ErrorCode.CONFLICT,
-        "The workspace %s is archived: its files are kept, compressed.".formatted(id),
-        "Ask the owner to run: cubby workspace restore " + id);
+  private static Offer offer(WorkspaceRow workspace) {
+    WorkspaceId id = workspace.id();
+    return switch (workspace.state()) {
+      case PRESENT -> new Offer(id, workspace.heldBy(), workspace.disk(), workspace.image());
+      case ARCHIVING, ARCHIVED ->
+          throw new CubbyException(
+              ErrorCode.CONFLICT,
+              "The workspace %s is archived: its files are kept, compressed.".formatted(id),
+              "Ask the owner to run: cubby workspace restore " + id);
+      case RESTORING ->
+          throw new CubbyException(
+              ErrorCode.UNAVAILABLE,
+              "The workspace %s is still being restored from its archive.".formatted(id),
+              "Retry in a moment.");
+    };
   }
 }

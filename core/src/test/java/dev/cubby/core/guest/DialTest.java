@@ -71,6 +71,6 @@ class DialTest extends SandboxTestBase {
         .spawn(Script.perl(listen + withClient).with("HOST", host))
         .awaitOutput("ready")
         .detach();
-    return (SocketChannel) guest.dial(8000).orElseThrow();
+    return guest.dial(8000).orElseThrow();
   }
 }

@@ -26,7 +26,7 @@ public final class McpFront implements Front {
 
   public McpFront(Core core) {
     this.core = core;
-    this.toolsets = List.of(CodingToolset.of(core));
+    this.toolsets = List.of(CodingToolset.of(core), ShellToolset.of(core));
   }
 
   @Override

@@ -78,7 +78,10 @@ final class ProcessTools {
         """,
         Set.of(DESTRUCTIVE, OPEN_WORLD),
         Scope.WRITE,
-        Target.SHAPE.plus(Shape.of(ExecRequest.class).without("argv", "terminal").requiring("cmd")),
+        Target.SHAPE.plus(
+            Shape.of(ExecRequest.class)
+                .without("argv", "mergeOutput", "terminal")
+                .requiring("cmd")),
         List.of(ExecResult.class),
         (caller, arguments) ->
             processes.exec(caller, Target.of(arguments), arguments.as(ExecRequest.class)));

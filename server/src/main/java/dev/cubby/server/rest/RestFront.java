@@ -29,6 +29,8 @@ public final class RestFront implements Front {
             SnapshotRoutes.of(core.snapshots()),
             ProcessRoutes.of(core, webSockets),
             FileRoutes.of(core.files()),
+            WorkspaceRoutes.of(core.workspaces()),
+            PortRoutes.of(core.exposedPorts()),
             KeyRoutes.of(core.keys()))
         .flatMap(List::stream)
         .forEach(route -> routes.put(route.pattern(), route));

@@ -1,0 +1,6 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+
+/** A sandbox's exposed ports. */
+public record ExposedPortList(List<ExposedPort> ports) {}
