@@ -1,13 +1,9 @@
 package dev.cubby.worker;
 
-import java.util.concurrent.CompletableFuture;
-import dev.cubby.core.runtime.Rest;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.cubby.worker.Refusals.assertRefused;
 import static dev.cubby.worker.TestMachine.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.id.ImageDigest;
@@ -15,15 +11,19 @@ import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Disks;
 import dev.cubby.core.runtime.Limits;
+import dev.cubby.core.runtime.Rest;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.sdk.ErrorCode;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 /** What every {@link SandboxRuntime} does. */
@@ -56,43 +56,47 @@ interface SandboxRuntimeContract {
   }
 
   @Test
-default void aFrozenSandboxRunsNothingAndKeepsItsProcesses() throws Exception {
-SandboxSpec spec = newSpec();
-Shell shell = new Shell(runtime().start(spec));
-String pid = shell.run("setsid sleep 600 >/dev/null 2>&1 & echo $!");
+  default void aFrozenSandboxRunsNothingAndKeepsItsProcesses() throws Exception {
+    SandboxSpec spec = newSpec();
+    Shell shell = new Shell(runtime().start(spec));
+    String pid = shell.run("setsid sleep 600 >/dev/null 2>&1 & echo $!");
 
-runtime().rest(spec.id(), 2, Rest.FROZEN);
-assertThat(runtime().frozen()).containsExactly(spec.id());
-assertThat(runtime().running()).containsExactly(spec.id());
-CompletableFuture<String> answer = CompletableFuture.supplyAsync(() -> shell.run("cat /proc/%s/comm".formatted(pid)));
-assertThatThrownBy(() -> answer.get(300, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+    runtime().rest(spec.id(), 2, Rest.FROZEN);
+    assertThat(runtime().frozen()).containsExactly(spec.id());
+    assertThat(runtime().running()).containsExactly(spec.id());
+    CompletableFuture<String> answer =
+        CompletableFuture.supplyAsync(() -> shell.run("cat /proc/%s/comm".formatted(pid)));
+    assertThatThrownBy(() -> answer.get(300, TimeUnit.MILLISECONDS))
+        .isInstanceOf(TimeoutException.class);
 
-runtime().rest(spec.id(), 3, Rest.AWAKE);
-assertThat(answer.get()).isEqualTo("sleep");
-assertThat(runtime().frozen()).isEmpty();
+    runtime().rest(spec.id(), 3, Rest.AWAKE);
+    assertThat(answer.get()).isEqualTo("sleep");
+    assertThat(runtime().frozen()).isEmpty();
 
-runtime().rest(spec.id(), 4, Rest.FROZEN);
-runtime().stop(spec.id());
-assertNothingRuns();
-}
+    runtime().rest(spec.id(), 4, Rest.FROZEN);
+    runtime().stop(spec.id());
+    assertNothingRuns();
+  }
 
-@Test
-default void aLateCallUndoesNoNewerOneAndANewerStartReplacesTheOldRun() throws Exception {
-SandboxSpec spec = newSpec();
-GuestAddress first = runtime().start(spec);
-runtime().rest(spec.id(), 2, Rest.FROZEN);
+  @Test
+  default void aLateCallUndoesNoNewerOneAndANewerStartReplacesTheOldRun() throws Exception {
+    SandboxSpec spec = newSpec();
+    GuestAddress first = runtime().start(spec);
+    runtime().rest(spec.id(), 2, Rest.FROZEN);
 
-GuestAddress second = runtime().start(new SandboxSpec(spec.id(), 5, spec.disk(), spec.image(), spec.limits()));
-runtime().rest(spec.id(), 3, Rest.FROZEN);
-runtime().rest(spec.id(), 4, Rest.PARKED);
+    GuestAddress second =
+        runtime().start(new SandboxSpec(spec.id(), 5, spec.disk(), spec.image(), spec.limits()));
+    runtime().rest(spec.id(), 3, Rest.FROZEN);
+    runtime().rest(spec.id(), 4, Rest.PARKED);
 
-assertThat(runtime().start(spec)).isEqualTo(second).isNotEqualTo(first);
-assertThat(new Shell(second).run("echo awake")).isEqualTo("awake");
-runtime().rest(spec.id(), 6, Rest.PARKED);
-assertNothingRuns();
-}
+    assertThat(runtime().start(spec)).isEqualTo(second).isNotEqualTo(first);
+    assertThat(new Shell(second).run("echo awake")).isEqualTo("awake");
+    runtime().rest(spec.id(), 6, Rest.PARKED);
+    assertNothingRuns();
+  }
 
-@Test default void stoppingWhatDoesNotRunDoesNothing() {
+  @Test
+  default void stoppingWhatDoesNotRunDoesNothing() {
     SandboxSpec spec = newSpec();
     runtime().start(spec);
     runtime().stop(SandboxId.random());

@@ -42,21 +42,7 @@ public final class Layers {
    *     {@link IOException} is the stream's own or the machine's.
    */
   public long apply(InputStream layer, Path root, long maxBytes) throws IOException {
-    Allowance allowance = new Allowance(maxBytes);
-    Files.createDirectories(root);
-    try (Source source = new Source(layer, allowance);
-        ConfinedTree tree = new ConfinedTree(root, () -> Unpacker.impliedFolder(ids, allowance))) {
-      int owner = (int) Files.getAttribute(root, "unix:uid", NOFOLLOW_LINKS);
-      if (!IdShift.inSandbox(owner - ids.firstHostId())) {
-        tree.folder("", Unpacker.impliedFolder(ids, allowance));
-      }
-      if (!source.isEmpty()) {
-        new Unpacker(new TarReader(source), tree, ids, allowance).unpack();
-      }
-      source.drain();
-      tree.sync();
-    }
-    return allowance.usedBytes();
+    return DeepStack.run(() -> apply(layer, root, new Allowance(maxBytes)));
   }
 
   /**
@@ -74,6 +60,23 @@ public final class Layers {
   /** As {@link #pack(Path, OutputStream)}, for the layer that turns one root into another. */
   public List<String> pack(MergedFolder before, MergedFolder after, OutputStream tar)
       throws IOException {
-    return new Packer(tar, ids).pack(before, after);
+    return DeepStack.run(() -> Packer.pack(before, after, tar, ids));
+  }
+
+  private long apply(InputStream layer, Path root, Allowance allowance) throws IOException {
+    Files.createDirectories(root);
+    try (Source source = new Source(layer, allowance);
+        ConfinedTree tree = new ConfinedTree(root, () -> Unpacker.impliedFolder(ids, allowance))) {
+      int owner = (int) Files.getAttribute(root, "unix:uid", NOFOLLOW_LINKS);
+      if (!IdShift.inSandbox(owner - ids.firstHostId())) {
+        tree.folder("", Unpacker.impliedFolder(ids, allowance));
+      }
+      if (!source.isEmpty()) {
+        new Unpacker(new TarReader(source), tree, ids, allowance).unpack();
+      }
+      source.drain();
+      tree.sync();
+    }
+    return allowance.usedBytes();
   }
 }

@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,27 +27,27 @@ final class Packer implements Walk.Visitor {
   private static final long LEAST_SPARSE_SAVING_BYTES = 16 << 20;
 
   private static final int MAX_XATTR_BYTES = 256 << 10;
-  private static final int LINK_ROOM_BYTES = 48 << 20;
-  private static final int LINK_OVERHEAD_BYTES = 120;
 
   private final TarWriter tar;
   private final IdShift ids;
   private final Omissions omissions = new Omissions();
-  private final Allowance allowance = new Allowance(Long.MAX_VALUE);
   private final byte[] chunk = new byte[Chunks.BYTES];
-  private final Map<Status.Inode, String> firstNames = new HashMap<>();
-  private int linkRoom = LINK_ROOM_BYTES;
+  private final HardLinks links;
 
-  Packer(OutputStream layer, IdShift ids) {
+  private Packer(MergedFolder before, MergedFolder after, OutputStream layer, IdShift ids)
+      throws IOException {
+    this.links = new HardLinks(before, after, omissions);
     this.tar = new TarWriter(layer);
     this.ids = ids;
   }
 
-  List<String> pack(MergedFolder before, MergedFolder after) throws IOException {
-    begin(TarEntry.FOLDER, "./", after.self(), List.of());
-    new Walk(this).through(before, after);
-    tar.finish();
-    return omissions.sentences();
+  static List<String> pack(MergedFolder before, MergedFolder after, OutputStream layer, IdShift ids)
+      throws IOException {
+    Packer packer = new Packer(before, after, layer, ids);
+    packer.begin(TarEntry.FOLDER, "./", after.self(), List.of());
+    new Walk(packer).through(before, after);
+    packer.tar.finish();
+    return packer.omissions.sentences();
   }
 
   @Override
@@ -61,7 +60,7 @@ final class Packer implements Walk.Visitor {
     }
     if ((after == null || !write(path, after)) && before != null) {
       String whiteout = ConfinedTree.join(ConfinedTree.folderOf(path), WHITEOUT + name);
-      begin(
+      tar.begin(
           new TarEntry(
               TarEntry.FILE, whiteout, "", 0, 0, 0, Instant.EPOCH, Map.of(), 0, List.of()));
     }
@@ -82,9 +81,9 @@ final class Packer implements Walk.Visitor {
       }
       case FOLDER -> begin(TarEntry.FOLDER, path + "/", node, List.of());
       case FILE, SYMBOLIC_LINK, FIFO -> {
-        String earlier = earlierName(path, node.status());
+        String earlier = links.earlierName(path, node.status());
         if (earlier != null) {
-          begin(entry(TarEntry.HARD_LINK, path, earlier, node, List.of()));
+          tar.begin(entry(TarEntry.HARD_LINK, path, earlier, node, List.of()));
         } else if (node.status().type() == Status.Type.FILE) {
           writeFile(path, node);
         } else {
@@ -94,19 +93,6 @@ final class Packer implements Walk.Visitor {
       }
     }
     return true;
-  }
-
-  private @Nullable String earlierName(String path, Status status) {
-    String earlier = firstNames.get(status.inode());
-    if (earlier == null && status.links() > 1) {
-      if (linkRoom > 0) {
-        linkRoom -= LINK_OVERHEAD_BYTES + path.length();
-        firstNames.put(status.inode(), path);
-      } else {
-        omissions.add(Kind.HARD_LINK, path);
-      }
-    }
-    return earlier;
   }
 
   private void writeFile(String path, Node node) throws IOException {
@@ -152,12 +138,7 @@ final class Packer implements Walk.Visitor {
   }
 
   private void begin(char type, String path, Node node, List<Run> runs) throws IOException {
-    begin(entry(type, path, node.target(), node, runs));
-  }
-
-  private void begin(TarEntry entry) throws IOException {
-    allowance.chargeEntry();
-    tar.begin(entry);
+    tar.begin(entry(type, path, node.target(), node, runs));
   }
 
   /** A hard link repeats its file's attributes, because some tools apply them again. */

@@ -69,7 +69,7 @@ final class TarHeader {
   /** Returns whether it fitted; if not, the field says zero. */
   boolean set(Field field, long number) {
     int digits = field.length() - 1;
-    boolean fits = number >= 0 && number < 1L << 3 * digits;
+    boolean fits = number >= 0 && number < 1L << (3 * digits);
     String octal = Long.toOctalString(fits ? number : 0);
     set(field, "0".repeat(digits - octal.length()) + octal);
     return fits;

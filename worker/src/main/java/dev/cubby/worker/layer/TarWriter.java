@@ -5,6 +5,7 @@ import dev.cubby.worker.linux.Raw;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 
 /** Writes a PAX archive that depends on nothing but its entries. */
 final class TarWriter {
@@ -40,9 +41,9 @@ final class TarWriter {
     if (!header.set(TarHeader.SIZE, stored)) {
       pax.put("size", stored);
     }
-    if (!header.set(TarHeader.MODIFIED, entry.modified().getEpochSecond())
-        || entry.modified().getNano() != 0) {
-      pax.putModified(entry.modified());
+    Instant time = entry.modified();
+    if (!header.set(TarHeader.MODIFIED, time.getEpochSecond()) || time.getNano() != 0) {
+      pax.putModified(time);
     }
     header.set(TarHeader.MODE, entry.mode());
     header.set(TarHeader.UID, entry.uid());

@@ -32,7 +32,7 @@ final class Unpacker {
   private final byte[] chunk = new byte[Chunks.BYTES];
 
   /** Whiteouts act on the layers below only, wherever they stand in their own. */
-  private final PathSet own = new PathSet();
+  private final Fingerprints own = new Fingerprints();
 
   Unpacker(TarReader tar, ConfinedTree tree, IdShift ids, Allowance allowance) {
     this.tar = tar;

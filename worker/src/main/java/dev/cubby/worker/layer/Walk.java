@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Walks two trees over one image side by side, parents first and names in order, and passes over
- * what is known to be the same in both. Its memory is bounded, whatever their width and depth.
+ * what is known to be the same in both. Its memory is bounded, whatever their width and depth. It
+ * needs a {@link DeepStack}.
  */
 public final class Walk {
   /** Linux's limit, less room for a whiteout's prefix and a folder's slash. */
@@ -55,8 +56,7 @@ public final class Walk {
     through("", before, after, ROOM_BYTES);
   }
 
-  private void through(String path, MergedFolder before, MergedFolder after, int room)
-      throws IOException {
+  void through(String path, MergedFolder before, MergedFolder after, int room) throws IOException {
     boolean sameLower = before.hasLowerOf(after);
     String last = "";
     Batch batch;

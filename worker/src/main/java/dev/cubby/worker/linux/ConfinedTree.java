@@ -63,7 +63,7 @@ public final class ConfinedTree implements AutoCloseable {
     OpenFolder parent = enter(folderOf(path));
     Status present = parent.find(nameOf(path));
     if (present == null || !present.isFolder()) {
-      replace(path, (at, name) -> Libc.call("mkdirat", at.descriptor(), Raw.forC(name), 0700));
+      replace(path, (at, name) -> Libc.call("mkdirat", at.descriptor(), Raw.bytes(name), 0700));
     }
     apply(parent, nameOf(path), attributes);
   }
@@ -83,7 +83,7 @@ public final class ConfinedTree implements AutoCloseable {
     replace(
         path,
         (parent, name) -> {
-          Libc.call("mkfifoat", parent.descriptor(), Raw.forC(name), 0600);
+          Libc.call("mkfifoat", parent.descriptor(), Raw.bytes(name), 0600);
           apply(parent, name, attributes);
         });
   }
@@ -92,7 +92,7 @@ public final class ConfinedTree implements AutoCloseable {
     replace(
         path,
         (parent, name) -> {
-          Libc.call("symlinkat", Raw.forC(target), parent.descriptor(), Raw.forC(name));
+          Libc.call("symlinkat", Raw.bytes(target), parent.descriptor(), Raw.bytes(name));
           setOwner(parent, name, attributes);
           setTime(parent, name, attributes.modified());
         });
@@ -100,12 +100,12 @@ public final class ConfinedTree implements AutoCloseable {
 
   public void hardLink(String path, String existing) throws IOException {
     try (OpenFolder from = root.resolve(folderOf(existing))) {
-      long[] source = Raw.forC(nameOf(existing));
+      byte[] source = Raw.bytes(nameOf(existing));
       replace(
           path,
           (parent, name) ->
               Libc.call(
-                  "linkat", from.descriptor(), source, parent.descriptor(), Raw.forC(name), 0));
+                  "linkat", from.descriptor(), source, parent.descriptor(), Raw.bytes(name), 0));
     }
   }
 
@@ -115,7 +115,7 @@ public final class ConfinedTree implements AutoCloseable {
     try {
       parent = enterExisting(folderOf(path));
     } catch (SystemCallException e) {
-      FileErrors.expect(e, SystemCallException.ENOENT, FileErrors.ENOTDIR);
+      FileErrors.expect(e, Errno.ENOENT, Errno.ENOTDIR);
       return;
     }
     remove(parent, path, spared, 0);
@@ -183,7 +183,7 @@ public final class ConfinedTree implements AutoCloseable {
     if (!spared.includes(path)) {
       try {
         int flags = status.isFolder() ? AT_REMOVEDIR : 0;
-        Libc.call("unlinkat", parent.descriptor(), Raw.forC(name), flags);
+        Libc.call("unlinkat", parent.descriptor(), Raw.bytes(name), flags);
       } catch (SystemCallException e) {
         FileErrors.expect(e, FileErrors.ENOTEMPTY);
       }
@@ -194,7 +194,7 @@ public final class ConfinedTree implements AutoCloseable {
     try {
       return enterExisting(path);
     } catch (SystemCallException e) {
-      FileErrors.expect(e, SystemCallException.ENOENT);
+      FileErrors.expect(e, Errno.ENOENT);
       folder(path, implied.next());
       return enterExisting(path);
     }
@@ -225,18 +225,18 @@ public final class ConfinedTree implements AutoCloseable {
     // The owner comes first, because changing it clears setuid, setgid and capabilities.
     setOwner(parent, name, attributes);
     parent.xattrs(name).replace(attributes.xattrs());
-    Libc.call("fchmodat", parent.descriptor(), Raw.forC(name), attributes.mode(), 0);
+    Libc.call("fchmodat", parent.descriptor(), Raw.bytes(name), attributes.mode(), 0);
     setTime(parent, name, attributes.modified());
   }
 
   private static void setOwner(OpenFolder parent, String name, Attributes owner)
       throws IOException {
     Descriptor folder = parent.descriptor();
-    Libc.call("fchownat", folder, Raw.forC(name), owner.uid(), owner.gid(), AT_SYMLINK_NOFOLLOW);
+    Libc.call("fchownat", folder, Raw.bytes(name), owner.uid(), owner.gid(), AT_SYMLINK_NOFOLLOW);
   }
 
   private static void setTime(OpenFolder parent, String name, Instant time) throws IOException {
     long[] times = {time.getEpochSecond(), time.getNano(), time.getEpochSecond(), time.getNano()};
-    Libc.call("utimensat", parent.descriptor(), Raw.forC(name), times, AT_SYMLINK_NOFOLLOW);
+    Libc.call("utimensat", parent.descriptor(), Raw.bytes(name), times, AT_SYMLINK_NOFOLLOW);
   }
 }

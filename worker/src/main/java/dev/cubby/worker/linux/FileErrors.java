@@ -7,30 +7,23 @@ import java.util.Set;
 /** Tells whose fault a failed call on a file is. */
 public final class FileErrors {
   static final int EPERM = 1;
-  static final int ENXIO = 6;
   static final int E2BIG = 7;
-  static final int ENOTDIR = 20;
-  static final int EINVAL = 22;
   static final int EFBIG = 27;
-  static final int ENOSPC = 28;
-  static final int EMLINK = 31;
   static final int ERANGE = 34;
   static final int ENAMETOOLONG = 36;
   static final int ENOTEMPTY = 39;
   static final int ELOOP = 40;
-  static final int ENODATA = 61;
-  static final int EOPNOTSUPP = 95;
   static final int EDQUOT = 122;
 
   private static final Set<Integer> IMPOSSIBLE =
       Set.of(
           EPERM,
-          SystemCallException.ENOENT,
+          Errno.ENOENT,
           E2BIG,
-          ENOTDIR,
-          EINVAL,
+          Errno.ENOTDIR,
+          Errno.EINVAL,
           EFBIG,
-          EMLINK,
+          Errno.EMLINK,
           ERANGE,
           ENAMETOOLONG,
           ELOOP);
@@ -46,7 +39,7 @@ public final class FileErrors {
 
   public static boolean isOutOfSpace(IOException failure) {
     return failure instanceof SystemCallException call
-        && (call.errno() == ENOSPC || call.errno() == EDQUOT);
+        && (call.errno() == Errno.ENOSPC || call.errno() == EDQUOT);
   }
 
   /** Throws the failure unless it is one of those expected. */

@@ -1,32 +1,14 @@
 package dev.cubby.worker.linux;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 
 /** A regular file, read or written by offset, so that its holes cost nothing. */
 public final class OpenFile implements Closeable {
   private static final int SEEK_DATA = 3;
-  private static final MemoryLayout STATE = Linker.Option.captureStateLayout();
-  private static final long ERRNO =
-      STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
-
-  /** Its result needs 64 bits, and {@link Libc} returns 32. */
-  private static final MethodHandle LSEEK =
-      Linker.nativeLinker()
-          .downcallHandle(
-              Linker.nativeLinker().defaultLookup().findOrThrow("lseek"),
-              FunctionDescriptor.of(JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_INT),
-              Linker.Option.captureCallState("errno"));
 
   private final Descriptor descriptor;
 
@@ -36,19 +18,10 @@ public final class OpenFile implements Closeable {
 
   /** The first offset from {@code offset} on that is in no hole; {@code Long.MAX_VALUE} if none. */
   public long nextData(long offset) throws IOException {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment state = arena.allocate(STATE);
-      long found;
-      try {
-        found = (long) LSEEK.invokeExact(state, descriptor.number(), offset, SEEK_DATA);
-      } catch (Throwable e) {
-        throw new LinkageError("Could not call lseek", e);
-      }
-      if (found != -1) {
-        return found;
-      }
-      FileErrors.expect(
-          new SystemCallException("lseek", state.get(JAVA_INT, ERRNO)), FileErrors.ENXIO);
+    try {
+      return Libc.callForLong("lseek", descriptor, offset, SEEK_DATA);
+    } catch (SystemCallException e) {
+      FileErrors.expect(e, Errno.ENXIO);
       return Long.MAX_VALUE;
     }
   }

@@ -64,7 +64,7 @@ public final class OpenFolder implements Closeable {
     try {
       return status(name);
     } catch (SystemCallException e) {
-      FileErrors.expect(e, SystemCallException.ENOENT);
+      FileErrors.expect(e, Errno.ENOENT);
       return null;
     }
   }
@@ -72,7 +72,8 @@ public final class OpenFolder implements Closeable {
   public Status status(String name) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment statx = arena.allocate(Status.STATX_BYTES, Long.BYTES);
-      Libc.call("statx", descriptor, Raw.forC(name), AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS, statx);
+      Libc.call(
+          "statx", descriptor, Raw.bytes(name), AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS, statx);
       return Status.of(statx);
     }
   }
@@ -81,7 +82,7 @@ public final class OpenFolder implements Closeable {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment target = arena.allocate(PATH_MAX);
       return Raw.of(
-          target, 0, Libc.call("readlinkat", descriptor, Raw.forC(name), target, PATH_MAX));
+          target, 0, Libc.call("readlinkat", descriptor, Raw.bytes(name), target, PATH_MAX));
     }
   }
 
@@ -138,7 +139,7 @@ public final class OpenFolder implements Closeable {
     for (int attempt = 1; ; attempt++) {
       try {
         return new Descriptor(
-            Libc.call("syscall", OPENAT2, descriptor, Raw.forC(path), how, howBytes));
+            Libc.call("syscall", OPENAT2, descriptor, Raw.bytes(path), how, howBytes));
       } catch (SystemCallException e) {
         // A mount or rename anywhere on the machine makes the kernel give up on a link with "..".
         if (e.errno() != SystemCallException.EAGAIN || attempt == OPEN_ATTEMPTS) {

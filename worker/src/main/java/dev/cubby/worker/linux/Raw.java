@@ -38,11 +38,4 @@ public final class Raw {
   static String of(MemorySegment memory, long offset, long length) {
     return of(memory.asSlice(offset, length).toArray(JAVA_BYTE));
   }
-
-  /** The bytes and a closing NUL, in the form that {@link Libc} copies to native memory. */
-  static long[] forC(String raw) {
-    long[] words = new long[raw.length() / Long.BYTES + 1];
-    MemorySegment.copy(bytes(raw), 0, MemorySegment.ofArray(words), JAVA_BYTE, 0, raw.length());
-    return words;
-  }
 }

@@ -14,10 +14,10 @@ public final class Xattrs {
   public static final String ACCESS_ACL = "system.posix_acl_access";
   public static final String DEFAULT_ACL = "system.posix_acl_default";
 
-  private final long[] path;
+  private final byte[] path;
 
   Xattrs(String path) {
-    this.path = Raw.forC(path);
+    this.path = Raw.bytes(path);
   }
 
   /** Whether a sandbox can set it. The rest belong to the host or to the overlay. */
@@ -36,18 +36,18 @@ public final class Xattrs {
       String all = Raw.of(keys, 0, Libc.call("llistxattr", path, keys, length));
       return Stream.of(all.split("\0")).filter(Xattrs::isOrdinary).sorted().toList();
     } catch (SystemCallException e) {
-      FileErrors.expect(e, FileErrors.E2BIG, FileErrors.EOPNOTSUPP);
+      FileErrors.expect(e, FileErrors.E2BIG, Errno.EOPNOTSUPP);
       return e.errno() == FileErrors.E2BIG ? null : List.of();
     }
   }
 
   public @Nullable String get(String key) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
-      int length = Libc.call("lgetxattr", path, Raw.forC(key), Libc.NULL, 0);
+      int length = Libc.call("lgetxattr", path, Raw.bytes(key), Libc.NULL, 0);
       MemorySegment value = arena.allocate(length);
-      return Raw.of(value, 0, Libc.call("lgetxattr", path, Raw.forC(key), value, length));
+      return Raw.of(value, 0, Libc.call("lgetxattr", path, Raw.bytes(key), value, length));
     } catch (SystemCallException e) {
-      FileErrors.expect(e, FileErrors.ENODATA, FileErrors.EOPNOTSUPP);
+      FileErrors.expect(e, Errno.ENODATA, Errno.EOPNOTSUPP);
       return null;
     }
   }
@@ -56,14 +56,15 @@ public final class Xattrs {
   void replace(Map<String, String> wanted) throws IOException {
     List<String> present = keys();
     for (String key : present == null ? List.<String>of() : present) {
-      Libc.call("lremovexattr", path, Raw.forC(key));
+      Libc.call("lremovexattr", path, Raw.bytes(key));
     }
     for (Map.Entry<String, String> xattr : wanted.entrySet()) {
       String value = xattr.getValue();
       try {
-        Libc.call("lsetxattr", path, Raw.forC(xattr.getKey()), Raw.forC(value), value.length(), 0);
+        Libc.call(
+            "lsetxattr", path, Raw.bytes(xattr.getKey()), Raw.bytes(value), value.length(), 0);
       } catch (SystemCallException e) {
-        FileErrors.expect(e, FileErrors.EOPNOTSUPP);
+        FileErrors.expect(e, Errno.EOPNOTSUPP);
       }
     }
   }

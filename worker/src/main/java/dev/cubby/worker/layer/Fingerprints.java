@@ -5,27 +5,30 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** A set of millions of paths, at eight bytes of hash each. */
-final class PathSet {
+/** A set of millions of raw strings, at eight bytes of hash each. */
+final class Fingerprints {
   private static final long FREE = 0;
 
   private final MessageDigest digest = DigestUtils.getSha256Digest();
   private long[] slots = new long[1024];
   private int size;
 
-  void add(String path) {
-    long hash = hash(path);
+  /** Returns whether it was new. */
+  boolean add(String raw) {
+    long hash = hash(raw);
     int slot = slot(hash);
-    if (slots[slot] == FREE) {
-      slots[slot] = hash;
-      if (++size > slots.length / 4 * 3) {
-        grow();
-      }
+    if (slots[slot] != FREE) {
+      return false;
     }
+    slots[slot] = hash;
+    if (++size > slots.length / 4 * 3) {
+      grow();
+    }
+    return true;
   }
 
-  boolean contains(String path) {
-    return slots[slot(hash(path))] != FREE;
+  boolean contains(String raw) {
+    return slots[slot(hash(raw))] != FREE;
   }
 
   private void grow() {
@@ -46,7 +49,7 @@ final class PathSet {
     return slot;
   }
 
-  private long hash(String path) {
-    return ByteBuffer.wrap(digest.digest(Raw.bytes(path))).getLong() | Long.MIN_VALUE;
+  private long hash(String raw) {
+    return ByteBuffer.wrap(digest.digest(Raw.bytes(raw))).getLong() | Long.MIN_VALUE;
   }
 }

@@ -1,0 +1,68 @@
+package dev.cubby.worker.contents;
+
+import dev.cubby.core.runtime.Changes.Change;
+import dev.cubby.core.runtime.Changes.Kind;
+import dev.cubby.worker.linux.Raw;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/** Counts every change, and keeps those that a reader most wants to see. */
+final class Shortlist {
+  private record Candidate(int rank, String path, boolean folder, Kind kind) {}
+
+  private static final int MAX_PATHS = 10_000;
+  private static final int MAX_PATH_BYTES = 1 << 20;
+
+  /** Not outright, or a filled node_modules would hide a deleted /usr. */
+  private static final int WORKSPACE_ADVANTAGE = 2;
+
+  private final NavigableSet<Candidate> kept =
+      new TreeSet<>(
+          Comparator.comparingInt(Candidate::rank)
+              .thenComparing(Candidate::path)
+              .thenComparing(Candidate::folder));
+  private final Map<Kind, Long> counts = new EnumMap<>(Kind.class);
+  private final int maxPaths;
+  private int pathBytes;
+
+  Shortlist(int maxPaths) {
+    this.maxPaths = Math.clamp(maxPaths, 0, MAX_PATHS);
+  }
+
+  /** The path is raw, and relative to the root. */
+  void add(Kind kind, String path, boolean folder) {
+    counts.merge(kind, 1L, Long::sum);
+    int depth = (int) path.chars().filter(c -> c == '/').count();
+    int rank = path.startsWith("workspace/") ? depth - WORKSPACE_ADVANTAGE : depth;
+    kept.add(new Candidate(rank, path, folder, kind));
+    pathBytes += path.length();
+    while (kept.size() > maxPaths || pathBytes > MAX_PATH_BYTES) {
+      pathBytes -= kept.removeLast().path().length();
+    }
+  }
+
+  long count(Kind kind) {
+    return counts.getOrDefault(kind, 0L);
+  }
+
+  List<Change> listed(Excerpts excerpts) throws IOException {
+    List<Change> listed = new ArrayList<>();
+    for (Candidate change : kept) {
+      String shown = "/" + Raw.show(change.path());
+      if (change.folder()) {
+        listed.add(
+            new Change(change.kind(), shown.endsWith("/") ? shown : shown + "/", null, null));
+      } else {
+        listed.add(excerpts.describe(change.kind(), change.path(), shown));
+      }
+    }
+    listed.sort(Comparator.comparing(Change::path));
+    return listed;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.cubby.worker.layer;
+
+import dev.cubby.worker.linux.Status;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers the first name of each file that a layer holds more than once. A file's count of links
+ * cannot say which those are, since snapshots may share it, so a walk finds out beforehand.
+ */
+final class HardLinks {
+  private static final int ROOM_BYTES = 48 << 20;
+  private static final int OVERHEAD_BYTES = 120;
+
+  private final Fingerprints repeated = new Fingerprints();
+  private final Map<Status.Inode, String> firstNames = new HashMap<>();
+  private final Omissions omissions;
+  private int room = ROOM_BYTES;
+
+  /** Also refuses a tree with too many entries, before any of it has been written. */
+  HardLinks(MergedFolder before, MergedFolder after, Omissions omissions) throws IOException {
+    this.omissions = omissions;
+    Allowance allowance = new Allowance(Long.MAX_VALUE);
+    allowance.chargeEntry();
+    Fingerprints seen = new Fingerprints();
+    new Walk(
+            (_, _, node) -> {
+              allowance.chargeEntry();
+              if (node != null && node.status().links() > 1 && !seen.add(key(node.status()))) {
+                repeated.add(key(node.status()));
+              }
+              return true;
+            })
+        .through(before, after);
+  }
+
+  /** Null if this is the file's first name. */
+  @Nullable String earlierName(String path, Status status) {
+    String earlier = firstNames.get(status.inode());
+    if (earlier == null && status.links() > 1 && repeated.contains(key(status))) {
+      if (room > 0) {
+        room -= OVERHEAD_BYTES + path.length();
+        firstNames.put(status.inode(), path);
+      } else {
+        omissions.add(Omissions.Kind.HARD_LINK, path);
+      }
+    }
+    return earlier;
+  }
+
+  private static String key(Status status) {
+    return status.inode().device() + ":" + status.inode().number();
+  }
+}

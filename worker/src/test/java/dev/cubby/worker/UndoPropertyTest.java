@@ -1,0 +1,32 @@
+package dev.cubby.worker;
+
+import java.io.IOException;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** For a longer search, give the first seed and their number: {@code -Dseed=100 -Dseeds=50}. */
+@ParameterizedClass
+@ValueSource(strings = {"directory"})
+final class UndoPropertyTest {
+  @RegisterExtension final TestMachine machine;
+
+  UndoPropertyTest(String driver) {
+    machine = new TestMachine(driver);
+  }
+
+  static LongStream seeds() {
+    long first = Long.getLong("seed", 1);
+    return LongStream.range(first, first + Long.getLong("seeds", 2));
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void everyRestoredTreeAndEveryListOfChangesMatchesWhatTheSandboxSaw(long seed)
+      throws IOException {
+    new RandomHistory(machine.startWorker().machine(), machine::spec, seed).run(9);
+  }
+}
