@@ -13,7 +13,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The one HTTP client through which every engine is measured, on kept-alive connections. */
 final class Api implements AutoCloseable {
-  static final long TIMEOUT_SECONDS = 120;
+  static final long TIMEOUT_SECONDS = 600;
 
   private final HttpClient http = new HttpClient();
   private final String url;
@@ -23,6 +23,7 @@ final class Api implements AutoCloseable {
   Api(String url, UnaryOperator<Request> access) throws Exception {
     this.url = url;
     this.access = access;
+    http.setIdleTimeout(TimeUnit.SECONDS.toMillis(TIMEOUT_SECONDS)); // A commit is silent for long.
     http.start();
   }
 

@@ -20,7 +20,7 @@ public final class Bench implements Callable<Integer> {
       description = "The data directory of a Cubby with a pool.")
   Path warmData = Path.of("");
 
-  @Option(names = "--cold", required = true, description = "The data directory of one without.")
+  @Option(names = "--cold", description = "The data directory of one without. --undo needs none.")
   Path coldData = Path.of("");
 
   @Option(names = "--docker-socket", required = true)
@@ -32,6 +32,9 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--quick")
   boolean quick;
 
+  @Option(names = "--undo", description = "Measure only checkpoints, forks and rewinds.")
+  boolean onlyUndo;
+
   private Bench() {}
 
   public static void main(String[] args) {
@@ -40,13 +43,31 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    try (var warm = new CubbyEngine(warmData);
+        var docker = new DockerEngine(dockerSocket, ProcessHandle.of(dockerPid).orElseThrow())) {
+      System.out.printf("%s, Docker %s.%n", Machine.describe(), docker.version());
+      if (!onlyUndo) {
+        System.out.print("\n" + startsAndExecs(warm, docker));
+      }
+      System.out.print("\n" + undo(warm, docker));
+    }
+    return 0;
+  }
+
+  private String undo(CubbyEngine cubby, DockerEngine docker) throws Exception {
+    System.err.println("cubby: Measuring checkpoints, forks and rewinds.");
+    UndoPlan plan = quick ? UndoPlan.QUICK : UndoPlan.FULL;
+    Machine machine = new Machine();
+    UndoMeasurements.Times times = new UndoMeasurements(plan, machine, cubby, docker).measure();
+    return UndoReport.markdown(times, plan, machine.quietness());
+  }
+
+  private String startsAndExecs(CubbyEngine warm, DockerEngine docker) throws Exception {
     Plan plan = quick ? Plan.QUICK : Plan.FULL;
     Machine machine = new Machine();
     Measurements measure = new Measurements(plan, machine);
     Report report = new Report();
-    try (var warm = new CubbyEngine(warmData);
-        var cold = new CubbyEngine(coldData);
-        var docker = new DockerEngine(dockerSocket, ProcessHandle.of(dockerPid).orElseThrow());
+    try (var cold = new CubbyEngine(coldData);
         var host = new HostShell()) {
       System.err.println("cubby: Measuring execs.");
       String sandbox = warm.startIdle();
@@ -80,10 +101,7 @@ public final class Bench implements Callable<Integer> {
       report.memory("Cubby (daemons: up, server, worker)", measure.memory(cold));
       report.memory("Docker (daemons: dockerd, containerd)", measure.memory(docker));
 
-      System.out.print(
-          report.markdown(
-              Machine.describe() + ", Docker " + docker.version(), plan, machine.quietness()));
+      return report.markdown(plan, machine.quietness());
     }
-    return 0;
   }
 }

@@ -12,6 +12,8 @@ import tools.jackson.databind.JsonNode;
 
 /** A running installation, through its authenticated HTTP API. */
 final class CubbyEngine implements Engine, AutoCloseable {
+  private static final Map<String, Long> PATIENTLY = Map.of("waitSec", Api.TIMEOUT_SECONDS);
+
   private final Path data;
   private final Api api;
 
@@ -36,17 +38,37 @@ final class CubbyEngine implements Engine, AutoCloseable {
 
   @Override
   public String startIdle() throws Exception {
-    JsonNode sandbox = Api.json(api.post("", Map.of()));
-    if (!sandbox.path("status").asString().equals("ready")) {
-      throw new IllegalStateException("A sandbox is not ready: " + sandbox);
-    }
-    return sandbox.path("id").asString();
+    return ready(Api.json(api.post("", Map.of())));
   }
 
   @Override
-  public void exec(String id) throws Exception {
-    JsonNode result = Api.json(api.post("/" + id + "/processes", Map.of("argv", COMMAND)));
-    Engine.check(result.path("stdout").asString(), result.path("exitCode").asInt(-1));
+  public String run(String id, List<String> argv) throws Exception {
+    JsonNode result =
+        Api.json(
+            api.post(
+                "/" + id + "/processes", Map.of("argv", argv, "waitSec", Api.TIMEOUT_SECONDS)));
+    return Engine.succeeded(result.path("stdout").asString(), result.path("exitCode").asInt(-1));
+  }
+
+  /** Returns its id, once it holds all the files. */
+  String checkpoint(String id) throws Exception {
+    JsonNode saved = Api.json(api.post("/" + id + "/checkpoints", PATIENTLY));
+    if (!saved.path("ready").asBoolean()) {
+      throw new IllegalStateException("A checkpoint is not ready: " + saved);
+    }
+    return saved.path("checkpoint").asString();
+  }
+
+  String fork(String id) throws Exception {
+    return ready(Api.json(api.post("/" + id + "/fork", PATIENTLY)).at("/sandboxes/0"));
+  }
+
+  void rewind(String id, String checkpoint) throws Exception {
+    ready(
+        Api.json(
+            api.post(
+                "/" + id + "/rewind",
+                Map.of("checkpoint", checkpoint, "waitSec", Api.TIMEOUT_SECONDS))));
   }
 
   @Override
@@ -68,5 +90,12 @@ final class CubbyEngine implements Engine, AutoCloseable {
   @Override
   public void close() throws Exception {
     api.close();
+  }
+
+  private static String ready(JsonNode sandbox) {
+    if (!sandbox.path("status").asString().equals("ready")) {
+      throw new IllegalStateException("A sandbox is not ready: " + sandbox);
+    }
+    return sandbox.path("id").asString();
   }
 }

@@ -35,11 +35,15 @@ final class DockerEngine implements Engine, AutoCloseable {
     return Api.json(api.request("GET", "/version")).path("Version").asString();
   }
 
-  /** Docker's shortest way: the command is the container's own, and is heard as it prints. */
   @Override
   public Duration startToFirstOutput() throws Exception {
+    return runToFirstOutput(IMAGE, COMMAND, OUTPUT);
+  }
+
+  /** Docker's shortest way: the command is the container's own, and is heard as it prints. */
+  Duration runToFirstOutput(String image, List<String> argv, String expected) throws Exception {
     long began = System.nanoTime();
-    String container = "/containers/" + create(COMMAND);
+    String container = "/containers/" + create(image, argv);
     var attached = new InputStreamResponseListener();
     api.request("POST", container + "/attach?stream=1&stdout=1").send(attached);
     attached.get(Api.TIMEOUT_SECONDS, TimeUnit.SECONDS);
@@ -49,8 +53,9 @@ final class DockerEngine implements Engine, AutoCloseable {
       String output = firstFrame(frames);
       Duration took = Duration.ofNanos(System.nanoTime() - began);
       started.get();
-      Engine.check(
-          output, Api.json(api.request("POST", container + "/wait")).path("StatusCode").asInt(-1));
+      int exitCode =
+          Api.json(api.request("POST", container + "/wait")).path("StatusCode").asInt(-1);
+      Engine.check(expected, Engine.succeeded(output, exitCode));
       Api.send(api.request("DELETE", container));
       return took;
     }
@@ -58,21 +63,30 @@ final class DockerEngine implements Engine, AutoCloseable {
 
   @Override
   public String startIdle() throws Exception {
-    String id = create(List.of("sleep", "infinity"));
+    String id = create(IMAGE, List.of("sleep", "infinity"));
     Api.send(api.request("POST", "/containers/" + id + "/start"));
     return id;
   }
 
   @Override
-  public void exec(String id) throws Exception {
+  public String run(String id, List<String> argv) throws Exception {
     Request create =
         api.post(
             "/containers/" + id + "/exec",
-            Map.of("Cmd", COMMAND, "AttachStdout", true, "AttachStderr", true));
+            Map.of("Cmd", argv, "AttachStdout", true, "AttachStderr", true));
     String exec = "/exec/" + Api.json(create).path("Id").asString();
     byte[] frames = Api.send(api.post(exec + "/start", Map.of("Detach", false))).getContent();
     int exitCode = Api.json(api.request("GET", exec + "/json")).path("ExitCode").asInt(-1);
-    Engine.check(firstFrame(new ByteArrayInputStream(frames)), exitCode);
+    return Engine.succeeded(firstFrame(new ByteArrayInputStream(frames)), exitCode);
+  }
+
+  /** Returns the new image's id. */
+  String commit(String id) throws Exception {
+    return Api.json(api.post("/commit?container=" + id, Map.of())).path("Id").asString();
+  }
+
+  void removeImage(String image) throws Exception {
+    Api.send(api.request("DELETE", "/images/" + image));
   }
 
   @Override
@@ -93,8 +107,8 @@ final class DockerEngine implements Engine, AutoCloseable {
     api.close();
   }
 
-  private String create(List<String> command) throws Exception {
-    return Api.json(api.post("/containers/create", Map.of("Image", IMAGE, "Cmd", command)))
+  private String create(String image, List<String> command) throws Exception {
+    return Api.json(api.post("/containers/create", Map.of("Image", image, "Cmd", command)))
         .path("Id")
         .asString();
   }

@@ -3,11 +3,11 @@ package dev.cubby.bench;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Something that starts isolated computers and runs {@link #COMMAND} in them. */
 interface Engine {
   List<String> COMMAND = List.of("bash", "-c", "echo hi");
+  String OUTPUT = "hi\n";
 
   /** Times a new computer from the first request to the command's output, then removes it. */
   Duration startToFirstOutput() throws Exception;
@@ -15,8 +15,12 @@ interface Engine {
   /** Starts a computer that does nothing, and returns its id. */
   String startIdle() throws Exception;
 
-  /** Runs the command, and returns once it has the output and the exit code. */
-  void exec(String id) throws Exception;
+  /** Runs a program that must succeed, and returns its output once it also has the exit code. */
+  String run(String id, List<String> argv) throws Exception;
+
+  default void exec(String id) throws Exception {
+    check(OUTPUT, run(id, COMMAND));
+  }
 
   void remove(String id) throws Exception;
 
@@ -24,10 +28,18 @@ interface Engine {
   List<ProcessHandle> daemons() throws IOException;
 
   /** A quick wrong answer must not count as a result. */
-  static void check(String output, @Nullable Integer exitCode) {
-    if (!output.equals("hi\n") || exitCode == null || exitCode != 0) {
+  static void check(String expected, String output) {
+    if (!output.equals(expected)) {
       throw new IllegalStateException(
-          "The command printed '" + output + "' and exited with " + exitCode);
+          "A command printed '%s', not '%s'".formatted(output, expected));
     }
+  }
+
+  static String succeeded(String output, int exitCode) {
+    if (exitCode != 0) {
+      throw new IllegalStateException(
+          "A command printed '%s' and exited with %d".formatted(output, exitCode));
+    }
+    return output;
   }
 }

@@ -28,7 +28,8 @@ final class HostShell implements AutoCloseable {
   void exec() throws IOException {
     input.write(LINE);
     input.flush();
-    Engine.check(output.readLine() + "\n", Integer.parseInt(output.readLine()));
+    String printed = output.readLine() + "\n";
+    Engine.check(Engine.OUTPUT, Engine.succeeded(printed, Integer.parseInt(output.readLine())));
   }
 
   @Override

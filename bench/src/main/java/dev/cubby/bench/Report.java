@@ -14,19 +14,14 @@ final class Report {
   private final List<String> memory = new ArrayList<>();
 
   void time(String what, Samples cubby, Samples docker, @Nullable Samples host, int target) {
-    double ratio = docker.medianMillis() / cubby.medianMillis();
-    // Rounded down, so that a near miss does not read as the target itself.
     times.add(
-        String.format(
-            Locale.ROOT,
-            "| %s | %s | %s | %s | %.1fx | %dx, %s |",
-            what,
-            cell(cubby),
-            cell(docker),
-            host == null ? "" : cell(host),
-            Math.floor(ratio * 10) / 10,
-            target,
-            ratio >= target ? "met" : "**missed**"));
+        "| %s | %s | %s | %s | %s |"
+            .formatted(
+                what,
+                cell(cubby),
+                cell(docker),
+                host == null ? "" : cell(host),
+                lead(cubby, docker, target)));
   }
 
   void memory(String who, MemoryBytes bytes) {
@@ -40,12 +35,10 @@ final class Report {
             bytes.daemonsAtRest() / MIB));
   }
 
-  String markdown(String setting, Plan plan, String quietness) {
+  String markdown(Plan plan, String quietness) {
     return String.format(
         Locale.ROOT,
         """
-        %s.
-
         | Median (p99) in ms | Cubby | Docker | Host | Docker / Cubby | Target |
         |---|--:|--:|--:|--:|---|
         %s
@@ -65,7 +58,6 @@ final class Report {
           sandboxes, with no pool. That includes the kernel, Docker's shims, and the daemons, whose share is their
           growth in RssAnon. A daemon that has spare heap from the earlier measurements need not grow.
         """,
-        setting,
         String.join("\n", times),
         String.join("\n", memory),
         plan.warmUpStarts(),
@@ -78,7 +70,22 @@ final class Report {
         plan.idleSandboxes());
   }
 
-  private static String cell(Samples samples) {
+  /** Two cells. Rounded down, so that a near miss does not read as the target itself. */
+  static String lead(Samples cubby, Samples docker, int target) {
+    double ratio = docker.medianMillis() / cubby.medianMillis();
+    return String.format(
+        Locale.ROOT,
+        "%.1fx | %dx, %s",
+        Math.floor(ratio * 10) / 10,
+        target,
+        verdict(ratio >= target));
+  }
+
+  static String verdict(boolean met) {
+    return met ? "met" : "**missed**";
+  }
+
+  static String cell(Samples samples) {
     return String.format(
         Locale.ROOT, "%.1f (%.1f)", samples.medianMillis(), samples.percentileMillis(99));
   }

@@ -22,8 +22,14 @@ class ReportTest {
     report.time("Near", millis(100), millis(999), null, 10);
     report.time("Level", millis(100), millis(1000), null, 10);
 
-    assertThat(report.markdown("", Plan.QUICK, ""))
+    assertThat(report.markdown(Plan.QUICK, ""))
         .contains("| 9.9x | 10x, **missed** |", "| 10.0x | 10x, met |");
+  }
+
+  @Test
+  void growthJustOverItsLimitIsShownAsAMiss() {
+    assertThat(UndoReport.growth(millis(2001), millis(1000))).contains("2.01x", "missed");
+    assertThat(UndoReport.growth(millis(2000), millis(1000))).contains("2.00x", "met");
   }
 
   private static Samples millis(int... times) {
