@@ -9,7 +9,7 @@ BUILD_NEEDS=(mvn:maven gcc:gcc musl-gcc:musl-tools '/usr/include/linux/types.h:l
 # shellcheck disable=SC2034
 RUN_NEEDS=(
   runc:runc nft:nftables ip:iproute2 mmdebstrap:mmdebstrap zstd:zstd curl:curl mount:mount
-  setpriv:util-linux unshare:util-linux
+  setpriv:util-linux unshare:util-linux mkfs.btrfs:btrfs-progs
   '/etc/ssl/certs/ca-certificates.crt:ca-certificates'
   '/usr/share/keyrings/debian-archive-keyring.*:debian-archive-keyring'
 )

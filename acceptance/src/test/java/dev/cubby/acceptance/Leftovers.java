@@ -17,6 +17,7 @@ final class Leftovers {
     return Stream.of(
             processes(installation),
             mounts(installation),
+            loopDevices(installation),
             cgroups(new File("/sys/fs/cgroup"), installation.id()),
             Stream.of(installation.run()).filter(Files::exists).map(run -> "folder " + run))
         .flatMap(Function.identity())
@@ -44,6 +45,15 @@ final class Leftovers {
         .lines()
         .filter(line -> mentions(installation, line.replace("\\040", " ")))
         .map(line -> "mount " + line);
+  }
+
+  private static Stream<String> loopDevices(Installation installation) {
+    return Outcome.of("losetup", "--list", "--output", "NAME,BACK-FILE")
+        .succeeded()
+        .stdout()
+        .lines()
+        .filter(line -> mentions(installation, line))
+        .map(line -> "loop device " + line);
   }
 
   /** Walks with {@link File}, which tolerates other cgroups vanishing meanwhile. */

@@ -4,7 +4,9 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.cgroup.Enforcement;
+import dev.cubby.worker.disk.Drivers;
 import dev.cubby.worker.disk.Overlay;
+import dev.cubby.worker.linux.Btrfs;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Kernel;
 import dev.cubby.worker.linux.Namespaces;
@@ -83,14 +85,29 @@ public final class HostChecks {
               + " container, use a volume and run Cubby privileged.",
           () -> overlay(data));
       checkCgroups();
+      checkBtrfs();
     }
     advise("free space", "Free some, or choose another place with --data.", () -> space(data));
     advise("inotify", "Run: sysctl fs.inotify.max_user_instances=1024", HostChecks::inotify);
+  }
+
+  /** What this machine could do. Which driver an installation uses is for its worker to say. */
+  private void checkBtrfs() {
+    Drivers.Obstacle obstacle = Drivers.obstacleToBtrfs().orElse(null);
     findings.add(
-        Finding.warning(
-            "disk quota",
-            "Disks are measured at intervals, so a fast writer can pass its limit in between.",
-            "Keep the data directory on a file system of its own, or lower sandbox.disk-poll."));
+        obstacle == null
+            ? Finding.ok("btrfs", "Snapshots can be instant.")
+            : Finding.warning(
+                "btrfs", obstacle.why() + " Snapshots will be copies.", obstacle.remedy()));
+    advise(
+        "disk quota",
+        "Use the btrfs driver on Linux 6.7 or later, or lower sandbox.disk-poll.",
+        () ->
+            expect(
+                obstacle == null && Btrfs.hasSimpleQuotas(),
+                "The btrfs driver can enforce it on every write.",
+                "Disks are measured at intervals, so a fast writer can pass its limit in"
+                    + " between."));
   }
 
   private void checkCgroups() {

@@ -15,7 +15,8 @@ public final class Teardown {
 
   /**
    * Ends every sandbox and pool member, and with them their mounts. Removes the cgroups, and the
-   * worker's files under {@link Installation#run}. Safe to repeat.
+   * worker's files under {@link Installation#run}, and waits until the btrfs pool is released. Safe
+   * to repeat.
    *
    * @throws CubbyException {@code CONFLICT} while a worker runs
    */

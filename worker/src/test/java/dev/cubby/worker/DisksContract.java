@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Disks;
+import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.sdk.ErrorCode;
@@ -59,6 +60,24 @@ interface DisksContract {
 
     shell.run("rm /workspace/*data");
     assertThat(disks().usedBytes(spec.disk())).isLessThan(1 << 20);
+  }
+
+  @Test
+  default void aHardQuotaAndNothingElseStopsAWritePastTheLimit() {
+    SandboxSpec roomy = newSpec();
+    Limits limits = new Limits(1, roomy.limits().memoryBytes(), 256, 16 << 20);
+    SandboxSpec spec = new SandboxSpec(roomy.id(), 1, roomy.disk(), roomy.image(), limits);
+
+    Shell.Result write =
+        new Shell(runtime().start(spec)).attempt("head -c 24M /dev/zero > /workspace/filler");
+
+    if (disks().storage().hardQuota()) {
+      assertThat(write.output()).contains("Disk quota exceeded");
+      assertThat(disks().usedBytes(spec.disk())).isBetween(14L << 20, 20L << 20);
+    } else {
+      assertThat(write.output()).isEmpty();
+      assertThat(disks().usedBytes(spec.disk())).isGreaterThanOrEqualTo(24 << 20);
+    }
   }
 
   @Test

@@ -6,7 +6,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Holds a worker on this machine to the contracts, however it is reached. */
-abstract class LocalContracts implements SandboxRuntimeContract, DisksContract {
+abstract class LocalContracts implements SandboxRuntimeContract {
   @RegisterExtension final TestMachine machine = new TestMachine();
   Worker worker;
 

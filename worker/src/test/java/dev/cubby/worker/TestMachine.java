@@ -70,10 +70,11 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
   public void afterEach(ExtensionContext context) throws IOException {
     workers.forEach(Worker::close);
     Teardown.run(installation());
-    for (String name : List.of("disks", "snapshots", "pool.btrfs")) {
+    for (String name : List.of("disks", "snapshots", "pool.btrfs", "driver")) {
       Folders.delete(installation().workerData().resolve(name));
     }
     assertNoContainers();
+    assertThat(loopDevices()).isEmpty();
     assertThat(cgroups()).isEmpty();
     assertThat(Folders.names(installation().run())).containsExactly("shared");
   }
@@ -96,9 +97,14 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
 
   /** A worker in this JVM, with no pool unless the settings ask for one. */
   Worker startWorker(Map<String, String> settings) throws IOException {
+    return startWorker(installation(), settings);
+  }
+
+  /** The same, for this machine's installation with another data directory. */
+  Worker startWorker(Installation installation, Map<String, String> settings) throws IOException {
     Map<String, String> all = new HashMap<>(Map.of("pool.size", "0", "disk.driver", driver));
     all.putAll(settings);
-    Worker worker = new Worker(installation(), new Settings(all), _ -> {});
+    Worker worker = new Worker(installation, new Settings(all), _ -> {});
     workers.add(worker);
     return worker;
   }
@@ -136,6 +142,17 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
             .start();
     try (Stream<String> lines = find.inputReader().lines()) {
       return lines.map(Path::of).toList();
+    }
+  }
+
+  /** For each loop device that holds this installation's pool, "1" if it has direct I/O. */
+  List<String> loopDevices() throws IOException {
+    Process losetup = new ProcessBuilder("losetup", "--list", "--output", "DIO,BACK-FILE").start();
+    try (Stream<String> lines = losetup.inputReader().lines()) {
+      return lines
+          .filter(line -> line.contains(home.privateFolder.toString()))
+          .map(line -> line.strip().substring(0, 1))
+          .toList();
     }
   }
 

@@ -1,5 +1,8 @@
 package dev.cubby.cli.host;
 
+import dev.cubby.core.runtime.Storage;
+import dev.cubby.core.text.Texts;
+import dev.cubby.worker.rpc.WorkerClient;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.cubby.core.egress.EgressGateway;
@@ -95,7 +98,11 @@ final class Checks {
       List<Finding> findings = new ArrayList<>(List.of(server(url.get(), remedy)));
       // Others cannot connect to it; for them, a server that is ready vouches for the worker.
       if (HostFiles.isRoot()) {
-        findings.add(worker(installation.get(), remedy));
+        Finding worker = worker(installation.get(), remedy);
+        findings.add(worker);
+        if (worker.level() == Level.OK) {
+          findings.add(disks(installation.get()));
+        }
       }
       return findings;
     } catch (CubbyException e) {
@@ -190,6 +197,26 @@ final class Checks {
     } catch (IOException _) {
       return new Finding("worker", Level.FAILED, "It does not answer on " + socket, remedy);
     }
+  }
+
+  private static Finding disks(Installation installation) {
+    Storage storage;
+    try {
+      storage = WorkerClient.of(installation).disks().storage();
+    } catch (CubbyException e) {
+      return failed("disks", e);
+    }
+    String detail =
+        "The %s driver keeps them, with %s quotas."
+            .formatted(storage.driver(), storage.hardQuota() ? "hard" : "polled");
+    if (storage.poolBytes() > 0) {
+      detail +=
+          " Its pool of %s has %s free."
+              .formatted(Texts.bytes(storage.poolBytes()), Texts.bytes(storage.poolFreeBytes()));
+    }
+    return storage.caveat() == null
+        ? ok("disks", detail)
+        : new Finding("disks", Level.WARNING, detail, storage.caveat());
   }
 
   private static Finding ok(String name, String detail) {

@@ -8,6 +8,7 @@ import dev.cubby.core.settings.HostSpace;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Inode;
+import dev.cubby.worker.linux.Namespaces;
 import dev.cubby.worker.linux.Replica;
 import java.io.Closeable;
 import java.io.IOException;
@@ -110,6 +111,16 @@ final class DirectoryDriver implements Driver {
   @Override
   public long usedBytes(Volume volume) throws IOException {
     return Folders.usedBytes(volume.upper());
+  }
+
+  @Override
+  public <T> T apart(Namespaces.Work<T> work) throws IOException {
+    return Namespaces.apart(work);
+  }
+
+  @Override
+  public Volume prepareMount(Volume volume) {
+    return volume;
   }
 
   @Override

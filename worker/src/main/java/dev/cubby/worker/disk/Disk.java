@@ -3,6 +3,7 @@ package dev.cubby.worker.disk;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.worker.linux.Namespaces;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A disk together with its image: all that it takes to mount a sandbox's root. */
@@ -10,11 +11,13 @@ public final class Disk {
   /** The name that the root's files give the machine. */
   public static final String HOSTNAME = "cubby";
 
+  private final Driver driver;
   private final Volume volume;
   private final ImageDigest image;
   private final LowerLayers.Stack lower;
 
-  Disk(Volume volume, ImageDigest image, LowerLayers.Stack lower) {
+  Disk(Driver driver, Volume volume, ImageDigest image, LowerLayers.Stack lower) {
+    this.driver = driver;
     this.volume = volume;
     this.image = image;
     this.lower = lower;
@@ -24,9 +27,19 @@ public final class Disk {
     return image;
   }
 
+  /** As {@link Namespaces#apart}, on a thread that can {@link #mount} this disk. */
+  public <T> T apart(Namespaces.Work<T> work) throws IOException {
+    return driver.apart(work);
+  }
+
   /** Mounts the root. Its mount points are then real folders, whatever a sandbox did to them. */
   public void mount(Path target, Namespaces own) throws IOException {
-    new Overlay(lower.layers(), volume.upper(), volume.work()).mount(target, own);
+    Volume near = driver.prepareMount(volume);
+    new Overlay(lower.layers(), near.upper(), near.work()).mount(target, own);
+    if (!Files.isWritable(target)) {
+      // Overlay falls back to this, without an error, when it cannot make its work folder.
+      throw new IOException("The disk came up read-only: No space left on device");
+    }
     lower.fittings().restore(target);
   }
 

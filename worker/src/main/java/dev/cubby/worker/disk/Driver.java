@@ -2,6 +2,7 @@ package dev.cubby.worker.disk;
 
 import dev.cubby.core.runtime.Snapshots.Outcome;
 import dev.cubby.core.runtime.Storage;
+import dev.cubby.worker.linux.Namespaces;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,12 @@ interface Driver extends Closeable {
 
   /** 0 if there is no such volume. */
   long usedBytes(Volume volume) throws IOException;
+
+  /** As {@link Namespaces#apart}, on a thread that can mount this driver's volumes. */
+  <T> T apart(Namespaces.Work<T> work) throws IOException;
+
+  /** Readies a disk or draft for a mount on such a thread, and returns the path to use there. */
+  Volume prepareMount(Volume volume) throws IOException;
 
   /** Sets the hard quota of a mounted disk, if this driver has any. */
   void limit(Volume disk, long bytes) throws IOException;

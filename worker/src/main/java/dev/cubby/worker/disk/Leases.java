@@ -6,7 +6,9 @@ import dev.cubby.sdk.ErrorCode;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -27,6 +29,7 @@ public final class Leases {
 
   private final Set<DiskId> leased = new HashSet<>();
   private final Set<DiskId> unmounting = new HashSet<>();
+  private final List<DiskId> changing = new ArrayList<>();
   private final ExecutorService unmounter =
       Executors.newFixedThreadPool(
           UNMOUNT_THREADS, Thread.ofPlatform().name("unmount").daemon().factory());
@@ -41,7 +44,7 @@ public final class Leases {
   public synchronized void take(DiskId id) {
     long deadline = System.nanoTime() + UNMOUNT_DEADLINE.toNanos();
     try {
-      while (unmounting.contains(id)) {
+      while (unmounting.contains(id) || changing.contains(id)) {
         long left = deadline - System.nanoTime();
         if (left <= 0) {
           throw stillUnmounting(id);
@@ -71,9 +74,28 @@ public final class Leases {
     unmounter.execute(() -> unmount(id, lastHold));
   }
 
-  synchronized void whileFree(DiskId id, Change change) throws IOException {
-    requireFree(id);
-    change.apply();
+  /** Holds up only this disk, as a change may have to wait for the file system. */
+  void whileFree(DiskId id, Change change) throws IOException {
+    synchronized (this) {
+      requireFree(id);
+      changing.add(id);
+    }
+    try {
+      change.apply();
+    } finally {
+      synchronized (this) {
+        changing.remove(id);
+        notifyAll();
+      }
+    }
+  }
+
+  synchronized Set<DiskId> taken() {
+    return Set.copyOf(leased);
+  }
+
+  synchronized boolean isTaken(DiskId id) {
+    return leased.contains(id);
   }
 
   void close() {

@@ -18,9 +18,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** This machine's disks. Each is made as a draft, and gets its id once a sandbox claims it. */
 public final class LocalDisks implements Disks, Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalDisks.class);
+
   private final int firstHostId;
   private final LowerLayers lower;
   private final Leases leases = new Leases();
@@ -33,16 +37,21 @@ public final class LocalDisks implements Disks, Closeable {
     Path data = Folders.ensure(installation.workerData(), 0700);
     firstHostId = installation.firstHostId();
     lower = new LowerLayers(installation, images);
-    driver = new DirectoryDriver(data, settings, "The btrfs driver is not in this build.");
+    driver = Drivers.open(data, settings, leases);
     shelves = driver.shelves();
-    for (Volume draft : shelves.allDrafts()) {
-      driver.delete(draft);
+    try {
+      for (Volume draft : shelves.allDrafts()) {
+        driver.delete(draft);
+      }
+    } catch (IOException e) {
+      LOG.warn("Could not delete the drafts of an earlier worker; the next will try again.", e);
     }
   }
 
   /** Releases all that the disks hold of the machine, while no worker and no sandbox runs. */
   public static void sweep(Installation installation) throws IOException {
     DirectoryDriver.sweep(installation.workerData());
+    PoolFile.in(installation.workerData()).awaitRelease();
   }
 
   @Override
@@ -96,7 +105,7 @@ public final class LocalDisks implements Disks, Closeable {
           "The disk %s holds changes to the image %s, not to %s.".formatted(id, pinned, image),
           "Start it from its own image, or start with a new disk.");
     }
-    return Optional.of(new Disk(volume, image, lower.of(image)));
+    return Optional.of(new Disk(driver, volume, image, lower.of(image)));
   }
 
   /**
@@ -105,7 +114,7 @@ public final class LocalDisks implements Disks, Closeable {
    * @throws CubbyException {@code NOT_FOUND} if there is no such image
    */
   public Disk draft(ImageDigest image) throws IOException {
-    Disk draft = new Disk(shelves.newDraft(), image, lower.of(image));
+    Disk draft = new Disk(driver, shelves.newDraft(), image, lower.of(image));
     try {
       driver.create(draft.volume());
       draft.volume().addBlankUpper(firstHostId);

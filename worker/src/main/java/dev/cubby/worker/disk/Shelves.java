@@ -50,6 +50,10 @@ record Shelves(Path root) {
     return diskIds().isEmpty() && snapshotIds().isEmpty();
   }
 
+  boolean isDraft(Volume volume) {
+    return volume.folder().startsWith(drafts());
+  }
+
   Path drafts() {
     return root.resolve("drafts");
   }

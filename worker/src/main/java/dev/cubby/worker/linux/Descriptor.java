@@ -1,5 +1,6 @@
 package dev.cubby.worker.linux;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,7 +8,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** An open file descriptor that programs do not inherit. Closing it twice is harmless. */
@@ -23,6 +26,9 @@ public final class Descriptor implements Closeable {
   private static final int SOCK_STREAM = 1;
   private static final int SOCKADDR_UN_BYTES = 110;
   private static final int BACKLOG = 4096;
+  private static final long FS_IOC_GETFLAGS = 0x80086601L;
+  private static final long FS_IOC_SETFLAGS = 0x40086602;
+  private static final int FS_NOCOW_FL = 0x800000;
 
   private final int number;
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -74,6 +80,35 @@ public final class Descriptor implements Closeable {
         return false;
       }
       throw e;
+    }
+  }
+
+  /** Gives a file this size, with all of its blocks set aside. A failure leaves it as it was. */
+  public void allocate(long bytes) throws IOException {
+    long before = Files.size(path());
+    try {
+      if (bytes > before) {
+        Libc.call("fallocate", this, 0, before, bytes - before);
+      } else {
+        Libc.call("ftruncate", this, bytes);
+      }
+    } catch (IOException e) {
+      Libc.call("ftruncate", this, before);
+      throw e;
+    }
+  }
+
+  /**
+   * Has an empty file overwritten in place, where its file system would otherwise copy on write.
+   */
+  public void preferInPlace() throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      Set<Integer> unknown = Set.of(Errno.EOPNOTSUPP, Errno.ENOTTY, Errno.EINVAL);
+      MemorySegment flags = arena.allocate(Long.BYTES, Long.BYTES);
+      if (Libc.attempt(unknown, "ioctl", this, FS_IOC_GETFLAGS, flags)) {
+        flags.set(JAVA_INT, 0, flags.get(JAVA_INT, 0) | FS_NOCOW_FL);
+        Libc.attempt(unknown, "ioctl", this, FS_IOC_SETFLAGS, flags);
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The namespaces and mounts of one throwaway thread. They belong to that thread and to the programs
@@ -11,6 +12,7 @@ import java.util.concurrent.CompletionException;
  * the host's mount table never changes.
  */
 public final class Namespaces {
+  private static final int CLONE_FS = 0x200;
   private static final int CLONE_NEWNS = 0x20000;
   private static final int CLONE_NEWNET = 0x40000000;
   private static final int MS_RDONLY = 0x1;
@@ -18,9 +20,11 @@ public final class Namespaces {
   private static final int MS_NODEV = 0x4;
   private static final int MS_NOEXEC = 0x8;
   private static final int MS_REMOUNT = 0x20;
+  private static final int MS_NOATIME = 0x400;
   private static final int MS_BIND = 0x1000;
   private static final int MS_REC = 0x4000;
   private static final int MS_PRIVATE = 0x40000;
+  private static final int MS_SLAVE = 0x80000;
   private static final int MNT_DETACH = 2;
 
   /** Work for a throwaway thread. It must start no thread, which would inherit the namespaces. */
@@ -33,14 +37,36 @@ public final class Namespaces {
 
   /** Does work on a new thread that has a private copy of the host's mounts, and waits for it. */
   public static <T> T apart(Work<T> work) throws IOException {
+    return onNewThread(null, MS_PRIVATE, work);
+  }
+
+  /** As {@link #apart(Work)}, with a copy of the mounts that {@link #keepMounts} returned. */
+  public static <T> T apart(Descriptor mounts, Work<T> work) throws IOException {
+    return onNewThread(mounts, MS_PRIVATE, work);
+  }
+
+  /**
+   * As {@link #apart(Work)}, for work that calls {@link #keepMounts}. The copy goes on following
+   * the host's mounts, so that it does not hold what the host has let go.
+   */
+  public static <T> T lasting(Work<T> work) throws IOException {
+    return onNewThread(null, MS_SLAVE, work);
+  }
+
+  private static <T> T onNewThread(@Nullable Descriptor mounts, int propagation, Work<T> work)
+      throws IOException {
     CompletableFuture<T> result = new CompletableFuture<>();
     Thread.ofPlatform()
         .name("namespaces")
         .daemon()
         .start(() -> {
           try {
+            if (mounts != null) {
+              Libc.call("unshare", CLONE_FS);
+              Libc.call("setns", mounts, CLONE_NEWNS);
+            }
             Libc.call("unshare", CLONE_NEWNS);
-            Libc.call("mount", "none", "/", Libc.NULL, MS_REC | MS_PRIVATE, Libc.NULL);
+            Libc.call("mount", "none", "/", Libc.NULL, MS_REC | propagation, Libc.NULL);
             result.complete(work.run(new Namespaces()));
           } catch (IOException | RuntimeException | Error e) {
             result.completeExceptionally(e);
@@ -54,6 +80,11 @@ public final class Namespaces {
       }
       throw e.getCause() instanceof RuntimeException failure ? failure : e;
     }
+  }
+
+  /** Makes this thread's mounts last until the result is closed, or this process ends. */
+  public Descriptor keepMounts() throws IOException {
+    return Descriptor.open(Path.of("/proc/thread-self/ns/mnt"));
   }
 
   /** Moves to a new network namespace, which lasts at least until the result is closed. */
@@ -76,9 +107,13 @@ public final class Namespaces {
     Libc.call("mount", "sysfs", target, "sysfs", flags, Libc.NULL);
   }
 
-  /** Mounts an overlay on which setuid works and device files do not. */
+  public void mountBtrfs(Path device, Path target, String options) throws IOException {
+    Libc.call("mount", device, target, "btrfs", MS_NODEV | MS_NOATIME, options);
+  }
+
+  /** Mounts an overlay on which setuid works, device files do not, and reading writes nothing. */
   public void mountOverlay(Path target, String options) throws IOException {
-    Libc.call("mount", "overlay", target, "overlay", MS_NODEV, options);
+    Libc.call("mount", "overlay", target, "overlay", MS_NODEV | MS_NOATIME, options);
   }
 
   /** Shows a program read-only at {@code target}, runnable even if it lies on a noexec mount. */

@@ -93,7 +93,7 @@ final class Runc implements Closeable {
     try (Descriptor network = network()) {
       cgroup.create();
       cgroup.limitMemory(START_MEMORY_BYTES);
-      int pid = Namespaces.apart(own -> run(own, name, token, disk, network));
+      int pid = disk.apart(own -> run(own, name, token, disk, network));
       PinnedProcess guest =
           cgroup.pin(pid).orElseThrow(() -> new IOException("The guest exited at once"));
       return new Container(name, token, guest, cgroup, files);
