@@ -22,7 +22,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 final class DirectContentsTest extends ContentsContract {
-  @RegisterExtension final TestMachine machine = new TestMachine();
+  @RegisterExtension final TestMachine machine = new TestMachine("btrfs");
   private Worker worker;
 
   @BeforeEach

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** For a longer search, give the first seed and their number: {@code -Dseed=100 -Dseeds=50}. */
 @ParameterizedClass
-@ValueSource(strings = {"directory"})
+@ValueSource(strings = {"btrfs", "directory"})
 final class UndoPropertyTest {
   @RegisterExtension final TestMachine machine;
 

@@ -1,10 +1,8 @@
 package dev.cubby.worker.contents;
 
-import static dev.cubby.worker.linux.BtrfsTree.LAST;
-
-import dev.cubby.worker.linux.BtrfsTree;
-import dev.cubby.worker.linux.BtrfsTree.ItemKey;
-import dev.cubby.worker.linux.OpenFolder;
+import dev.cubby.worker.linux.Btrfs;
+import dev.cubby.worker.linux.Btrfs.Item;
+import dev.cubby.worker.linux.FileErrors;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -15,45 +13,44 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Asks btrfs where two snapshots can differ, in a time that grows with the change and not with the
  * disk. Snapshots with a common ancestor share its inode numbers, and each inode records the last
  * transaction that touched it. One that neither has touched since they parted is the same in both.
+ * The layout of the trees is in {@code linux/btrfs_tree.h}.
  */
 final class Divergence {
-  private record Subvolume(UUID id, UUID parent, long madeIn) {}
-
   private static final int MAX_INODES = 200_000;
   private static final int MAX_ANCESTORS = 1000;
+  private static final UUID NO_PARENT = new UUID(0, 0);
 
   private static final long ROOT_TREE = 1;
   private static final long UUID_TREE = 9;
   private static final long FIRST_INODE = 256;
   private static final long LAST_INODE = -256;
+  private static final long LAST_OFFSET = -1;
   private static final int INODE_ITEM = 1;
   private static final int INODE_REF = 12;
   private static final int INODE_EXTREF = 13;
   private static final int ROOT_ITEM = 132;
   private static final int UUID_SUBVOLUME = 251;
 
-  // Offsets in btrfs_inode_item, btrfs_inode_extref and btrfs_root_item.
   private static final int INODE_TRANSACTION = 8;
   private static final int EXTREF_NAME_LENGTH = 16;
   private static final int EXTREF_NAME = 18;
   private static final int ROOT_UUID = 247;
   private static final int ROOT_PARENT_UUID = 263;
-  private static final int ROOT_MADE_IN = 303;
+  private static final int ROOT_CREATED_IN = 303;
 
-  private final BtrfsTree btrfs;
+  private final Btrfs btrfs;
 
-  private Divergence(BtrfsTree btrfs) {
+  private Divergence(Btrfs btrfs) {
     this.btrfs = btrfs;
   }
 
@@ -62,28 +59,26 @@ final class Divergence {
    * below them. There are none off btrfs, between strangers, or after a vast change.
    */
   static LongPredicate untouched(Path one, Path other) throws IOException {
-    try (OpenFolder first = OpenFolder.open(one);
-        OpenFolder second = OpenFolder.open(other)) {
-      OptionalLong firstTree = BtrfsTree.subvolumeOf(first);
-      OptionalLong secondTree = BtrfsTree.subvolumeOf(second);
-      if (firstTree.isEmpty() || secondTree.isEmpty() || firstTree.equals(secondTree)) {
+    try (Btrfs btrfs = Btrfs.open(one)) {
+      long first = Btrfs.subvolume(one).id();
+      long second = Btrfs.subvolume(other).id();
+      // The directory driver's copies are in one subvolume, if the host itself has btrfs.
+      return first == second ? _ -> false : new Divergence(btrfs).untouched(first, second);
+    } catch (IOException e) {
+      if (FileErrors.isUnsupported(e)) {
         return _ -> false;
       }
-      try (BtrfsTree btrfs = new BtrfsTree(first)) {
-        return new Divergence(btrfs).untouched(firstTree.getAsLong(), secondTree.getAsLong());
-      }
+      throw e;
     }
   }
 
   private LongPredicate untouched(long first, long second) throws IOException {
     Map<UUID, Long> secondLine = ancestors(second);
-    long parted =
-        ancestors(first).entrySet().stream()
-            .filter(ancestor -> secondLine.containsKey(ancestor.getKey()))
-            .mapToLong(
-                shared -> Math.min(shared.getValue(), secondLine.getOrDefault(shared.getKey(), 0L)))
-            .max()
-            .orElse(0);
+    long parted = 0;
+    for (Map.Entry<UUID, Long> ancestor : ancestors(first).entrySet()) {
+      long secondLeft = secondLine.getOrDefault(ancestor.getKey(), 0L);
+      parted = Math.max(parted, Math.min(ancestor.getValue(), secondLeft));
+    }
     Set<Long> inFirst = parted == 0 ? null : touched(first, parted);
     Set<Long> inSecond = inFirst == null ? null : touched(second, parted);
     if (inFirst == null || inSecond == null) {
@@ -98,45 +93,37 @@ final class Divergence {
    */
   private Map<UUID, Long> ancestors(long tree) throws IOException {
     Map<UUID, Long> line = new HashMap<>();
-    Subvolume subvolume = subvolume(tree);
-    if (subvolume != null) {
-      line.put(subvolume.id(), Long.MAX_VALUE);
+    ByteBuffer root = root(tree);
+    if (root != null) {
+      line.put(uuid(root, ROOT_UUID), Long.MAX_VALUE);
     }
-    while (subvolume != null
-        && !subvolume.parent().equals(new UUID(0, 0))
-        && line.size() < MAX_ANCESTORS) {
-      UUID parent = subvolume.parent();
-      line.put(parent, subvolume.madeIn());
-      ItemKey key =
-          new ItemKey(
+    while (root != null && line.size() < MAX_ANCESTORS) {
+      UUID parent = uuid(root, ROOT_PARENT_UUID);
+      if (parent.equals(NO_PARENT)) {
+        break;
+      }
+      line.put(parent, root.getLong(ROOT_CREATED_IN));
+      Btrfs.Key key =
+          new Btrfs.Key(
               parent.getMostSignificantBits(), UUID_SUBVOLUME, parent.getLeastSignificantBits());
-      Long parentTree = find(UUID_TREE, key, key, data -> data.getLong(0));
-      subvolume = parentTree == null ? null : subvolume(parentTree);
+      ByteBuffer parentTree = first(UUID_TREE, key, key);
+      root = parentTree == null ? null : root(parentTree.getLong(0));
     }
     return line;
-  }
-
-  private @Nullable Subvolume subvolume(long tree) throws IOException {
-    return find(
-        ROOT_TREE,
-        new ItemKey(tree, ROOT_ITEM, 0),
-        new ItemKey(tree, ROOT_ITEM, LAST),
-        data ->
-            new Subvolume(
-                uuid(data, ROOT_UUID), uuid(data, ROOT_PARENT_UUID), data.getLong(ROOT_MADE_IN)));
   }
 
   /** The inodes written after a transaction, and all folders above them; null if too many. */
   private @Nullable Set<Long> touched(long tree, long transaction) throws IOException {
     Set<Long> touched = new HashSet<>();
-    btrfs.search(
+    scan(
         tree,
-        new ItemKey(FIRST_INODE, 0, 0),
-        new ItemKey(LAST_INODE, 0, 0),
+        Btrfs.Key.first(FIRST_INODE),
+        Btrfs.Key.last(LAST_INODE),
         transaction + 1,
-        (key, data) -> {
-          if (key.type() == INODE_ITEM && data.getLong(INODE_TRANSACTION) > transaction) {
-            touched.add(key.object());
+        item -> {
+          if (item.key().type() == INODE_ITEM
+              && item.data().getLong(INODE_TRANSACTION) > transaction) {
+            touched.add(item.key().object());
           }
           return touched.size() <= MAX_INODES;
         });
@@ -150,37 +137,42 @@ final class Divergence {
   /** The folders in which an inode has a name. */
   private List<Long> folders(long tree, long inode) throws IOException {
     List<Long> folders = new ArrayList<>();
-    btrfs.search(
+    scan(
         tree,
-        new ItemKey(inode, INODE_REF, 0),
-        new ItemKey(inode, INODE_EXTREF, LAST),
+        new Btrfs.Key(inode, INODE_REF, 0),
+        new Btrfs.Key(inode, INODE_EXTREF, LAST_OFFSET),
         0,
-        (key, data) -> {
-          if (key.type() == INODE_REF) {
-            return folders.add(key.offset());
-          }
-          for (int at = 0; at < data.limit(); ) {
-            folders.add(data.getLong(at));
-            at += EXTREF_NAME + data.getChar(at + EXTREF_NAME_LENGTH);
+        item -> {
+          ByteBuffer names = item.data();
+          if (item.key().type() == INODE_REF) {
+            folders.add(item.key().offset());
+          } else {
+            for (int at = 0; at < names.limit(); ) {
+              folders.add(names.getLong(at));
+              at += EXTREF_NAME + names.getChar(at + EXTREF_NAME_LENGTH);
+            }
           }
           return true;
         });
     return folders;
   }
 
-  private <T> @Nullable T find(long tree, ItemKey first, ItemKey last, Function<ByteBuffer, T> read)
+  private void scan(long tree, Btrfs.Key from, Btrfs.Key to, long since, Predicate<Item> goOn)
       throws IOException {
-    List<T> found = new ArrayList<>();
-    btrfs.search(
-        tree,
-        first,
-        last,
-        0,
-        (_, data) -> {
-          found.add(read.apply(data));
-          return false;
-        });
-    return found.isEmpty() ? null : found.getFirst();
+    List<Item> items = btrfs.search(tree, from, to, since);
+    while (!items.isEmpty() && items.stream().allMatch(goOn)) {
+      items = btrfs.search(tree, items.getLast().key().next(), to, since);
+    }
+  }
+
+  private @Nullable ByteBuffer root(long tree) throws IOException {
+    return first(
+        ROOT_TREE, new Btrfs.Key(tree, ROOT_ITEM, 0), new Btrfs.Key(tree, ROOT_ITEM, LAST_OFFSET));
+  }
+
+  private @Nullable ByteBuffer first(long tree, Btrfs.Key from, Btrfs.Key to) throws IOException {
+    List<Item> items = btrfs.search(tree, from, to, 0);
+    return items.isEmpty() ? null : items.getFirst().data();
   }
 
   private static UUID uuid(ByteBuffer data, int at) {

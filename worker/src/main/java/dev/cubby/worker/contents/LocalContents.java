@@ -9,13 +9,11 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.disk.LocalSnapshots;
 import dev.cubby.worker.disk.LocalSnapshots.Stored;
-import dev.cubby.worker.disk.Overlay;
 import dev.cubby.worker.layer.DeepStack;
 import dev.cubby.worker.layer.LayerException;
 import dev.cubby.worker.layer.Layers;
 import dev.cubby.worker.layer.MergedFolder;
 import dev.cubby.worker.linux.FileErrors;
-import dev.cubby.worker.linux.Namespaces;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -88,7 +86,7 @@ public final class LocalContents implements SnapshotContents {
   public void importLayer(SnapshotId id, ImageDigest image, long maxBytes, InputStream layer)
       throws IOException {
     try {
-      snapshots.create(id, image, upper -> fill(upper, image, maxBytes, layer));
+      snapshots.create(id, image, root -> layers.apply(layer, root, maxBytes));
     } catch (LayerException e) {
       throw new CubbyException(
           e.code(),
@@ -107,21 +105,6 @@ public final class LocalContents implements SnapshotContents {
           "Stop sandboxes or delete snapshots that are no longer needed, then retry.",
           e);
     }
-  }
-
-  /** Through an overlay, so that the kernel writes the whiteouts, and links lead into the image. */
-  private void fill(Path upper, ImageDigest image, long maxBytes, InputStream layer)
-      throws IOException {
-    Overlay overlay =
-        new Overlay(snapshots.lowerLayers(image), upper, upper.resolveSibling("work"));
-    Namespaces.apart(own -> {
-      overlay.mount(upper, own);
-      try {
-        return layers.apply(layer, upper, maxBytes);
-      } finally {
-        own.unmount(upper);
-      }
-    });
   }
 
   private <T> T read(@Nullable SnapshotId from, SnapshotId to, Reading<T> reading)

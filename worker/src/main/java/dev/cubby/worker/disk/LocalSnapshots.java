@@ -24,9 +24,9 @@ public final class LocalSnapshots implements Snapshots {
    */
   public record Stored(Path upper, ImageDigest image) {}
 
-  /** Fills the empty upper folder of a new snapshot. */
+  /** Makes the changes of a new snapshot in its root, a mounted overlay of its image. */
   public interface Filler {
-    void fill(Path upper) throws IOException;
+    void fill(Path root) throws IOException;
   }
 
   private final Driver driver;
@@ -66,14 +66,21 @@ public final class LocalSnapshots implements Snapshots {
     if (shelves.of(id).exists()) {
       return;
     }
-    lower.of(image);
+    List<Path> layers = lowerLayers(image);
     driver.requireRoom();
     Volume draft = shelves.newDraft();
     try (Closeable _ = () -> driver.delete(draft)) {
       driver.create(draft);
       draft.addBlankUpper(firstHostId);
       draft.furnish(image);
-      filler.fill(draft.upper());
+      driver.apart(own -> {
+        Volume near = driver.prepareMount(draft);
+        new Overlay(layers, near.upper(), near.work()).mount(near.upper(), own);
+        try (Closeable _ = () -> own.unmount(near.upper())) {
+          filler.fill(near.upper());
+        }
+        return near;
+      });
       driver.seal(draft, shelves.of(id));
     }
   }

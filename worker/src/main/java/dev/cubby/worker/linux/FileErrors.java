@@ -37,6 +37,12 @@ public final class FileErrors {
         : Optional.empty();
   }
 
+  /** Whether an ioctl failed because it is another file system's. */
+  public static boolean isUnsupported(IOException failure) {
+    return failure instanceof SystemCallException call
+        && Set.of(Errno.ENOTTY, Errno.EINVAL, Errno.EOPNOTSUPP).contains(call.errno());
+  }
+
   public static boolean isOutOfSpace(IOException failure) {
     return failure instanceof SystemCallException call
         && (call.errno() == Errno.ENOSPC || call.errno() == EDQUOT);
