@@ -136,6 +136,8 @@ static noreturn void serve(enum frame type, const char *user, const char *path,
   if (type == FRAME_WRITE) write_file(path, request);
   if (type == FRAME_READ_TREE) send_folder(path);
   if (type == FRAME_WRITE_TREE) receive_folder(path);
+  if (type == FRAME_READ_SELECTION) send_selection(path, request);
+  if (type == FRAME_REMOVE) remove_path(path);
   send_end();
 }
 

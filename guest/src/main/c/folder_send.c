@@ -6,11 +6,17 @@
 #include <unistd.h>
 
 #include "folders.h"
+#include "pattern.h"
 #include "transfer.h"
 
 // The entry being sent. Its relative name starts at `name_start`.
 static char path[PATH_MAX];
 static size_t name_start;
+
+enum { MAX_PATTERNS = 256 };
+
+static const char *patterns[MAX_PATTERNS];  // Of what to leave out.
+static uint32_t pattern_count;
 
 int is_child(const struct dirent *entry) {
   return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
@@ -54,12 +60,20 @@ static void send_symlink(struct entry *entry) {
   send_entry(entry);
 }
 
+static bool is_left_out(const struct entry *entry) {
+  for (uint32_t i = 0; i < pattern_count; i++) {
+    if (pattern_matches(patterns[i], entry->name, entry->kind == ENTRY_FOLDER)) return true;
+  }
+  return false;
+}
+
 static void send_children(struct dirent **children, int count);
 
 static void send_path(void) {
   struct stat status;
   if (lstat(path, &status) < 0) return fail_unless_deleted();
   struct entry entry = entry_of(path + name_start, &status);
+  if (is_left_out(&entry)) return;
   if (entry.kind == ENTRY_FILE) return send_file();
   if (entry.kind == ENTRY_SYMLINK) return send_symlink(&entry);
   if (entry.kind != ENTRY_FOLDER) return;
@@ -84,13 +98,33 @@ static void send_children(struct dirent **children, int count) {
   free(children);
 }
 
-void send_folder(const char *root) {
-  struct dirent **children;
-  int count = scandir(root, &children, is_child, by_bytes);
-  if (count < 0 || chdir(root) < 0) fail_with_errno(root);
+static void enter(const char *root) {
+  if (chdir(root) < 0) fail_with_errno(root);
   append(root);
   if (path[strlen(path) - 1] != '/') append("/");
   name_start = strlen(path);
+}
+
+void send_folder(const char *root) {
+  struct dirent **children;
+  int count = scandir(root, &children, is_child, by_bytes);
+  if (count < 0) fail_with_errno(root);
+  enter(root);
   send_empty(FRAME_OK);
   send_children(children, count);
+}
+
+void send_selection(const char *root, struct reader *request) {
+  const char *child = get_text(request);
+  pattern_count = get_u32(request);
+  if (pattern_count > MAX_PATTERNS) fail(REFUSED_UNSUPPORTED, "", "too many patterns");
+  for (uint32_t i = 0; i < pattern_count; i++) patterns[i] = get_text(request);
+  if (request->failed) fail(REFUSED_UNSUPPORTED, "", "malformed selection");
+  if (!*child) return send_folder(root);
+  enter(root);
+  append(child);
+  struct stat status;
+  if (lstat(path, &status) < 0) fail_with_errno(path);
+  send_empty(FRAME_OK);
+  send_path();
 }

@@ -4,9 +4,15 @@
 
 #include <dirent.h>
 
+#include "wire.h"
+
 // False for `.` and `..`.
 int is_child(const struct dirent *entry);
 
 // Depth first, and sorted by bytes within each folder: that lets the server check the names.
 void send_folder(const char *root);
+// The same, less what matches a pattern of the request, and with only the child that it names.
+void send_selection(const char *root, struct reader *request);
 void receive_folder(const char *root);
+// Deletes whatever is there, if anything. A link is deleted, not followed.
+void remove_path(const char *root);

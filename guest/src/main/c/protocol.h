@@ -23,6 +23,8 @@ enum frame {
   FRAME_WRITE = 19,
   FRAME_READ_TREE = 20,
   FRAME_WRITE_TREE = 21,
+  FRAME_READ_SELECTION = 22,
+  FRAME_REMOVE = 23,
   // All that follows a request, in either direction.
   FRAME_OK = 64,
   FRAME_REFUSED = 65,

@@ -40,6 +40,8 @@ static void dispatch(int fd, enum frame type, struct reader *payload) {
     case FRAME_WRITE:
     case FRAME_READ_TREE:
     case FRAME_WRITE_TREE:
+    case FRAME_READ_SELECTION:
+    case FRAME_REMOVE:
       return handle_files(fd, type, payload);
     default:
       return refuse(fd, REFUSED_UNSUPPORTED, "unknown request");

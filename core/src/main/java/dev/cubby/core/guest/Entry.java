@@ -3,6 +3,9 @@ package dev.cubby.core.guest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cubby.sdk.FileEntry;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.nio.charset.Charset;
 import java.time.Instant;
 
@@ -39,14 +42,38 @@ record Entry(int kind, int mode, long size, Instant modifiedAt, String name, Str
     return !name.isEmpty() && !name.equals(".") && !name.equals("..") && !name.contains("/");
   }
 
-  Message toMessage() {
+  static Entry load(DataInput source) throws IOException {
+    return new Entry(
+        source.readByte(),
+        source.readInt(),
+        source.readLong(),
+        Instant.ofEpochMilli(source.readLong()),
+        source.readUTF(),
+        source.readUTF());
+  }
+
+  void save(DataOutput target) throws IOException {
+    target.writeByte(kind);
+    target.writeInt(mode);
+    target.writeLong(size);
+    target.writeLong(modifiedAt.toEpochMilli());
+    target.writeUTF(name);
+    target.writeUTF(link);
+  }
+
+  /** How much content follows it. */
+  long contentBytes() {
+    return kind == FILE ? size : 0;
+  }
+
+  Message toMessage(Charset names) {
     return new Message(Protocol.ENTRY)
         .u8(kind)
         .u32(mode)
         .i64(size)
         .i64(modifiedAt.toEpochMilli())
-        .text("A name in the archive", name)
-        .text("A link in the archive", link);
+        .text("A name in the archive", name, names)
+        .text("A link in the archive", link, names);
   }
 
   FileEntry describe(String shownName) {

@@ -59,4 +59,7 @@ public interface Guest {
 
   /** The sandbox's files, with the rights of {@code user}, who also owns what is created. */
   GuestFiles files(String user);
+
+  /** Whole trees of files, with the same rights. */
+  GuestTrees trees(String user);
 }

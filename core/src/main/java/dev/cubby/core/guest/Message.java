@@ -6,6 +6,7 @@ import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.Collection;
 
@@ -53,7 +54,11 @@ final class Message {
 
   /** {@code what} names the text in the refusal of a NUL. */
   Message text(String what, String value) {
-    byte[] bytes = Texts.withoutNul(what, value).getBytes(UTF_8);
+    return text(what, value, UTF_8);
+  }
+
+  Message text(String what, String value, Charset charset) {
+    byte[] bytes = Texts.withoutNul(what, value).getBytes(charset);
     return bytes(bytes, 0, bytes.length).u8(0);
   }
 

@@ -29,6 +29,8 @@ final class Protocol {
   static final int WRITE = 19;
   static final int READ_TREE = 20;
   static final int WRITE_TREE = 21;
+  static final int READ_SELECTION = 22;
+  static final int REMOVE = 23;
 
   static final int OK = 64;
   static final int REFUSED = 65;

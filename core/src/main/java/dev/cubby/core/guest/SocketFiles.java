@@ -113,7 +113,7 @@ final class SocketFiles implements GuestFiles {
     }
   }
 
-  private Message request(int type, String path) {
+  Message request(int type, String path) {
     if (!path.startsWith("/") || path.getBytes(UTF_8).length > Protocol.MAX_PATH_BYTES) {
       throw CubbyException.invalid(
           "'%s' is not an absolute path of at most %d bytes."
@@ -123,7 +123,7 @@ final class SocketFiles implements GuestFiles {
     return new Message(type).text("The user", user).text("The path", path);
   }
 
-  private Connection open(Message request, String path) {
+  Connection open(Message request, String path) {
     return opener.open(request, new Subject(user, path));
   }
 }

@@ -141,6 +141,11 @@ public final class SocketGuest implements Guest {
     return new SocketFiles(opener, user);
   }
 
+  @Override
+  public GuestTrees trees(String user) {
+    return new SocketTrees(opener, user);
+  }
+
   private Frame ask(Message request, Duration expectedWait) {
     try (Connection connection = opener.open(request, Subject.NONE)) {
       return connection.receive(opener.patience().plus(expectedWait)).expect(Protocol.OK);

@@ -7,8 +7,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.attribute.FileTime;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
@@ -23,21 +21,7 @@ import org.apache.commons.compress.archivers.tar.TarConstants;
 final class TarPacker {
   private static final int BUFFER_BYTES = 64 << 10;
 
-  /** A folder whose entries are still coming. They come sorted, so the last name is enough. */
-  private static final class OpenFolder {
-    final String prefix;
-    String lastName = "";
-
-    OpenFolder(String prefix) {
-      this.prefix = prefix;
-    }
-  }
-
-  private final Deque<OpenFolder> folders = new ArrayDeque<>();
-
-  private TarPacker() {
-    folders.push(new OpenFolder(""));
-  }
+  private TarPacker() {}
 
   /** Leaves {@code target} open, and after a failure without the mark that ends an archive. */
   static void pack(Connection connection, OutputStream target) throws IOException {
@@ -45,10 +29,10 @@ final class TarPacker {
     var tar = new TarArchiveOutputStream(buffered, ISO_8859_1.name());
     tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);
     tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_STAR);
-    TarPacker packer = new TarPacker();
+    TreeOrder order = new TreeOrder();
     for (Frame frame : connection.receiveUntilEnd()) {
       Entry entry = Entry.read(frame, ISO_8859_1);
-      packer.checkPlace(entry);
+      order.check(entry);
       TarArchiveEntry header = header(entry);
       tar.putArchiveEntry(header);
       for (long left = header.getSize(); left > 0; ) {
@@ -61,21 +45,6 @@ final class TarPacker {
     }
     tar.finish();
     buffered.flush();
-  }
-
-  private void checkPlace(Entry entry) {
-    while (!entry.name().startsWith(folders.element().prefix)) {
-      folders.pop();
-    }
-    OpenFolder folder = folders.element();
-    String name = entry.name().substring(folder.prefix.length());
-    Failures.require(
-        Entry.isPlainName(name) && name.compareTo(folder.lastName) > 0,
-        "a name in the folder was unsafe or out of order");
-    folder.lastName = name;
-    if (entry.kind() == Entry.FOLDER) {
-      folders.push(new OpenFolder(entry.name() + "/"));
-    }
   }
 
   private static TarArchiveEntry header(Entry entry) {

@@ -94,7 +94,7 @@ final class TarUnpacker {
     }
     String link = kind == Entry.HARD_LINK ? relative(header.getLinkName()) : header.getLinkName();
     Instant modifiedAt = header.getLastModifiedTime().toInstant();
-    upload.send(new Entry(kind, header.getMode(), 0, modifiedAt, name, link).toMessage());
+    upload.send(new Entry(kind, header.getMode(), 0, modifiedAt, name, link).toMessage(UTF_8));
     return kind == Entry.FILE ? upload.sendContent(content) : 0;
   }
 

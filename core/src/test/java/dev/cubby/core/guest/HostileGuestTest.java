@@ -4,11 +4,13 @@ import static dev.cubby.core.guest.SandboxTestBase.assertRefused;
 import static dev.cubby.sdk.ErrorCode.NOT_FOUND;
 import static dev.cubby.sdk.ErrorCode.UNAVAILABLE;
 import static java.io.OutputStream.nullOutputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.sdk.CubbyException;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -182,6 +184,21 @@ class HostileGuestTest {
     }
   }
 
+  @Test
+  void aSavedTreeHoldsNothingBesideThePathThatWasAskedFor() {
+    for (String planted : List.of("planted", "out/../other", "out/link/passwd")) {
+      answerAfterOk(
+          entry(Entry.FOLDER, "out", 0),
+          entry(Entry.SYMLINK, "out/link", 0),
+          entry(Entry.FILE, planted, 0),
+          END);
+      Allowance allowance = new Allowance(9, 9, Duration.ofMinutes(1));
+      var nowhere = new DataOutputStream(nullOutputStream());
+      assertRefused(
+          UNAVAILABLE, "broken answer", () -> guest.trees("u").save("/out", allowance, nowhere));
+    }
+  }
+
   private static List<ThrowingCallable> everyCall(Guest guest) {
     GuestFiles files = guest.files("u");
     return List.of(
@@ -259,7 +276,7 @@ class HostileGuestTest {
   }
 
   private static Message entry(int kind, String name, long size) {
-    return new Entry(kind, 0644, size, Instant.EPOCH, name, "/etc").toMessage();
+    return new Entry(kind, 0644, size, Instant.EPOCH, name, "/etc").toMessage(UTF_8);
   }
 
   private static Message child(String id) {
