@@ -44,6 +44,7 @@ export interface Results {
   sandbox_list: { sandboxes: Sandbox[] };
   sandbox_status: Sandbox;
   sandbox_exec: Command;
+  sandbox_build: Command & { reused: boolean };
   sandbox_procs: Command & {
     more: boolean;
     processes: { execId: string; cmd: string; status: string }[];

@@ -70,6 +70,7 @@ test("every tool states all four hints", () => {
     sandbox_list: [true, false, true, false],
     sandbox_status: [true, false, true, false],
     sandbox_exec: [false, true, false, true],
+    sandbox_build: [false, true, false, true],
     sandbox_procs: [false, true, false, true],
     sandbox_files: [false, true, false, false],
     sandbox_stop: [false, true, true, false],

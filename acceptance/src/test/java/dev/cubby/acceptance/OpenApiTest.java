@@ -87,6 +87,7 @@ class OpenApiTest extends SandboxFixture {
       call(name, "?path=a/b", "");
     }
     call("listFiles", "?path=a", "");
+    BuildOperations.callAll(this);
     call("uploadFolder", "?path=copy", call("downloadFolder", "?path=a", "").asString());
     assertThat(call("stopSandbox", "?dryRun", "").get("status").asString()).isEqualTo("ready");
     call("stopSandbox", "", "");
@@ -122,7 +123,7 @@ class OpenApiTest extends SandboxFixture {
         .isEqualTo(document);
   }
 
-  private JsonNode call(String name, String query, String body) throws Exception {
+  JsonNode call(String name, String query, String body) throws Exception {
     Operation operation =
         operations().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
     called.add(name);

@@ -183,7 +183,10 @@ final class TestInstallation implements AutoCloseable {
     return up.exitValue();
   }
 
-  /** Runs {@code ./cubby down}, and fails if a process, mount, loop device, cgroup or run folder is left. */
+  /**
+   * Runs {@code ./cubby down}, and fails if a process, mount, loop device, cgroup or run folder is
+   * left.
+   */
   void down() {
     run("down").succeeded();
     if (Files.exists(data.resolve("installation.json"))) {

@@ -38,6 +38,7 @@ public final class Cubby {
           ListCommand.class,
           StatusCommand.class,
           ExecCommand.class,
+          BuildCommand.class,
           ShellCommand.class,
           ProcessesCommand.class,
           LogsCommand.class,
@@ -55,6 +56,8 @@ public final class Cubby {
           StopCommand.class,
           SnapshotCommand.class,
           WorkspaceCommand.class,
+          ToolchainCommand.class,
+          CacheCommand.class,
           KeyCommand.class,
           CompletionCommand.class);
 

@@ -1,6 +1,7 @@
 package dev.cubby.core;
 
 import dev.cubby.core.blob.Blobs;
+import dev.cubby.core.build.Builds;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.checkpoint.Checkpointer;
 import dev.cubby.core.checkpoint.Checkpoints;
@@ -28,6 +29,7 @@ import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.toolchain.Toolchains;
+import dev.cubby.core.toolchain.Workshop;
 import dev.cubby.core.workspace.Archiver;
 import dev.cubby.core.workspace.Workspaces;
 import dev.cubby.sdk.CubbyException;
@@ -49,6 +51,9 @@ public final class Core implements AutoCloseable {
   private final Sandboxes sandboxes;
   private final Processes processes;
   private final Logs logs;
+  private final Builds builds;
+  private final Toolchains toolchains;
+  private final Workshop workshop;
   private final SandboxFiles files;
   private final Reconciler reconciler;
   private final DiskQuota quota;
@@ -88,12 +93,15 @@ public final class Core implements AutoCloseable {
     snapshots = new NamedSnapshots(context);
     ProjectImages images = new ProjectImages(context, machine);
     Instructions instructions = new Instructions(server.instructionsFile());
-    sandboxes = new Sandboxes(context, machine, new Toolchains(images), keeper, instructions);
+    toolchains = new Toolchains(context, images, server.toolchainFolder(), this::workshop);
+    sandboxes = new Sandboxes(context, machine, toolchains, keeper, instructions);
     reconciler = sandboxes.reconciler();
     rests = sandboxes.rests();
     quota = new DiskQuota(context, machine, rests);
     processes = new Processes(context, sandboxes, server.machineEnv());
     logs = new Logs(context, sandboxes);
+    builds = new Builds(context, sandboxes, processes, logs, blobs);
+    workshop = new Workshop(context, machine, sandboxes, processes, keeper);
     files = new SandboxFiles(context, sandboxes, quota);
     checkpoints = new Checkpoints(context, machine, sandboxes, keeper, collector);
     archiver = new Archiver(context, machine, keeper, blobs);
@@ -110,6 +118,7 @@ public final class Core implements AutoCloseable {
     collector.recover();
     archiver.recover();
     exposedPorts.converge();
+    toolchains.recover();
     context.store().change(db -> StepTable.failAbandoned(db, context.holder()));
     duties.every(Duration.ofSeconds(10), reconciler::renewLease);
     duties.every(Duration.ofMillis(500), reconciler::runTimers);
@@ -121,7 +130,7 @@ public final class Core implements AutoCloseable {
           reconciled = true;
         },
         _ -> Duration.ofMillis(reconciled ? 2000 : 100));
-    duties.every(Duration.ofSeconds(2), processes::resume);
+    duties.every(Duration.ofSeconds(2), () -> processes.resume(builds::harnessOf));
     duties.every(settings().get(Settings.DISK_POLL), quota::poll);
     duties.always(new Checkpointer(context, machine, keeper)::run);
     duties.always(new Comparer(context, machine, keeper, collector)::run);
@@ -129,6 +138,8 @@ public final class Core implements AutoCloseable {
     duties.every(collection, reconciler::forgetHistory);
     duties.every(collection, collector::collect);
     duties.every(collection, archiver::collect);
+    duties.every(collection, builds.cache()::collect);
+    duties.every(collection, toolchains::collect);
   }
 
   public Health health() {
@@ -165,6 +176,14 @@ public final class Core implements AutoCloseable {
 
   public Logs logs() {
     return logs;
+  }
+
+  public Builds builds() {
+    return builds;
+  }
+
+  public Toolchains toolchains() {
+    return toolchains;
   }
 
   public SandboxFiles files() {
@@ -208,5 +227,9 @@ public final class Core implements AutoCloseable {
   public void close() {
     duties.close();
     exposedPorts.close();
+  }
+
+  private Workshop workshop() {
+    return workshop;
   }
 }

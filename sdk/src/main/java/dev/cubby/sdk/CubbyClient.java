@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CubbyClient implements AutoCloseable {
   private static final Route SANDBOXES = Route.of("/v1/sandboxes");
+  private static final Route BUILD_CACHE = Route.of("/v1/build-cache");
   private static final Route KEYS = Route.of("/v1/keys");
 
   private final Transport transport;
@@ -57,6 +58,25 @@ public final class CubbyClient implements AutoCloseable {
   /** Addresses the project's workspaces. Makes no call. */
   public WorkspaceClient workspaces() {
     return new WorkspaceClient(transport);
+  }
+
+  /** What a start can add to its image. */
+  public List<Toolchain> toolchains() {
+    return transport.get(Route.of("/v1/toolchains"), ToolchainList.class).toolchains();
+  }
+
+  public BuildCache buildCache() {
+    return transport.get(BUILD_CACHE, BuildCache.class);
+  }
+
+  /** Deletes the project's cached builds, so that each runs again. */
+  public Removal clearBuildCache() {
+    return transport.delete(BUILD_CACHE, Removal.class);
+  }
+
+  /** Says what {@link #clearBuildCache} would delete. */
+  public Removal clearBuildCacheDryRun() {
+    return transport.delete(BUILD_CACHE.with("dryRun", true), Removal.class);
   }
 
   public List<ApiKey> keys() {

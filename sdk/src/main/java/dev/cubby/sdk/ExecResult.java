@@ -10,6 +10,8 @@ public record ExecResult(
     boolean timedOut,
     boolean outOfMemory,
     @Doc("With readyPort or readyLog: whether that was seen.") @Nullable Boolean ready,
+    @Doc("For a call that starts a build: whether it came from the cache, so that nothing ran.")
+        @Nullable Boolean reused,
     @Doc("What happened and what to do next, when that is not plain.") @Nullable String message,
     String execId,
     @Doc("The same as execId, for a background command.") @Nullable String bgId,
@@ -20,4 +22,28 @@ public record ExecResult(
     long stderrOmittedBytes,
     @Doc("Read the log from here to get only later output.") String cursor,
     String stdout,
-    String stderr) {}
+    String stderr) {
+
+  /** The same, as the result of a build. */
+  public ExecResult withReused(boolean reused) {
+    return new ExecResult(
+        status,
+        exitCode,
+        stillRunning,
+        timedOut,
+        outOfMemory,
+        ready,
+        reused,
+        message,
+        execId,
+        bgId,
+        stepId,
+        durationMs,
+        truncated,
+        stdoutOmittedBytes,
+        stderrOmittedBytes,
+        cursor,
+        stdout,
+        stderr);
+  }
+}

@@ -118,6 +118,11 @@ public final class SandboxClient {
     return transport.post(route.slash("processes"), request, request.waitSec(), ExecResult.class);
   }
 
+  /** As {@link #exec(ExecRequest)}, unless the project has that build in its cache. */
+  public ExecResult build(BuildRequest request) {
+    return transport.post(route.slash("builds"), request, request.waitSec(), ExecResult.class);
+  }
+
   /** Starts a command with its input and output connected to the caller, byte for byte. */
   public Attachment attach(ExecRequest request) {
     return Attachment.open(this, transport, route.slash("attach"), request);

@@ -1,19 +1,19 @@
 package dev.cubby.cli.host;
 
-import dev.cubby.core.runtime.Storage;
-import dev.cubby.core.text.Texts;
-import dev.cubby.worker.rpc.WorkerClient;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.cubby.core.egress.EgressGateway;
+import dev.cubby.core.runtime.Storage;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Health;
 import dev.cubby.sdk.Problem;
 import dev.cubby.worker.Finding;
 import dev.cubby.worker.Finding.Level;
 import dev.cubby.worker.HostChecks;
+import dev.cubby.worker.rpc.WorkerClient;
 import java.io.IOException;
 import java.net.URI;
 import java.net.UnixDomainSocketAddress;

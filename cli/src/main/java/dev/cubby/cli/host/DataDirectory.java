@@ -29,7 +29,14 @@ final class DataDirectory {
 
   /** What the owner may put there before the first run, and what an interrupted one leaves. */
   private static final Set<String> HARMLESS =
-      Set.of(SETTINGS, "owner.key", "AGENTS.md", "lost+found", LOCK, IDENTITY + HostFiles.PARTIAL);
+      Set.of(
+          SETTINGS,
+          "owner.key",
+          "AGENTS.md",
+          "toolchains",
+          "lost+found",
+          LOCK,
+          IDENTITY + HostFiles.PARTIAL);
 
   record Identity(int format, @Nullable String id, int firstHostId) {}
 

@@ -128,6 +128,7 @@ public final class UpCommand implements Callable<Integer> {
   private static void makeFolders(Installation installation) throws IOException {
     Owner server = Owner.serverOf(installation);
     HostFiles.directory(installation.serverData(), server, 0700);
+    HostFiles.directory(installation.toolchains(), Owner.ROOT, 0755);
     HostFiles.directory(requireNonNull(installation.run().getParent()), Owner.ROOT, 0755);
     HostFiles.directory(installation.run(), Owner.ROOT, 0755);
     HostFiles.directory(installation.shared(), Owner.ROOT, 0755);

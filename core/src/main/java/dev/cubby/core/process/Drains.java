@@ -57,17 +57,18 @@ final class Drains {
       Function<ProcessId, ProcessStream> start,
       Function<ProcessId, ProcessRow> record,
       Tap tap,
+      Harness harness,
       boolean checkpointed) {
     ProcessId id = ProcessId.random();
     claimed.add(id); // Before the row exists, or resume() could find it and call it lost.
     boolean draining = false;
     try {
       ProcessRow process = record.apply(id);
-      ProcessStream stream = open(process, start);
+      ProcessStream stream = open(process, start, harness);
       context
           .background()
           .execute(() -> {
-            run(process, stream, tap);
+            run(process, stream, tap, harness);
             if (checkpointed) {
               context.hints().changed(StepDisks.DUE);
             }
@@ -82,10 +83,12 @@ final class Drains {
   }
 
   /** Takes up every command that this server should be draining and is not. */
-  void resume() {
+  void resume(Function<ProcessId, Harness> harnesses) {
     for (ProcessRow process : store.read(db -> ProcessTable.undrained(db, context.holder()))) {
-      if (claimed.add(process.id())) {
-        context.background().execute(() -> adopt(process));
+      if (!claimed.contains(process.id())) {
+        Harness harness = harnesses.apply(process.id());
+        claimed.add(process.id());
+        context.background().execute(() -> adopt(process, harness));
       }
     }
   }
@@ -103,7 +106,7 @@ final class Drains {
         .ifPresent(sandbox -> sandbox.guest().stop(process.id(), Planner.KILL_GRACE));
   }
 
-  private void adopt(ProcessRow process) {
+  private void adopt(ProcessRow process, Harness harness) {
     try {
       if (process.tethered() && process.isRunning()) {
         cutLoose(process);
@@ -111,11 +114,18 @@ final class Drains {
     } catch (CubbyException e) {
       LOG.debug("Command {} could not be stopped", process.id(), e);
     } finally {
-      run(process, null, new Tap(OutputSink.NONE));
+      run(process, null, new Tap(OutputSink.NONE), harness);
     }
   }
 
-  private ProcessStream open(ProcessRow process, Function<ProcessId, ProcessStream> start) {
+  private ProcessStream open(
+      ProcessRow process, Function<ProcessId, ProcessStream> start, Harness harness) {
+    try {
+      harness.before(process.id());
+    } catch (RuntimeException e) {
+      store.change(db -> ProcessTable.retract(db, process));
+      throw e;
+    }
     try {
       return start.apply(process.id());
     } catch (CubbyException e) {
@@ -132,11 +142,11 @@ final class Drains {
     }
   }
 
-  private void run(ProcessRow started, @Nullable ProcessStream opened, Tap tap) {
+  private void run(ProcessRow started, @Nullable ProcessStream opened, Tap tap, Harness harness) {
     try {
-      boolean done = opened != null && drain(started, opened, tap);
+      boolean done = opened != null && drain(started, opened, tap, harness);
       while (!done && !Thread.currentThread().isInterrupted()) {
-        done = reattach(started, tap);
+        done = reattach(started, tap, harness);
         if (!done) {
           Thread.sleep(RETRY);
         }
@@ -148,7 +158,7 @@ final class Drains {
     }
   }
 
-  private boolean reattach(ProcessRow started, Tap tap) {
+  private boolean reattach(ProcessRow started, Tap tap, Harness harness) {
     ProcessRow process = store.read(db -> ProcessTable.reread(db, started));
     SandboxRow sandbox = store.read(db -> SandboxTable.find(db, process.sandbox())).orElseThrow();
     Optional<Running> running = Running.of(sandbox);
@@ -169,7 +179,8 @@ final class Drains {
       return true;
     }
     try {
-      return drain(process, running.get().guest().attach(process.id(), process.end()), tap);
+      return drain(
+          process, running.get().guest().attach(process.id(), process.end()), tap, harness);
     } catch (CubbyException e) {
       if (e.code() == ErrorCode.NOT_FOUND) {
         abandon(process, ProcessStatus.UNKNOWN, "The sandbox no longer knows it.");
@@ -179,7 +190,7 @@ final class Drains {
   }
 
   /** Returns whether it got to the end; if not, the connection was lost. */
-  private boolean drain(ProcessRow process, ProcessStream stream, Tap tap) {
+  private boolean drain(ProcessRow process, ProcessStream stream, Tap tap, Harness harness) {
     try (stream) {
       OutputCursor end = process.end();
       while (true) {
@@ -187,7 +198,17 @@ final class Drains {
         // First, so that whoever sees the exit in the store has had all the output before it.
         batch.outputs().forEach(tap::accept);
         OutputCursor from = end;
-        end = store.write(db -> save(db, process, from, batch));
+        ProcessEvent.Exited exit = batch.exited();
+        if (exit == null || harness.equals(Harness.NONE)) {
+          end = store.write(db -> save(db, process, from, batch));
+        } else {
+          end = store.write(db -> log.append(db, process, from, batch.outputs()));
+          Optional<String> remark = harness.after(process.id(), exit);
+          store.change(db -> {
+            remark.ifPresent(text -> ProcessTable.explain(db, process.id(), text));
+            saveEnd(db, process, batch);
+          });
+        }
         context.hints().changed(process.id());
         if (batch.drained()) {
           stream.release();
@@ -202,6 +223,11 @@ final class Drains {
   }
 
   private OutputCursor save(Sql db, ProcessRow process, OutputCursor from, Batch batch) {
+    saveEnd(db, process, batch);
+    return batch.outputs().isEmpty() ? from : log.append(db, process, from, batch.outputs());
+  }
+
+  private void saveEnd(Sql db, ProcessRow process, Batch batch) {
     ProcessEvent.Exited exit = batch.exited();
     if (exit != null) {
       ProcessStatus status =
@@ -223,7 +249,6 @@ final class Drains {
         ProcessTable.finish(db, process, ProcessStatus.UNKNOWN, null, false, context.now());
       }
     }
-    return batch.outputs().isEmpty() ? from : log.append(db, process, from, batch.outputs());
   }
 
   /** A command whose end Cubby had announced is stopped, for that reason. */

@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -102,6 +103,15 @@ public final class Processes {
         awaitEnd(process, left),
         request.tailBytes(),
         new Results.Remarks(notice.isEmpty() ? null : notice, ready));
+  }
+
+  /** Runs a foreground command as a build, in a sandbox that the caller may use. */
+  public ExecResult build(
+      Caller caller, Running sandbox, ExecRequest request, Duration wait, Harness harness) {
+    Plan plan = planner.plan(sandbox.row(), request, false);
+    ProcessRow process = start(caller, sandbox, plan, new Tap(OutputSink.NONE), harness);
+    return result(
+        sandbox.row(), awaitEnd(process, wait), null, new Results.Remarks(sandbox.notice(), null));
   }
 
   /** Runs a command whose whole output goes to {@code sink}, however much the log keeps. */
@@ -221,8 +231,8 @@ public final class Processes {
   }
 
   /** Drains the commands that an earlier server left running. */
-  public void resume() {
-    drains.resume();
+  public void resume(Function<ProcessId, Harness> harnesses) {
+    drains.resume(harnesses);
   }
 
   static ProcessRow find(Store store, SandboxRow sandbox, String execId) {
@@ -236,6 +246,11 @@ public final class Processes {
   }
 
   private ProcessRow start(Caller caller, Running sandbox, Plan plan, Tap tap) {
+    return start(caller, sandbox, plan, tap, Harness.NONE);
+  }
+
+  private ProcessRow start(Caller caller, Running sandbox, Plan plan, Tap tap, Harness harness) {
+    NewStep.Kind kind = harness.equals(Harness.NONE) ? NewStep.Kind.EXEC : NewStep.Kind.BUILD;
     byte[] input = plan.input() == null ? null : plan.input().getBytes(UTF_8);
     Budget.Share held = pendingInput.share();
     try {
@@ -243,8 +258,9 @@ public final class Processes {
       ProcessRow process =
           drains.spawn(
               id -> spawn(sandbox, plan.command(), id),
-              id -> store.write(db -> record(db, caller, sandbox, id, plan)),
+              id -> store.write(db -> record(db, caller, sandbox, id, plan, kind)),
               tap,
+              harness,
               sandbox.row().disk().checkpoints());
       if (input != null) {
         Feed feed = new Feed(ByteBuffer.wrap(input), plan.closeInput(), plan.attached(), held);
@@ -287,7 +303,8 @@ public final class Processes {
     }
   }
 
-  private ProcessRow record(Sql db, Caller caller, Running running, ProcessId id, Plan plan) {
+  private ProcessRow record(
+      Sql db, Caller caller, Running running, ProcessId id, Plan plan, NewStep.Kind kind) {
     Instant now = context.now();
     SandboxId sandbox = running.row().id();
     SandboxTable.touch(db, sandbox, caller, now); // Also locks the row for the count below.
@@ -302,8 +319,7 @@ public final class Processes {
       SandboxTable.clearNotice(db, running.row());
     }
     NewStep step =
-        new NewStep(
-            NewStep.Kind.EXEC, caller.name(), plan.text(), plan.note(), null, plan.readOnly());
+        new NewStep(kind, caller.name(), plan.text(), plan.note(), null, plan.readOnly());
     ProcessRow process =
         ProcessTable.insert(
             db,

@@ -122,6 +122,7 @@ final class Results {
         process.status() == ProcessStatus.TIMED_OUT,
         process.outOfMemory(),
         remarks.ready(),
+        null,
         message(sandbox, process, remarks, truncated),
         process.id().value(),
         process.background() ? process.id().value() : null,

@@ -63,7 +63,8 @@ public final class StepTable {
   public static void failAbandoned(Sql db, String holder) {
     db.execute(
         """
-        UPDATE steps SET ok = FALSE WHERE ok IS NULL AND kind <> 'exec'
+        UPDATE steps SET ok = FALSE WHERE ok IS NULL
+        AND NOT EXISTS (SELECT 1 FROM processes WHERE step_id = steps.id)
         AND sandbox_id IN (SELECT id FROM sandboxes WHERE holder = ? AND ended_at IS NULL)
         """,
         holder);

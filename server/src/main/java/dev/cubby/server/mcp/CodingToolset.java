@@ -47,6 +47,7 @@ final class CodingToolset {
             ProcessTools.exec(core.processes()),
             ProcessTools.procs(core.processes(), core.logs()),
             FileTools.files(core.files()),
+            BuildTools.build(core.builds()),
             CheckpointTools.checkpoint(core.checkpoints(), core.snapshots()),
             SandboxTools.stop(core.sandboxes())));
   }

@@ -28,6 +28,7 @@ public final class RestFront implements Front {
             CheckpointRoutes.of(core.checkpoints()),
             SnapshotRoutes.of(core.snapshots()),
             ProcessRoutes.of(core, webSockets),
+            BuildRoutes.of(core.builds(), core.toolchains()),
             FileRoutes.of(core.files()),
             WorkspaceRoutes.of(core.workspaces()),
             PortRoutes.of(core.exposedPorts()),

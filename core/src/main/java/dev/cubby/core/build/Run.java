@@ -1,0 +1,24 @@
+package dev.cubby.core.build;
+
+import dev.cubby.core.id.SandboxId;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A build that runs, as stored for whichever server sees it end.
+ *
+ * @param inputs their fingerprint at {@code began}; empty if they could not be read
+ * @param obstacle why it cannot be cached, if that was known from the start
+ */
+record Run(
+    SandboxId sandbox,
+    String user,
+    Layout layout,
+    String inputs,
+    Instant began,
+    @Nullable String obstacle) {
+
+  Run hinderedBy(String reason) {
+    return new Run(sandbox, user, layout, inputs, began, reason);
+  }
+}

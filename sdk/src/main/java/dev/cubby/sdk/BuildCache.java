@@ -1,0 +1,7 @@
+package dev.cubby.sdk;
+
+/** What a project's cached builds take. */
+public record BuildCache(
+    long builds,
+    @Doc("Compressed, as stored.") long bytes,
+    @Doc("Past this, the least recently used builds go.") long limitBytes) {}
