@@ -20,8 +20,10 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.FileChanges;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the checkpoint that each ended step is due, beside its caller's path. */
 public final class Checkpointer {
@@ -69,7 +71,7 @@ public final class Checkpointer {
   /** Steps that ended together share one checkpoint. */
   private void catchUp(SandboxId id) {
     SandboxRow sandbox = store.read(db -> SandboxTable.find(db, id)).orElseThrow();
-    List<StepTable.Added> steps = store.read(db -> StepDisks.due(db, id));
+    List<StepDisks.Due> steps = store.read(db -> StepDisks.due(db, id));
     if (steps.isEmpty()) {
       return;
     }
@@ -83,7 +85,7 @@ public final class Checkpointer {
             SnapshotRow.Kind.AUTOMATIC,
             null,
             sandbox.image(),
-            new NewSnapshot.Origin(id, steps.getLast(), sandbox.disk().id(), null));
+            new NewSnapshot.Origin(id, steps.getLast().step(), sandbox.disk().id(), null));
     SnapshotId snapshot =
         store.write(db -> SnapshotTable.insert(db, order, context.holder(), context.now())).id();
     try {
@@ -103,32 +105,19 @@ public final class Checkpointer {
   private void conclude(
       Sql db,
       SandboxRow sandbox,
-      List<StepTable.Added> steps,
+      List<StepDisks.Due> steps,
       SnapshotId snapshot,
       Snapshots.Outcome outcome) {
-    SnapshotId before = sandbox.disk().last();
-    StepTable.Added last = steps.getLast();
     DiskTable.setNote(db, sandbox.id(), null);
     switch (outcome) {
       case TAKEN -> {
         SnapshotTable.markReady(db, snapshot);
         DiskTable.setLast(db, sandbox, snapshot);
-        boolean exact =
-            steps.size() == 1
-                && !StepDisks.isOverlapped(db, sandbox.id(), last)
-                && !StepDisks.followsGap(db, sandbox.id(), last);
-        steps.forEach(step -> StepDisks.record(db, step.id(), snapshot, exact));
-        if (last.ordinal() > 1) { // A workspace's start found its files; it did not change them.
-          StepDisks.compareWith(db, last.id(), before);
-        }
+        record(db, sandbox, steps, snapshot);
       }
       case UNCHANGED -> {
         SnapshotTable.forget(db, snapshot);
-
-        for (StepTable.Added step : steps) {
-          StepDisks.record(db, step.id(), before, true);
-          StepDisks.setChanges(db, step.id(), NOTHING);
-        }
+        record(db, sandbox, steps, sandbox.disk().last());
       }
       case COSTLY -> {
         SnapshotTable.forget(db, snapshot);
@@ -142,8 +131,48 @@ public final class Checkpointer {
     }
   }
 
-  private static void skip(Sql db, SandboxId sandbox, List<StepTable.Added> steps, String why) {
-    steps.forEach(step -> StepDisks.skip(db, step.id()));
+  private static void record(
+      Sql db, SandboxRow sandbox, List<StepDisks.Due> steps, @Nullable SnapshotId after) {
+    SnapshotId before = sandbox.disk().last();
+    for (StepDisks.Due due : steps) {
+      StepTable.Added step = due.step();
+      if (due.running()) {
+        StepDisks.recordEarly(db, step.id(), before, after);
+      } else if (due.hadEarly()) {
+        if (due.followed()) { // Rewinding to it must still undo the steps that followed.
+          StepDisks.skip(db, step.id());
+        } else {
+          StepDisks.record(db, step.id(), after, isAlone(db, sandbox, steps));
+        }
+        StepDisks.compareWith(db, step.id(), due.before());
+      } else if (Objects.equals(before, after)) {
+        StepDisks.record(db, step.id(), after, !due.followed());
+        StepDisks.setChanges(db, step.id(), NOTHING);
+      } else {
+        StepDisks.record(db, step.id(), after, isAlone(db, sandbox, steps));
+        // A workspace's start found its files; it did not change them.
+        if (due.equals(steps.getLast()) && step.ordinal() > 1) {
+          StepDisks.compareWith(db, step.id(), before);
+        }
+      }
+    }
+  }
+
+  private static boolean isAlone(Sql db, SandboxRow sandbox, List<StepDisks.Due> steps) {
+    StepTable.Added step = steps.getFirst().step();
+    return steps.size() == 1
+        && !StepDisks.isOverlapped(db, sandbox.id(), step)
+        && !StepDisks.followsGap(db, sandbox.id(), step);
+  }
+
+  private static void skip(Sql db, SandboxId sandbox, List<StepDisks.Due> steps, String why) {
+    for (StepDisks.Due due : steps) {
+      if (due.running()) {
+        StepDisks.setReturned(db, due.step().id(), false);
+      } else {
+        StepDisks.skip(db, due.step().id());
+      }
+    }
     DiskTable.setNote(db, sandbox, why);
   }
 }

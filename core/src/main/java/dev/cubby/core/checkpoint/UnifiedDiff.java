@@ -9,6 +9,7 @@ import dev.cubby.core.runtime.Changes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Writes one file's change as a patch, with its path counted from the root. */
 final class UnifiedDiff {
@@ -28,12 +29,10 @@ final class UnifiedDiff {
     if (before.size() + after.size() > MAX_LINES) {
       return Optional.empty();
     }
-    // A path must not be able to pass for further lines of the patch.
-    String path = change.path().replaceAll("\\p{Cc}", "?");
     List<String> lines =
         UnifiedDiffUtils.generateUnifiedDiff(
-            change.kind() == Changes.Kind.ADDED ? null : "a" + path,
-            change.kind() == Changes.Kind.DELETED ? null : "b" + path,
+            change.kind() == Changes.Kind.ADDED ? null : quoted("a" + change.path()),
+            change.kind() == Changes.Kind.DELETED ? null : quoted("b" + change.path()),
             before,
             Patch.generate(
                 before,
@@ -41,6 +40,15 @@ final class UnifiedDiff {
                 joined(new MyersDiffWithLinearSpace<String>().computeDiff(before, after, null))),
             CONTEXT_LINES);
     return Optional.of(String.join("\n", lines) + "\n");
+  }
+
+  /** As git quotes a path, so that it can neither end early nor pass for further lines. */
+  private static String quoted(String path) {
+    String escaped =
+        Pattern.compile("[\\p{Cntrl}\"\\\\]")
+            .matcher(path)
+            .replaceAll(each -> "\\\\%03o".formatted((int) each.group().charAt(0)));
+    return escaped.equals(path) && !path.contains(" ") ? path : '"' + escaped + '"';
   }
 
   /** Only this algorithm has bounded memory, but it leaves removed and added lines interleaved. */

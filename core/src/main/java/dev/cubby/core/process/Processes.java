@@ -18,6 +18,7 @@ import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
+import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
@@ -98,9 +99,14 @@ public final class Processes {
         Stream.of(sandbox.notice(), readiness.notice())
             .filter(Objects::nonNull)
             .collect(Collectors.joining(" "));
+    ProcessRow latest = awaitEnd(process, left);
+    if (latest.isRunning() && sandbox.row().disk().checkpoints()) {
+      store.change(db -> StepDisks.setReturned(db, process.step(), true));
+      context.hints().changed(StepDisks.DUE);
+    }
     return result(
         sandbox.row(),
-        awaitEnd(process, left),
+        latest,
         request.tailBytes(),
         new Results.Remarks(notice.isEmpty() ? null : notice, ready));
   }

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The SQL of what steps did to the disk. A step that may write is <em>due</em> until its checkpoint
- * has been tried, and <em>comparing</em> until its changed files are known.
+ * has been tried, and <em>comparing</em> until its changed files are known. One that runs on after
+ * its call has returned gets an <em>early</em> checkpoint then, since the disk at its end may hold
+ * all that later steps did.
  */
 public final class StepDisks {
   /** The hint that a due step has ended. */
@@ -23,7 +25,7 @@ public final class StepDisks {
   /** The hint that there are snapshots to compare. */
   public static final String COMPARING = "a step's changes are unknown";
 
-  private static final String ENDED_AND_DUE = "due AND ok IS NOT NULL";
+  private static final String DUE_NOW = "due AND (ok IS NOT NULL OR returned)";
 
   private StepDisks() {}
 
@@ -31,10 +33,23 @@ public final class StepDisks {
    * The disk just after a step.
    *
    * @param step the latest one until then that may have written
-   * @param open whether that step still runs
+   * @param open whether that step still runs, and has no early checkpoint
    * @param recorded whether its disk was kept; if so and {@code snapshot} is null, it was empty
    */
   public record After(StepId step, boolean open, boolean recorded, @Nullable SnapshotId snapshot) {}
+
+  /**
+   * A step whose checkpoint is to be tried now.
+   *
+   * @param followed whether a later step that may write has begun
+   * @param before with an early checkpoint, the disk before the step
+   */
+  public record Due(
+      StepTable.Added step,
+      boolean running,
+      boolean hadEarly,
+      boolean followed,
+      @Nullable SnapshotId before) {}
 
   /** A step whose changes lie between two snapshots, of which null is the empty disk. */
   public record Comparison(
@@ -45,7 +60,7 @@ public final class StepDisks {
     return db.select(
             """
             SELECT DISTINCT sandbox_id FROM steps CROSS JOIN sandboxes s
-            WHERE due AND ok IS NOT NULL AND s.id = sandbox_id
+            WHERE due AND (ok IS NOT NULL OR returned) AND s.id = sandbox_id
             AND s.holder = ? AND s.status NOT IN ('QUEUED', 'STARTING')
             """,
             holder)
@@ -53,13 +68,44 @@ public final class StepDisks {
   }
 
   /** Oldest first. */
-  public static List<StepTable.Added> due(Sql db, SandboxId sandbox) {
+  public static List<Due> due(Sql db, SandboxId sandbox) {
     return db
-        .select("SELECT id, ordinal FROM steps WHERE sandbox_id = ? AND " + ENDED_AND_DUE, sandbox)
-        .list(row -> new StepTable.Added(new StepId(row.text("id")), row.number("ordinal")))
+        .select(
+            """
+            SELECT id, ordinal, ok, recorded, before_id, EXISTS (SELECT 1 FROM steps later WHERE
+              later.sandbox_id = steps.sandbox_id AND later.ordinal > steps.ordinal AND later.writes) AS followed
+            FROM steps WHERE sandbox_id = ? AND
+            """
+                + DUE_NOW,
+            sandbox)
+        .list(row ->
+            new Due(
+                new StepTable.Added(new StepId(row.text("id")), row.number("ordinal")),
+                row.flagOrNull("ok") == null,
+                row.flag("recorded"),
+                row.flag("followed"),
+                row.orNull("before_id", SnapshotId::new)))
         .stream()
-        .sorted(Comparator.comparingLong(StepTable.Added::ordinal))
+        .sorted(Comparator.comparingLong(due -> due.step().ordinal()))
         .toList();
+  }
+
+  /** Asks for an early checkpoint, or withdraws that. */
+  public static void setReturned(Sql db, StepId step, boolean returned) {
+    db.execute("UPDATE steps SET returned = ? WHERE id = ? AND due", returned, step);
+  }
+
+  /** Records the disk so far. The step stays due, for its end. */
+  public static void recordEarly(
+      Sql db, StepId step, @Nullable SnapshotId before, @Nullable SnapshotId after) {
+    db.execute(
+        """
+        UPDATE steps SET returned = FALSE, recorded = TRUE, before_id = ?, after_id = ?, exact = FALSE
+        WHERE id = ?
+        """,
+        before,
+        after,
+        step);
   }
 
   /** Whether another step that may write still runs, or began after this one. */
@@ -148,7 +194,7 @@ public final class StepDisks {
         .first(row ->
             new After(
                 new StepId(row.text("id")),
-                row.flagOrNull("ok") == null,
+                row.flagOrNull("ok") == null && !row.flag("recorded"),
                 row.flag("recorded"),
                 row.orNull("after_id", SnapshotId::new)));
   }

@@ -94,6 +94,7 @@ CREATE TABLE steps (
   actor         TEXT NOT NULL,
   writes        BOOLEAN NOT NULL, -- the disk after it may differ from the disk after the last such
   due           BOOLEAN NOT NULL, -- its checkpoint is still to be tried
+  returned      BOOLEAN NOT NULL DEFAULT FALSE, -- its call is over, so an early one is to be tried
   recorded      BOOLEAN NOT NULL DEFAULT FALSE, -- after_id holds; null there is the empty disk
   after_id      TEXT,
   exact         BOOLEAN,
