@@ -39,6 +39,7 @@ class SettingsInForceTest {
                 "pool.size", "0",
                 "exec.timeout", "2s",
                 "exec.max-concurrent", "2",
+                "disk.driver", "directory",
                 "sandbox.disk", "32 MiB",
                 "sandbox.disk-poll", "200ms",
                 "files.max-transfer", "1 MiB",
