@@ -1,5 +1,7 @@
 package dev.cubby.core;
 
+import dev.cubby.core.artifact.Artifacts;
+import dev.cubby.core.artifact.Exports;
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.build.Builds;
 import dev.cubby.core.call.Context;
@@ -10,6 +12,7 @@ import dev.cubby.core.expose.ExposedPorts;
 import dev.cubby.core.file.DiskQuota;
 import dev.cubby.core.file.SandboxFiles;
 import dev.cubby.core.image.ProjectImages;
+import dev.cubby.core.link.Links;
 import dev.cubby.core.process.Logs;
 import dev.cubby.core.process.Polls;
 import dev.cubby.core.process.Processes;
@@ -30,6 +33,7 @@ import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.toolchain.Toolchains;
 import dev.cubby.core.toolchain.Workshop;
+import dev.cubby.core.upload.Uploads;
 import dev.cubby.core.workspace.Archiver;
 import dev.cubby.core.workspace.Workspaces;
 import dev.cubby.sdk.CubbyException;
@@ -55,6 +59,9 @@ public final class Core implements AutoCloseable {
   private final Toolchains toolchains;
   private final Workshop workshop;
   private final SandboxFiles files;
+  private final Artifacts artifacts;
+  private final Exports exports;
+  private final Uploads uploads;
   private final Reconciler reconciler;
   private final DiskQuota quota;
   private final Rests rests;
@@ -103,6 +110,10 @@ public final class Core implements AutoCloseable {
     builds = new Builds(context, sandboxes, processes, logs, blobs);
     workshop = new Workshop(context, machine, sandboxes, processes, keeper);
     files = new SandboxFiles(context, sandboxes, quota);
+    Links links = new Links(context, keys);
+    artifacts = new Artifacts(context, blobs, sandboxes, links);
+    exports = artifacts.exports(files);
+    uploads = new Uploads(context, blobs, sandboxes, files, links);
     checkpoints = new Checkpoints(context, machine, sandboxes, keeper, collector);
     archiver = new Archiver(context, machine, keeper, blobs);
     workspaces = new Workspaces(context, machine.disks(), archiver);
@@ -119,6 +130,8 @@ public final class Core implements AutoCloseable {
     archiver.recover();
     exposedPorts.converge();
     toolchains.recover();
+    exports.abandon(context.holder());
+    uploads.abandon(context.holder());
     context.store().change(db -> StepTable.failAbandoned(db, context.holder()));
     duties.every(Duration.ofSeconds(10), reconciler::renewLease);
     duties.every(Duration.ofMillis(500), reconciler::runTimers);
@@ -136,6 +149,8 @@ public final class Core implements AutoCloseable {
     duties.always(new Comparer(context, machine, keeper, collector)::run);
     Duration collection = settings().get(Settings.COLLECT_EVERY);
     duties.every(collection, reconciler::forgetHistory);
+    duties.every(collection, exports::collect);
+    duties.every(collection, uploads::collect);
     duties.every(collection, collector::collect);
     duties.every(collection, archiver::collect);
     duties.every(collection, builds.cache()::collect);
@@ -188,6 +203,18 @@ public final class Core implements AutoCloseable {
 
   public SandboxFiles files() {
     return files;
+  }
+
+  public Artifacts artifacts() {
+    return artifacts;
+  }
+
+  public Exports exports() {
+    return exports;
+  }
+
+  public Uploads uploads() {
+    return uploads;
   }
 
   public Rests rests() {

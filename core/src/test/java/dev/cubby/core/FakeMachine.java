@@ -39,6 +39,7 @@ final class FakeMachine implements SandboxRuntime {
   volatile CountDownLatch startGate = new CountDownLatch(0);
   volatile CountDownLatch stopGate = new CountDownLatch(0);
   volatile boolean failStarts;
+  volatile String guestSocket = "/nonexistent";
   private final Map<SandboxId, Long> epochs = new ConcurrentHashMap<>();
 
   Machine machine() {
@@ -57,7 +58,7 @@ final class FakeMachine implements SandboxRuntime {
     frozen.remove(spec.id());
     running.put(spec.id(), spec.disk());
     startsDone.incrementAndGet();
-    return new GuestAddress("/nonexistent/" + spec.id(), "token of " + spec.id());
+    return new GuestAddress(guestSocket, "token of " + spec.id());
   }
 
   @Override

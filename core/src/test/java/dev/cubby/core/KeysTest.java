@@ -25,7 +25,7 @@ class KeysTest extends CoreFixture {
   void aKeyWorksUntilItIsRevokedAndIsStoredOnlyAsAHash() {
     ApiKey key = core.keys().create(owner, new KeyRequest("ci", null, null));
     assertThat(core.keys().authenticate(key.secret()))
-        .isEqualTo(new Caller(owner.project(), "ci", Scope.WRITE, null));
+        .isEqualTo(new Caller(owner.project(), "ci", Scope.WRITE, key.id(), null));
     assertThat(
             store.<String>read(db ->
                 db.select("SELECT id || name || secret_hash FROM api_keys")

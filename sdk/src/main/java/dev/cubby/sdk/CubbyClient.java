@@ -79,6 +79,11 @@ public final class CubbyClient implements AutoCloseable {
     return transport.delete(BUILD_CACHE.with("dryRun", true), Removal.class);
   }
 
+  /** The files that were exported from the project's sandboxes. Makes no call. */
+  public ArtifactClient artifacts() {
+    return new ArtifactClient(transport);
+  }
+
   public List<ApiKey> keys() {
     return transport.get(KEYS, KeyList.class).keys();
   }

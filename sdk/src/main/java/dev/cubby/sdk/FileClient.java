@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +86,32 @@ public final class FileClient {
   public Written writeArchive(String folder, InputStream tar) {
     return transport.upload(
         route("archive", folder), "application/x-tar", BodyPublishers.ofInputStream(() -> tar));
+  }
+
+  /**
+   * Keeps files and folders as artifacts, and returns once that is done or the wait is over. For a
+   * sandbox that has ended, returns what was last exported from those paths.
+   */
+  public ExportResult export(ExportRequest request) {
+    return transport.post(
+        sandbox.slash("exports").with("user", user),
+        request,
+        request.waitSec(),
+        ExportResult.class);
+  }
+
+  /** Waits for an export that was still running. */
+  public ExportResult awaitExport(String exportId, Duration wait) {
+    return transport.get(
+        sandbox.slash("exports").id("running export", exportId).with("waitSec", wait),
+        wait,
+        ExportResult.class);
+  }
+
+  /** Makes a link for one upload: into a folder if the path ends in / or is one, else to a file. */
+  public UploadLink uploadLink(String path) {
+    return transport.post(
+        sandbox.slash("uploads").with("user", user), new UploadLinkRequest(path), UploadLink.class);
   }
 
   private Written put(Route route, BodyPublisher content) {

@@ -1,10 +1,10 @@
 package dev.cubby.cli.host;
 
+import dev.cubby.core.link.PublicUrl;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;
-import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -31,15 +31,7 @@ record Addresses(InetAddress listen, int port, Optional<URI> publicUrl) {
 
   /** For callers on this machine. */
   URI local() {
-    String host;
-    if (listen.isAnyLocalAddress()) {
-      host = "127.0.0.1";
-    } else if (listen instanceof Inet6Address) {
-      host = listen.isLoopbackAddress() ? "[::1]" : "[" + listen.getHostAddress() + "]";
-    } else {
-      host = listen.getHostAddress();
-    }
-    return URI.create("http://" + host + ":" + port);
+    return PublicUrl.local(listen, port);
   }
 
   /** The one to give to agents. */

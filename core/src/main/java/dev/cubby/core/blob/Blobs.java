@@ -4,6 +4,7 @@ import dev.cubby.core.id.BlobId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 
 /**
  * Keeps immutable files. A caller records an id in the store before it writes the blob, and forgets
@@ -32,6 +33,12 @@ public interface Blobs {
    * @throws CubbyException {@code NOT_FOUND} if there is none
    */
   InputStream read(BlobId id) throws IOException;
+
+  /**
+   * Writes a local file with no name, for content that must be read more than once. It is gone once
+   * it is closed or the server ends. Failures are as for {@link #write}.
+   */
+  FileChannel spool(Content content) throws IOException;
 
   /** Does nothing if there is none. */
   void delete(BlobId id);

@@ -75,6 +75,21 @@ public final class DirectoryBlobs implements Blobs {
   }
 
   @Override
+  public FileChannel spool(Content content) throws IOException {
+    HostSpace.require(folder, reserveBytes);
+    Path draft = drafts.resolve(Ids.randomText(12));
+    try {
+      try (OutputStream out =
+          new BufferedOutputStream(guarded(Files.newOutputStream(draft)), 1 << 16)) {
+        content.writeTo(out);
+      }
+      return FileChannel.open(draft);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  @Override
   public void delete(BlobId id) {
     try {
       Files.deleteIfExists(folder.resolve(id.value()));

@@ -18,7 +18,7 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a tar archive, gzipped or not, into the entries that a guest takes. */
-final class TarUnpacker {
+public final class TarUnpacker {
   private static final int BUFFER_BYTES = 64 << 10;
 
   /** The library reads long names and extended headers into memory, recursively. */
@@ -27,17 +27,27 @@ final class TarUnpacker {
   /** More than any tar program pads an archive with. */
   private static final long MAX_PADDING_BYTES = 16 << 20;
 
+  /** Takes one entry, and returns the bytes of its content. */
+  public interface Visitor {
+    long visit(TarArchiveEntry header, InputStream content) throws IOException;
+  }
+
   private TarUnpacker() {}
 
   /** Returns the bytes of content, and leaves {@code archive} open. */
   static long unpack(InputStream archive, Upload upload) throws IOException {
+    return read(archive, (header, content) -> send(header, content, upload));
+  }
+
+  /** Reads an archive as unpacking does, with the same refusals of a damaged one. */
+  public static long read(InputStream archive, Visitor visitor) throws IOException {
     Source source = new Source(archive);
     try (Metered plain = new Metered(decompress(source));
         StrictTar tar = new StrictTar(plain)) {
       long size = 0;
       TarArchiveEntry header = nextHeader(tar, plain);
       while (header != null) {
-        size += send(header, tar, upload);
+        size += visitor.visit(header, tar);
         header = nextHeader(tar, plain);
       }
       // Reading to the end makes gzip compare its checksum.
@@ -110,7 +120,8 @@ final class TarUnpacker {
     return special ? Entry.OTHER : Entry.FILE;
   }
 
-  private static String relative(String name) {
+  /** An entry's name without needless parts. Refuses one that leaves the folder. */
+  public static String relative(String name) {
     List<String> parts =
         Arrays.stream(name.split("/"))
             .filter(part -> !part.isEmpty() && !part.equals("."))

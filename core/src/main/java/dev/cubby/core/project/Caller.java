@@ -11,9 +11,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * Who makes a call. The project comes from the credential alone.
  *
+ * @param key the id of the key, with which its links end; absent when Cubby itself acts
  * @param conversation tells apart the agents that share a key, if the client said
  */
-public record Caller(ProjectId project, String name, Scope scope, @Nullable String conversation) {
+public record Caller(
+    ProjectId project,
+    String name,
+    Scope scope,
+    @Nullable String key,
+    @Nullable String conversation) {
+
+  public Caller(ProjectId project, String name, Scope scope, @Nullable String conversation) {
+    this(project, name, scope, null, conversation);
+  }
+
   public boolean may(Scope needed) {
     return scope.compareTo(needed) >= 0;
   }
@@ -29,6 +40,6 @@ public record Caller(ProjectId project, String name, Scope scope, @Nullable Stri
   }
 
   public Caller inConversation(@Nullable String id) {
-    return new Caller(project, name, scope, Texts.label("The conversation id", id, 200));
+    return new Caller(project, name, scope, key, Texts.label("The conversation id", id, 200));
   }
 }

@@ -17,6 +17,7 @@ import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Scope;
 import java.time.InstantSource;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -55,16 +56,15 @@ public final class Keys {
     }
     return store
         .read(db ->
-            db.select(
-                    "SELECT project_id, name, scope FROM api_keys WHERE secret_hash = ?",
-                    Secrets.hash(secret))
-                .first(row ->
-                    new Caller(
-                        new ProjectId(row.text("project_id")),
-                        row.text("name"),
-                        Scope.valueOf(row.text("scope")),
-                        null)))
+            db.select("SELECT * FROM api_keys WHERE secret_hash = ?", Secrets.hash(secret))
+                .first(Keys::caller))
         .orElseThrow(() -> unauthenticated("The API key is unknown or has been revoked."));
+  }
+
+  /** Who acts with the key that has this id, unless it has been revoked. */
+  public Optional<Caller> holder(String id) {
+    return store.read(
+        db -> db.select("SELECT * FROM api_keys WHERE id = ?", id).first(Keys::caller));
   }
 
   public ApiKey create(Caller caller, KeyRequest request) {
@@ -165,6 +165,15 @@ public final class Keys {
             CubbyException.notFound(
                 "There is no key with the id %s.".formatted(Texts.abbreviate(id, 60)),
                 "List the keys to see their ids."));
+  }
+
+  private static Caller caller(Row row) {
+    return new Caller(
+        new ProjectId(row.text("project_id")),
+        row.text("name"),
+        Scope.valueOf(row.text("scope")),
+        row.text("id"),
+        null);
   }
 
   private static ApiKey view(Row row) {

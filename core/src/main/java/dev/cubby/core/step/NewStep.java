@@ -24,6 +24,7 @@ public record NewStep(
     WRITE,
     EDIT,
     UPLOAD,
+    EXPORT,
     BUILD,
     KILL,
     SAVE,
@@ -42,7 +43,7 @@ public record NewStep(
     return switch (kind) {
       case START, WRITE, EDIT, UPLOAD, BUILD, SAVE, REWIND, FORK -> true;
       case EXEC -> !readOnly;
-      case KILL, RENEW, EXPOSE, FREEZE, PARK, WAKE, STOP -> false;
+      case EXPORT, KILL, RENEW, EXPOSE, FREEZE, PARK, WAKE, STOP -> false;
     };
   }
 

@@ -9,6 +9,8 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import org.junit.jupiter.api.Test;
 
 /** What every store of blobs must do. */
@@ -48,6 +50,13 @@ interface BlobsContract {
         .hasMessage("cut short");
 
     assertMissing(blobs, id);
+  }
+
+  @Test
+  default void aSpooledFileCanBeReadFromAnywhere() throws IOException {
+    try (FileChannel file = blobs().spool(out -> out.write("abc".getBytes(UTF_8)))) {
+      assertThat(Channels.newInputStream(file.position(1))).hasContent("bc");
+    }
   }
 
   private static void assertMissing(Blobs blobs, BlobId id) {

@@ -16,7 +16,7 @@ import java.util.concurrent.Callable;
 import org.apache.commons.io.file.PathUtils;
 
 /** The real guest as PID 1 of fresh namespaces, with no route out. Needs root. */
-final class TestSandbox implements AutoCloseable {
+public final class TestSandbox implements AutoCloseable {
   static final String TOKEN = "token-of-the-test-sandbox";
 
   private static final int FIRST_HOST_ID = 2_000_000_000;
@@ -36,7 +36,7 @@ final class TestSandbox implements AutoCloseable {
       exec unshare --setuid 0 --setgid 0 --mount --net --ipc --pid --fork sh "$@"
       """;
 
-  enum Option {
+  public enum Option {
     /** Sends 198.18.0.0/16 to the guest's egress port, as the worker's rules do for all. */
     REDIRECT,
     /** Leaves /sys/fs/cgroup an ordinary folder. The limits still apply. */
@@ -53,7 +53,7 @@ final class TestSandbox implements AutoCloseable {
     guest = new SocketGuest(address().socket());
   }
 
-  static TestSandbox start(Option... options) throws IOException {
+  public static TestSandbox start(Option... options) throws IOException {
     TestSandbox sandbox = new TestSandbox();
     try {
       sandbox.prepareFolder();
@@ -118,7 +118,7 @@ final class TestSandbox implements AutoCloseable {
     return guest;
   }
 
-  GuestAddress address() {
+  public GuestAddress address() {
     return new GuestAddress(folder.resolve("socket").toString(), TOKEN);
   }
 
@@ -127,7 +127,7 @@ final class TestSandbox implements AutoCloseable {
   }
 
   /** The host's view of /workspace. */
-  Path workspace() {
+  public Path workspace() {
     return folder.resolve("workspace");
   }
 
@@ -153,7 +153,7 @@ final class TestSandbox implements AutoCloseable {
     return run.stdout();
   }
 
-  String output(String script) {
+  public String output(String script) {
     return output(Script.of(script));
   }
 
