@@ -83,6 +83,13 @@ export class Agent {
     return (await this.send(name, args, options, false)) as Results[Name];
   }
 
+  /** Makes a call whose result may hold images, and returns it as it came. */
+  async look(name: string, args: Fields) {
+    return CallToolResultSchema.parse(
+      await this.connection.callTool({ name, arguments: args }, { timeout: CALL_LIMIT_MS }),
+    );
+  }
+
   /** Makes a call that must fail. */
   async refusal(name: string, args?: Fields): Promise<Problem> {
     const problem = await this.send(name, args, {}, true);

@@ -39,6 +39,15 @@ export interface Problem {
   next: string;
 }
 
+export interface Artifact {
+  path: string;
+  url: string;
+  artifactId: string;
+  bytes: number;
+  sha256: string;
+  expiresAt: string;
+}
+
 export interface Results {
   sandbox_start: Sandbox;
   sandbox_list: { sandboxes: Sandbox[] };
@@ -55,5 +64,12 @@ export interface Results {
     nextOffset?: number;
     entries: { name: string; type: string; size: number; mode: string }[];
   };
+  sandbox_get: Artifact & {
+    stillRunning?: boolean;
+    exportId?: string;
+    artifacts: Artifact[];
+    failed: { path: string; problem: Problem }[];
+  };
+  sandbox_upload: { url: string; path: string; folder: boolean; usage: string };
   sandbox_stop: { status: string; wouldLose?: string };
 }

@@ -35,7 +35,9 @@ function assertPlain(schema: Schema, where: string): void {
 test("there are fewer than 40 tools, and their schemas are plain typed objects", () => {
   assert(tools.length > 0 && tools.length < 40);
   for (const { name, inputSchema, outputSchema } of tools) {
-    for (const schema of [inputSchema, outputSchema]) {
+    // Clients refuse a result with no structure, as one with an image is, from a tool with a schema.
+    assert.equal(outputSchema === undefined, name === "sandbox_get", name);
+    for (const schema of [inputSchema, outputSchema ?? inputSchema]) {
       assert(schema?.type === "object" && schema.properties, name);
       assertPlain(schema, name);
     }
@@ -73,6 +75,8 @@ test("every tool states all four hints", () => {
     sandbox_build: [false, true, false, true],
     sandbox_procs: [false, true, false, true],
     sandbox_files: [false, true, false, false],
+    sandbox_get: [false, false, true, false],
+    sandbox_upload: [false, false, false, false],
     sandbox_stop: [false, true, true, false],
   });
 });

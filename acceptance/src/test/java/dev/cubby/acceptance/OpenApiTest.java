@@ -27,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 class OpenApiTest extends SandboxFixture {
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private final Map<String, String> parameters = new HashMap<>();
+  final Map<String, String> parameters = new HashMap<>();
   private final Set<String> called = new HashSet<>();
   private JsonNode document;
 
@@ -81,6 +81,7 @@ class OpenApiTest extends SandboxFixture {
             "listSteps")) {
       call(name, "", "");
     }
+    ArtifactOperations.callAll(this);
     call("upload", "?path=a/b&mode=600", "text");
     call("editFile", "", "{\"path\": \"a/b\", \"old\": \"x\", \"new\": \"s\"}");
     for (String name : List.of("download", "statFile", "readFile")) {
@@ -167,7 +168,7 @@ class OpenApiTest extends SandboxFixture {
     String path =
         Pattern.compile("\\{\\w+}")
             .matcher(operation.path())
-            .replaceAll(name -> parameters.get(name.group()));
+            .replaceAll(name -> parameters.getOrDefault(name.group(), "none"));
     return HttpRequest.newBuilder(URI.create(cubby.url() + path + query))
         .method(operation.method(), HttpRequest.BodyPublishers.ofString(body));
   }

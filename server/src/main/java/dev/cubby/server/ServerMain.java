@@ -15,6 +15,7 @@ import dev.cubby.core.store.Store;
 import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Problem;
 import dev.cubby.server.http.WebServer;
+import dev.cubby.server.link.LinkFront;
 import dev.cubby.server.mcp.McpFront;
 import dev.cubby.server.rest.RestFront;
 import dev.cubby.server.wire.Failures;
@@ -69,6 +70,7 @@ public final class ServerMain {
         installation.gatewaySocket(), settings, launch.mirrors(), new StoredEgressLedger(store));
     core.start();
     WebServer web = new WebServer(settings);
-    web.start(List.of(new McpFront(core), new RestFront(core, web.webSockets())));
+    web.start(
+        List.of(new McpFront(core), new LinkFront(core), new RestFront(core, web.webSockets())));
   }
 }

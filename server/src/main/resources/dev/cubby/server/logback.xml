@@ -2,7 +2,8 @@
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>
-      <pattern>%d{HH:mm:ss} %-5level server %msg%n</pattern>
+      <!-- A signed link is a credential, and Jetty's warnings quote the URL. -->
+      <pattern>%d{HH:mm:ss} %-5level server %replace(%msg%n%ex){'-\d+-[0-9a-f]{32}', '-[signature]'}%nopex</pattern>
     </encoder>
   </appender>
   <logger name="dev.cubby" level="INFO"/>

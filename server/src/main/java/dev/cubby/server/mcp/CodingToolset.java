@@ -48,6 +48,8 @@ final class CodingToolset {
             ProcessTools.procs(core.processes(), core.logs()),
             FileTools.files(core.files()),
             BuildTools.build(core.builds()),
+            TransferTools.get(core.exports(), core.artifacts()),
+            TransferTools.upload(core.uploads()),
             CheckpointTools.checkpoint(core.checkpoints(), core.snapshots()),
             SandboxTools.stop(core.sandboxes())));
   }

@@ -50,7 +50,9 @@ record Tool(
     ObjectNode tool = Json.MAPPER.createObjectNode();
     tool.put("name", name).put("title", title).put("description", description.strip());
     tool.set("inputSchema", Schemas.plain().of(input));
-    tool.set("outputSchema", outputSchema());
+    if (!results.contains(Illustrated.class)) {
+      tool.set("outputSchema", outputSchema());
+    }
     tool.putObject("annotations")
         .put("title", title)
         .put("readOnlyHint", hints.contains(Hint.READ_ONLY))
@@ -63,7 +65,8 @@ record Tool(
   /** The result of {@code tools/call}. A failure is a result too, so that the model sees it. */
   ObjectNode call(Caller caller, JsonNode arguments) {
     try {
-      return result(handler.call(caller, Arguments.read(input, arguments)));
+      Record value = handler.call(caller, Arguments.read(input, arguments));
+      return value instanceof Illustrated pictures ? pictures.toResult() : result(value);
     } catch (RuntimeException e) {
       return result(Failures.describe(e));
     }

@@ -22,6 +22,10 @@ final class OpenApi {
           "A command's execId or bgId.",
           "snapshot",
           "The snapshot's name or id.",
+          "artifactId",
+          "An artifact's id.",
+          "exportId",
+          "The exportId that an export returned.",
           "keyId",
           "A key's id, not its secret.");
 

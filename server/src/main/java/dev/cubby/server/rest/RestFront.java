@@ -32,6 +32,7 @@ public final class RestFront implements Front {
             FileRoutes.of(core.files()),
             WorkspaceRoutes.of(core.workspaces()),
             PortRoutes.of(core.exposedPorts()),
+            ArtifactRoutes.of(core),
             KeyRoutes.of(core.keys()))
         .flatMap(List::stream)
         .forEach(route -> routes.put(route.pattern(), route));

@@ -1,0 +1,76 @@
+package dev.cubby.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.artifact.Artifacts;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Problem;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.eclipse.jetty.http.ByteRange;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+
+/** Sends artifacts. They come from sandboxes, so a browser may save one but never show it. */
+public final class Attachments {
+  private static final Pattern ONE_RANGE =
+      Pattern.compile("bytes=(\\d{1,18}-\\d{0,18}|-\\d{1,18})");
+
+  private Attachments() {}
+
+  /** Answers a GET or a HEAD, with all of the content or the one range that was asked for. */
+  public static void send(Exchange exchange, Artifacts.Download download, String mediaType)
+      throws IOException {
+    String tag = '"' + download.sha256() + '"';
+    HttpFields.Mutable headers = exchange.response().getHeaders();
+    headers
+        .put("Content-Disposition", disposition(download.name()))
+        .put("Content-Security-Policy", "sandbox; default-src 'none'")
+        .put("Referrer-Policy", "no-referrer")
+        .put("X-Robots-Tag", "noindex")
+        .put(HttpHeader.ACCEPT_RANGES, "bytes")
+        .put(HttpHeader.ETAG, tag);
+    List<ByteRange> ranges = List.of(new ByteRange(0, download.size() - 1));
+    String wanted = requireNonNullElse(exchange.header("Range"), "");
+    if (ONE_RANGE.matcher(wanted).matches()
+        && requireNonNullElse(exchange.header("If-Range"), tag).equals(tag)) {
+      ranges = ByteRange.parse(List.of(wanted), download.size());
+      if (ranges.isEmpty()) {
+        headers.put(
+            HttpHeader.CONTENT_RANGE, ByteRange.toNonSatisfiableHeaderValue(download.size()));
+        exchange.send(
+            416,
+            new Problem(
+                ErrorCode.INVALID,
+                "The range is outside the file's %d bytes.".formatted(download.size()),
+                "Ask for a range within it, or for none."));
+        return;
+      }
+      exchange.response().setStatus(206);
+      headers.put(HttpHeader.CONTENT_RANGE, ranges.getFirst().toHeaderValue(download.size()));
+    }
+    ByteRange range = ranges.getFirst();
+    headers.put(HttpHeader.CONTENT_LENGTH, range.getLength());
+    exchange.stream(
+        mediaType,
+        out -> {
+          if (!exchange.request().getMethod().equals("HEAD")) {
+            download.content().skipNBytes(range.first());
+            IOUtils.copyLarge(download.content(), out, 0, range.getLength(), new byte[64 << 10]);
+          }
+        });
+  }
+
+  /** RFC 6266: a plain name for old clients, then the true one, percent-encoded. */
+  private static String disposition(String name) {
+    String shown = name.replaceAll("[\\p{Cc}\\p{Cf}]", "_"); // Such as would hide its ending.
+    return "attachment; filename=\"%s\"; filename*=UTF-8''%s"
+        .formatted(
+            shown.replaceAll("[^\\w .,()+=@-]", "_"),
+            URLEncoder.encode(shown, UTF_8).replace("+", "%20").replace("*", "%2A"));
+  }
+}

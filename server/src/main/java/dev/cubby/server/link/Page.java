@@ -1,0 +1,51 @@
+package dev.cubby.server.link;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cubby.server.http.Exchange;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.stream.Stream;
+import org.apache.commons.text.StringEscapeUtils;
+import org.eclipse.jetty.http.HttpHeader;
+
+/**
+ * A page with no script, which loads nothing.
+ *
+ * @param body HTML, made by {@link #html}
+ */
+record Page(int status, String title, String body) {
+  private static final String FRAME = frame();
+
+  /** Fills each {@code %s} with text, which stays text. */
+  static String html(String template, String... texts) {
+    return template.formatted(Stream.of(texts).map(StringEscapeUtils::escapeHtml4).toArray());
+  }
+
+  void send(Exchange exchange) {
+    String page = FRAME.replace("${title}", html("%s", title)).replace("${body}", body);
+    exchange.response().setStatus(status);
+    exchange
+        .response()
+        .getHeaders()
+        .put(HttpHeader.CONTENT_TYPE, "text/html; charset=utf-8")
+        .put(
+            "Content-Security-Policy",
+            "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; base-uri 'none';"
+                + " frame-ancestors 'none'")
+        // With no-referrer, a browser would send the form with "Origin: null", which is refused.
+        .put("Referrer-Policy", "same-origin")
+        .put("X-Robots-Tag", "noindex");
+    exchange.response().write(true, UTF_8.encode(page), exchange.callback());
+  }
+
+  private static String frame() {
+    try (InputStream html = requireNonNull(Page.class.getResourceAsStream("page.html"))) {
+      return new String(html.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
