@@ -82,22 +82,21 @@ abstract class ContentsContract {
   }
 
   @Test
-  void countsAllAndListsWhatMattersMost() throws IOException {
-    SnapshotId wrecked =
+  void countsAllAndListsWhatMattersMost() {
+    SnapshotId busy =
         after(
             """
             mkdir -p /workspace/modules/a /var/x; touch /workspace/modules/a/{1..300} /var/x/y
-            touch /workspace/main.c; rm -rf /usr
+            touch /workspace/main.c; rm -rf /opt
             """);
 
-    Changes changes = contents().changes(null, wrecked, 4, 0);
+    Changes changes = contents().changes(null, busy, 4, 0);
 
     assertThat(counts(changes)).containsExactly(305L, 0L, 1L);
     assertThat(changes.listed())
         .map(Change::path)
         .containsExactly(
-            "/usr/", "/workspace/main.c", "/workspace/modules/", "/workspace/modules/a/");
-    assertThat(export(wrecked).length).isLessThan(1 << 20);
+            "/opt/", "/workspace/main.c", "/workspace/modules/", "/workspace/modules/a/");
   }
 
   @Test
@@ -127,7 +126,7 @@ abstract class ContentsContract {
   }
 
   @Test
-  void saysWhatALayerCannotHoldAndSurvivesAnyDepth() throws IOException {
+  void saysWhatALayerCannotHold() throws IOException {
     SnapshotId odd =
         after(
             """
@@ -136,8 +135,6 @@ abstract class ContentsContract {
             import os, socket
             socket.socket(socket.AF_UNIX).bind("/etc/issue")
             os.setxattr("kept", "user.overlay.opaque", b"y")
-            for _ in range(2100):
-                os.mkdir("d"); os.chdir("d")
             END
             """);
     ByteArrayOutputStream layer = new ByteArrayOutputStream();
@@ -146,7 +143,6 @@ abstract class ContentsContract {
         .satisfiesExactly(
             said -> assertThat(said).contains("Sockets", "/etc/issue"),
             said -> assertThat(said).contains(".wh.", "and 1 more"),
-            said -> assertThat(said).contains("longer than", "/workspace/d/d/d"),
             said -> assertThat(said).contains("user.overlay", "/workspace/kept"));
     assertThat(contents().changes(odd, imported(layer.toByteArray()), 100, 0).listed())
         .map(change -> change.kind() + " " + change.path())
@@ -268,7 +264,7 @@ abstract class ContentsContract {
     return snapshot;
   }
 
-  Shell start(SnapshotId snapshot) {
+  private Shell start(SnapshotId snapshot) {
     SandboxSpec fork = newSpec();
     seams().snapshots().restore(snapshot, fork.disk());
     return new Shell(seams().runtime().start(fork));

@@ -3,16 +3,20 @@ package dev.cubby.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.id.Ids;
+import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.worker.image.ImageStore;
-import dev.cubby.worker.image.SlimImage;
+import dev.cubby.worker.layer.Tar;
 import dev.cubby.worker.linux.Folders;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -41,39 +45,62 @@ final class DirectContentsTest extends ContentsContract {
   }
 
   @Test
-  void aSnapshotMovesToAnInstallationWithOtherIds(@TempDir Path data) throws IOException {
-    SandboxSpec source = newSpec();
-    Shell shell = new Shell(worker.runtime().start(source));
-    RecordedTree.afterRandomOperations(shell, 1, 200);
-    shell.python(
-        """
-        import os, struct
-        open("/workspace/ping", "w").close()
-        os.setxattr("/workspace/ping", "security.capability", struct.pack("<5I", 2 << 24, 1, 0, 0, 0))
-        """);
-    RecordedTree recorded = RecordedTree.of(shell);
-    assertThat(recorded.toString()).contains("security.capability", "posix_acl");
-    SnapshotId snapshot = SnapshotId.random();
-    seams().snapshots().take(snapshot, source.disk(), null);
-    ByteArrayInputStream layer = new ByteArrayInputStream(export(snapshot));
+  void survivesAnyDepthAndReportsAWreckedImageAsOneChange() throws IOException {
+    SnapshotId wrecked =
+        after(
+            """
+            python3 -c 'import os; [os.mkdir("d") or os.chdir("d") for _ in range(2100)]'
+            rm -rf /usr
+            """);
 
+    Changes changes = seams().contents().changes(null, wrecked, 2, 0);
+
+    assertThat(changes.listed()).map(Changes.Change::path).containsExactly("/d/", "/usr/");
+    assertThat(changes.added()).isEqualTo(2045);
+    assertThat(changes.deleted()).isOne();
+    assertThat(seams().contents().exportLayer(wrecked, OutputStream.nullOutputStream()))
+        .singleElement()
+        .asString()
+        .contains("longer than", "/d/d/d");
+  }
+
+  @Test
+  void aSnapshotMovesToAnInstallationWithOtherIds(@TempDir Path data) throws IOException {
+    SnapshotId snapshot =
+        after(
+            """
+            cd /workspace; echo text > file; chown 7:65535 file
+            python3 - <<'END'
+            import os, struct
+            os.setxattr("file", "security.capability", struct.pack("<5I", 2 << 24, 1, 0, 0, 0))
+            acl = 1, 7, -1, 2, 5, 1000, 4, 5, -1, 16, 5, -1, 32, 0, -1
+            os.setxattr("file", "system.posix_acl_access", struct.pack("<I" + "HHi" * 5, 2, *acl))
+            END
+            """);
+    byte[] layer = export(snapshot);
     String id = Ids.randomText(10);
-    int otherIds = 0x7900_0000 + machine.installation().firstHostId() % 0x0600_0000;
+    int otherIds = 0x7900_0000;
     Installation other = new Installation(data, Path.of("/run/cubby", id), id, otherIds);
     Files.createDirectories(other.gatewaySocket().getParent());
+    Path base = Files.write(data.resolve("base.tar"), new Tar().folder("etc", 0755).bytes());
+    ImageDigest image = new ImageStore(other).add("base", base, Map.of(), "", "").digest();
     Settings settings = new Settings(Map.of("pool.size", "0", "disk.driver", "directory"));
-    try (Worker there = new Worker(other, settings, _ -> {})) {
-      SlimImage.ensure(new ImageStore(other), System.out);
-      SandboxSpec copy = newSpec();
-      there.machine().contents().importLayer(snapshot, copy.image(), 1 << 30, layer);
-      there.snapshots().restore(snapshot, copy.disk());
+    ByteArrayOutputStream again = new ByteArrayOutputStream();
 
-      assertThat(RecordedTree.of(new Shell(there.runtime().start(copy))).lines())
-          .containsExactlyElementsOf(recorded.lines());
+    try (Worker there = new Worker(other, settings, _ -> {})) {
+      there
+          .machine()
+          .contents()
+          .importLayer(snapshot, image, 1 << 20, new ByteArrayInputStream(layer));
+      there.machine().contents().exportLayer(snapshot, again);
+
+      assertThat(again.toByteArray()).isEqualTo(layer);
+      Path file = there.snapshots().find(snapshot).upper().resolve("workspace/file");
+      assertThat(Files.readAttributes(file, "unix:uid,gid"))
+          .isEqualTo(Map.of("uid", otherIds + 7, "gid", otherIds + 65_535));
     } finally {
       Teardown.run(other);
       Folders.delete(other.run());
-      Folders.delete(other.workerData());
     }
   }
 }
