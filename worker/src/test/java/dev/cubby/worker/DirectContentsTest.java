@@ -78,6 +78,7 @@ final class DirectContentsTest extends ContentsContract {
             END
             """);
     byte[] layer = export(snapshot);
+    assertThat(layer).as("the ACL's user 1000").containsSequence(2, 0, 5, 0, 0xe8, 3, 0, 0);
     String id = Ids.randomText(10);
     int otherIds = 0x7900_0000;
     Installation other = new Installation(data, Path.of("/run/cubby", id), id, otherIds);
