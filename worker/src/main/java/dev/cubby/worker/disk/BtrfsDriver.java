@@ -125,11 +125,15 @@ final class BtrfsDriver implements Driver {
 
   @Override
   public Volume prepareMount(Volume volume) throws IOException {
-    space.makeRoomToStart();
     if (quotas != null && !shelves.isDraft(volume)) {
       quotas.lift(volume);
     }
     return new Volume(pool.near(volume.folder()));
+  }
+
+  @Override
+  public boolean makeRoomToMount() throws IOException {
+    return space.lendSpare();
   }
 
   @Override

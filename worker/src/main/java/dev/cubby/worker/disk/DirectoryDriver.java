@@ -124,6 +124,11 @@ final class DirectoryDriver implements Driver {
   }
 
   @Override
+  public boolean makeRoomToMount() {
+    return false;
+  }
+
+  @Override
   public void limit(Volume disk, long bytes) {}
 
   @Override

@@ -35,10 +35,15 @@ public final class Disk {
   /** Mounts the root. Its mount points are then real folders, whatever a sandbox did to them. */
   public void mount(Path target, Namespaces own) throws IOException {
     Volume near = driver.prepareMount(volume);
-    new Overlay(lower.layers(), near.upper(), near.work()).mount(target, own);
-    if (!Files.isWritable(target)) {
-      // Overlay falls back to this, without an error, when it cannot make its work folder.
-      throw new IOException("The disk came up read-only: No space left on device");
+    Overlay overlay = new Overlay(lower.layers(), near.upper(), near.work());
+    overlay.mount(target, own);
+    // Overlay falls back to read-only, without an error, when it cannot make its work folder.
+    while (!Files.isWritable(target)) {
+      own.unmount(target);
+      if (!driver.makeRoomToMount()) {
+        throw new IOException("The disk came up read-only: No space left on device");
+      }
+      overlay.mount(target, own);
     }
     lower.fittings().restore(target);
   }

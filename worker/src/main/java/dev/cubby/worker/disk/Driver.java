@@ -42,6 +42,9 @@ interface Driver extends Closeable {
   /** Readies a disk or draft for a mount on such a thread, and returns the path to use there. */
   Volume prepareMount(Volume volume) throws IOException;
 
+  /** Frees a little space after a mount has found none; false if it cannot. */
+  boolean makeRoomToMount() throws IOException;
+
   /** Sets the hard quota of a mounted disk, if this driver has any. */
   void limit(Volume disk, long bytes) throws IOException;
 

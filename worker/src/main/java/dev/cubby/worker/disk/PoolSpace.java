@@ -25,8 +25,8 @@ final class PoolSpace {
   /** With less than this free, the pool takes no new disks or snapshots. */
   private static final long LAST_BYTES = 32 * MIB;
 
-  /** What a start needs for its metadata, with plenty to spare. */
-  private static final long START_BYTES = 4 * MIB;
+  /** The least that is worth adding: it holds the metadata of many starts. */
+  private static final long SLICE_BYTES = 4 * MIB;
 
   /** Growing ends with a commit, which a fast writer can hold up for about this long. */
   private static final Duration LEAD = Duration.ofSeconds(2);
@@ -37,7 +37,7 @@ final class PoolSpace {
   private static final Duration MAX_PAUSE = Duration.ofSeconds(1);
 
   private final MountedPool pool;
-  private final Path allocation;
+  private final Path promisedBytes;
   private final long stepBytes;
   private final long reserveBytes;
   private volatile boolean cramped;
@@ -47,7 +47,7 @@ final class PoolSpace {
 
   PoolSpace(MountedPool pool, Settings settings) throws IOException {
     this.pool = pool;
-    this.allocation = pool.btrfs().sysfs().resolve("allocation");
+    this.promisedBytes = pool.btrfs().sysfs().resolve("allocation/data/bytes_may_use");
     this.stepBytes = stepBytes(settings);
     this.reserveBytes = settings.get(Settings.DISK_RESERVE);
   }
@@ -58,7 +58,7 @@ final class PoolSpace {
 
   /** Less what is promised to data that is still in memory, which statfs does not know of. */
   long freeBytes() throws IOException {
-    return Math.max(0, HostSpace.freeBytes(pool.root()) - counter("data/bytes_may_use"));
+    return Math.max(0, HostSpace.freeBytes(pool.root()) - Long.parseLong(Kernel.read(promisedBytes)));
   }
 
   void requireRoom() throws IOException {
@@ -73,18 +73,14 @@ final class PoolSpace {
     }
   }
 
-  /** Hands a full file system some of the file's spare end, so that an overlay can be mounted. */
-  void makeRoomToStart() throws IOException {
-    if (cramped) {
-      synchronized (this) {
-        Btrfs.Device device = pool.btrfs().device();
-        long size = device.sizeBytes();
-        if (size - device.allocatedBytes() + freeMetadataBytes() < START_BYTES
-            && size + START_BYTES <= pool.fileBytes()) {
-          pool.btrfs().resize(size + START_BYTES);
-        }
-      }
+  /** Hands the file system a slice of the file's spare end; false if none is left. */
+  synchronized boolean lendSpare() throws IOException {
+    long size = pool.btrfs().device().sizeBytes() + SLICE_BYTES;
+    if (size > pool.fileBytes()) {
+      return false;
     }
+    pool.btrfs().resize(size);
+    return true;
   }
 
   /** One round of upkeep, for one thread. */
@@ -124,7 +120,7 @@ final class PoolSpace {
   private boolean grow(Btrfs.Device device, long bytes) throws IOException {
     long available = (pool.hostFreeBytes() - reserveBytes - HOST_MARGIN_BYTES) / MIB * MIB;
     long fileBytes = pool.fileBytes() + Math.clamp(available, 0, bytes);
-    if (fileBytes - PoolFile.SPARE_BYTES < device.sizeBytes() + START_BYTES) {
+    if (fileBytes - PoolFile.SPARE_BYTES < device.sizeBytes() + SLICE_BYTES) {
       return false;
     }
     pool.resize(fileBytes);
@@ -150,17 +146,5 @@ final class PoolSpace {
         LOG.info("The pool of disks has shrunk to {}.", Texts.bytes(fileBytes));
       }
     }
-  }
-
-  private long freeMetadataBytes() throws IOException {
-    long free = counter("metadata/total_bytes");
-    for (String taken : List.of("used", "reserved", "pinned", "may_use", "readonly")) {
-      free -= counter("metadata/bytes_" + taken);
-    }
-    return free;
-  }
-
-  private long counter(String name) throws IOException {
-    return Long.parseLong(Kernel.read(allocation.resolve(name)));
   }
 }
