@@ -3,7 +3,6 @@ package dev.cubby.worker.disk;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.worker.linux.Namespaces;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A disk together with its image: all that it takes to mount a sandbox's root. */
@@ -36,14 +35,10 @@ public final class Disk {
   public void mount(Path target, Namespaces own) throws IOException {
     Volume near = driver.prepareMount(volume);
     Overlay overlay = new Overlay(lower.layers(), near.upper(), near.work());
-    overlay.mount(target, own);
-    // Overlay falls back to read-only, without an error, when it cannot make its work folder.
-    while (!Files.isWritable(target)) {
-      own.unmount(target);
+    while (!overlay.mountIfRoom(target, own)) {
       if (!driver.makeRoomToMount()) {
-        throw new IOException("The disk came up read-only: No space left on device");
+        throw new IOException("The disk cannot be mounted: No space left on device");
       }
-      overlay.mount(target, own);
     }
     lower.fittings().restore(target);
   }

@@ -24,9 +24,13 @@ final class Failures {
     }
   }
 
+  static boolean isOutOfSpace(IOException failure) {
+    return String.valueOf(failure.getMessage()).contains("No space left on device");
+  }
+
   static CubbyException of(String action, IOException cause) {
     LOG.error("Could not {}.", action, cause);
-    if (String.valueOf(cause.getMessage()).contains("No space left on device")) {
+    if (isOutOfSpace(cause)) {
       return new CubbyException(
           ErrorCode.NO_CAPACITY,
           "Could not %s: Cubby's machine is out of disk space. Nothing was lost.".formatted(action),

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.cubby.worker.linux.Descriptor;
 import dev.cubby.worker.linux.Namespaces;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,24 @@ import java.util.List;
 public record Overlay(List<Path> lower, Path upper, Path work) {
   /** Without an index or metadata-only copies, the upper layer can be copied by itself. */
   private static final String FEATURES = "index=off,metacopy=off,redirect_dir=on";
+
+  /** False, with nothing mounted, if the upper layer's file system is full. */
+  boolean mountIfRoom(Path target, Namespaces own) throws IOException {
+    try {
+      mount(target, own);
+    } catch (IOException e) {
+      if (Failures.isOutOfSpace(e)) {
+        return false;
+      }
+      throw e;
+    }
+    // Overlay falls back to read-only, without an error, when it cannot make its work folder.
+    if (Files.isWritable(target)) {
+      return true;
+    }
+    own.unmount(target);
+    return false;
+  }
 
   /** Names the folders by descriptor, so their paths need no escaping and no sandbox sees them. */
   public void mount(Path target, Namespaces own) throws IOException {
