@@ -107,7 +107,7 @@ public final class Drivers {
           "The pool %s, which holds every disk and snapshot, could not be mounted: %s."
               .formatted(file.path(), e.getMessage()),
           "Run `cubby doctor`, and read `dmesg`. `btrfs check` examines the file and changes"
-              + " nothing.",
+              + " nothing; it needs a btrfs-progs that knows simple quotas.",
           e);
     }
   }

@@ -10,7 +10,6 @@ import dev.cubby.worker.linux.Kernel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +31,7 @@ final class PoolSpace {
   private static final Duration LEAD = Duration.ofSeconds(2);
 
   private static final long MAX_LEAD_BYTES = 4096 * MIB;
+  private static final long CHEAP_TO_MOVE_BYTES = 512 * MIB;
   private static final Duration CALM_BEFORE_SHRINKING = Duration.ofSeconds(15);
   private static final Duration MIN_PAUSE = Duration.ofMillis(20);
   private static final Duration MAX_PAUSE = Duration.ofSeconds(1);
@@ -58,7 +58,8 @@ final class PoolSpace {
 
   /** Less what is promised to data that is still in memory, which statfs does not know of. */
   long freeBytes() throws IOException {
-    return Math.max(0, HostSpace.freeBytes(pool.root()) - Long.parseLong(Kernel.read(promisedBytes)));
+    return Math.max(
+        0, HostSpace.freeBytes(pool.root()) - Long.parseLong(Kernel.read(promisedBytes)));
   }
 
   void requireRoom() throws IOException {
@@ -101,7 +102,7 @@ final class PoolSpace {
     cramped = false;
     if (System.nanoTime() - calmSinceNanos > CALM_BEFORE_SHRINKING.toNanos()) {
       calmSinceNanos = System.nanoTime();
-      shrink(device);
+      shrink(device, device.sizeBytes() - free);
     }
     Duration pause = leadBytes > stepBytes / 8 ? MIN_PAUSE : Upkeep.timeToWrite(free);
     return pause.compareTo(MAX_PAUSE) > 0 ? MAX_PAUSE : pause;
@@ -136,11 +137,15 @@ final class PoolSpace {
     return MAX_PAUSE;
   }
 
-  /** Never so far that anything would have to move, which would hold up snapshots. */
-  private void shrink(Btrfs.Device device) throws IOException {
-    if (device.sizeBytes() - device.allocatedBytes() >= 2 * stepBytes) {
-      long fileBytes = Math.ceilDiv(Trees.allocatedEnd(pool.btrfs()), MIB) * MIB + stepBytes;
-      if (fileBytes + stepBytes <= pool.fileBytes()) {
+  /** Moves nothing unless the pool is all but empty, as that would hold up snapshots. */
+  private void shrink(Btrfs.Device device, long usedBytes) throws IOException {
+    if (device.sizeBytes() - device.allocatedBytes() > stepBytes) {
+      long end =
+          usedBytes < CHEAP_TO_MOVE_BYTES
+              ? device.allocatedBytes()
+              : Trees.allocatedEnd(pool.btrfs());
+      long fileBytes = Math.ceilDiv(end, MIB) * MIB + stepBytes;
+      if (fileBytes + stepBytes / 2 <= pool.fileBytes()) {
         pool.resize(fileBytes);
         lastUsedBytes = Long.MAX_VALUE;
         LOG.info("The pool of disks has shrunk to {}.", Texts.bytes(fileBytes));
