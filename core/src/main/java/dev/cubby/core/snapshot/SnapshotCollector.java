@@ -75,6 +75,8 @@ public final class SnapshotCollector {
   private void abandonOrphans(String restarted) {
     store.change(db ->
         SnapshotTable.orphaned(db, restarted, context.now())
-            .forEach(id -> SnapshotTable.markDeleting(db, id)));
+            .forEach(id ->
+                SnapshotTable.markAbandoned(
+                    db, id, context.now().plus(SnapshotKeeper.LONGEST_COPY))));
   }
 }

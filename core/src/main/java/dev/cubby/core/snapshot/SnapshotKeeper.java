@@ -12,13 +12,14 @@ import dev.cubby.core.runtime.Slow;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import java.time.Duration;
+import java.time.Instant;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes and deletes snapshots, each only after the store has recorded the intent. */
 public final class SnapshotKeeper {
   private static final Logger LOG = LoggerFactory.getLogger(SnapshotKeeper.class);
-  private static final Duration LONGEST_COPY = Duration.ofMinutes(Slow.COPYING);
+  static final Duration LONGEST_COPY = Duration.ofMinutes(Slow.COPYING);
 
   private final Context context;
   private final Store store;
@@ -94,8 +95,9 @@ public final class SnapshotKeeper {
   /** Deletes one that is marked so. What fails is left to the collector. */
   void delete(SnapshotId id) {
     try {
+      Instant now = context.now();
       machine.snapshots().delete(id);
-      store.change(db -> SnapshotTable.forget(db, id));
+      store.change(db -> SnapshotTable.forgetIfSettled(db, id, now));
     } catch (CubbyException e) {
       LOG.debug("Snapshot {} stays until the next round", id, e);
     }

@@ -183,7 +183,7 @@ public final class SnapshotTable {
     return ids(
         db,
         """
-        (kind = 'SCRATCH' OR (state = 'TAKING' AND left_epoch IS NULL)) AND
+        state <> 'DELETING' AND (kind = 'SCRATCH' OR (state = 'TAKING' AND left_epoch IS NULL)) AND
         (taker = ? OR NOT EXISTS (SELECT 1 FROM servers WHERE name = taker AND alive_until > ?))
         """,
         restarted,
@@ -204,6 +204,19 @@ public final class SnapshotTable {
 
   static void markDeleting(Sql db, SnapshotId id) {
     db.execute("UPDATE snapshots SET state = 'DELETING', name = NULL WHERE id = ?", id);
+  }
+
+  /**
+   * As {@link #markDeleting}, for one that the machine may go on making until {@code settlesAt}.
+   */
+  static void markAbandoned(Sql db, SnapshotId id, Instant settlesAt) {
+    markDeleting(db, id);
+    db.execute("UPDATE snapshots SET settles_at = ? WHERE id = ?", settlesAt, id);
+  }
+
+  /** For one that the machine was told to delete at {@code deletedAt}. */
+  static void forgetIfSettled(Sql db, SnapshotId id, Instant deletedAt) {
+    db.execute("DELETE FROM snapshots WHERE id = ? AND settles_at <= ?", id, deletedAt);
   }
 
   /** As {@link #markDeleting}, unless it has a name or a sandbox needs it. */

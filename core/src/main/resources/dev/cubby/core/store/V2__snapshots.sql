@@ -14,6 +14,7 @@ CREATE TABLE snapshots (
   taker        TEXT NOT NULL, -- the server that began it
   bytes        BIGINT, -- all its files; measured once it has a name
   held_bytes   BIGINT NOT NULL DEFAULT 0, -- what it holds and the next one does not
+  settles_at   BIGINT NOT NULL DEFAULT 0, -- until then, a copy that was given up may still appear
   created_at   BIGINT NOT NULL,
   UNIQUE (project_id, name)
 );
