@@ -90,6 +90,8 @@ class OpenApiTest extends SandboxFixture {
     call("listFiles", "?path=a", "");
     BuildOperations.callAll(this);
     call("uploadFolder", "?path=copy", call("downloadFolder", "?path=a", "").asString());
+    PortOperations.callAll(this);
+    WorkspaceOperations.callAll(this);
     assertThat(call("stopSandbox", "?dryRun", "").get("status").asString()).isEqualTo("ready");
     call("stopSandbox", "", "");
     parameters.put(

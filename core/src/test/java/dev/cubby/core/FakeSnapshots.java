@@ -2,6 +2,7 @@ package dev.cubby.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.github.luben.zstd.ZstdInputStream;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SnapshotId;
@@ -10,6 +11,7 @@ import dev.cubby.core.runtime.SnapshotContents;
 import dev.cubby.core.runtime.Snapshots;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import org.apache.commons.compress.compressors.zstandard.ZstdUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The snapshots of a {@link FakeMachine}, on whose disks all files are one piece of text. */
@@ -98,7 +101,13 @@ final class FakeSnapshots implements Snapshots, SnapshotContents {
   public void importLayer(SnapshotId id, ImageDigest image, long maxBytes, InputStream layer)
       throws IOException {
     requireRoom();
-    stored.put(id, new String(layer.readAllBytes(), UTF_8));
+    byte[] bytes = layer.readAllBytes();
+    if (ZstdUtils.matches(bytes, bytes.length)) {
+      try (InputStream plain = new ZstdInputStream(new ByteArrayInputStream(bytes))) {
+        bytes = plain.readAllBytes();
+      }
+    }
+    stored.put(id, new String(bytes, UTF_8));
   }
 
   private void requireRoom() {
