@@ -155,7 +155,7 @@ public final class Toolchains implements ImageSource {
           .filter(base -> base.digest().equals(built.blend().baseDigest()))
           .isEmpty();
     } catch (CubbyException e) {
-      return e.code() == ErrorCode.NOT_FOUND;
+      return e.code() != ErrorCode.UNAVAILABLE && e.code() != ErrorCode.INTERNAL;
     }
   }
 
