@@ -8,7 +8,7 @@ import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as TransportV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { CallToolResultSchema, type Tool } from "@modelcontextprotocol/sdk/types.js";
 import { installation } from "./installation.js";
-import type { Command, Problem, Results } from "./results.js";
+import type { Command, Problem, Results, Sandbox } from "./results.js";
 
 /** The newest revision of each generation. */
 export const revisions = ["2025-11-25", "2026-07-28"] as const;
@@ -98,7 +98,11 @@ export class Agent {
   }
 
   async start(args: Fields = {}): Promise<string> {
-    const sandbox = await this.call("sandbox_start", { goal: "A test", size: 0.5, ...args });
+    return this.adopt(await this.call("sandbox_start", { goal: "A test", size: 0.5, ...args }));
+  }
+
+  /** Takes a sandbox that must be ready, to stop it after the test. */
+  adopt(sandbox: Sandbox): string {
     this.started.add(sandbox.id);
     assert.equal(sandbox.status, "ready");
     return sandbox.id;

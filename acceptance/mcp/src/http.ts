@@ -17,14 +17,19 @@ export function request(method: string, params?: object, id: string | number = 1
 }
 
 /** Sends what no official client would. A string goes as it is, and anything else as JSON. */
-export async function send(body: unknown, changes: Headers = {}, method = "POST") {
+export async function send(
+  body: unknown,
+  changes: Headers = {},
+  method = "POST",
+  url = installation.url,
+) {
   const headers = Object.entries({
     Authorization: `Bearer ${installation.key}`,
     Accept: "application/json, text/event-stream",
     "Content-Type": "application/json",
     ...changes,
   }).filter(([, value]) => value !== undefined);
-  const outgoing = httpRequest(installation.url, { method, headers: Object.fromEntries(headers) });
+  const outgoing = httpRequest(url, { method, headers: Object.fromEntries(headers) });
   outgoing.end(typeof body === "string" ? body : JSON.stringify(body));
 
   const response: IncomingMessage = (await once(outgoing, "response"))[0];

@@ -71,5 +71,19 @@ export interface Results {
     failed: { path: string; problem: Problem }[];
   };
   sandbox_upload: { url: string; path: string; folder: boolean; usage: string };
+  sandbox_checkpoint: {
+    id: string;
+    status: string;
+    checkpoints: { id: string; stepId: string }[];
+    notice?: string;
+    snapshots: { id: string; name: string }[];
+    checkpoint: string;
+    added: string[];
+    modified: string[];
+    deleted: string[];
+    patch: string;
+    wouldLose?: string;
+    sandboxes: Sandbox[];
+  };
   sandbox_stop: { status: string; wouldLose?: string };
 }

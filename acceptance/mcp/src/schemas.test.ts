@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 import { ListToolsResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { request, send } from "./http.js";
+import { installation } from "./installation.js";
 
 interface Schema {
   type?: string;
@@ -14,7 +15,33 @@ interface Schema {
 const KEYWORDS = ["type", "description", "properties", "required", "items", "enum"];
 const TYPES = ["object", "array", "string", "integer", "number", "boolean"];
 
-const { tools } = ListToolsResultSchema.parse((await send(request("tools/list"))).json().result);
+/** Read-only, destructive, idempotent and open-world. */
+const HINTS: Record<string, Record<string, boolean[]>> = {
+  "/mcp": {
+    sandbox_start: [false, false, false, false],
+    sandbox_list: [true, false, true, false],
+    sandbox_status: [true, false, true, false],
+    sandbox_exec: [false, true, false, true],
+    sandbox_procs: [false, true, false, true],
+    sandbox_files: [false, true, false, false],
+    sandbox_build: [false, true, false, true],
+    sandbox_get: [false, false, true, false],
+    sandbox_upload: [false, false, false, false],
+    sandbox_checkpoint: [false, true, false, false],
+    sandbox_stop: [false, true, true, false],
+  },
+  "/mcp/shell": {
+    sandbox_create: [false, false, false, false],
+    sandbox_list: [true, false, true, false],
+    sandbox_get: [true, false, true, false],
+    sandbox_expose: [false, false, true, true],
+    sandbox_destroy: [false, true, true, false],
+    workspace_list: [true, false, true, false],
+    bash: [false, true, false, true],
+    bash_poll: [false, false, false, false],
+    bash_stop: [false, true, true, false],
+  },
+};
 
 function assertPlain(schema: Schema, where: string): void {
   for (const keyword of Object.keys(schema)) {
@@ -32,51 +59,56 @@ function assertPlain(schema: Schema, where: string): void {
   }
 }
 
-test("there are fewer than 40 tools, and their schemas are plain typed objects", () => {
-  assert(tools.length > 0 && tools.length < 40);
-  for (const { name, inputSchema, outputSchema } of tools) {
-    // Clients refuse a result with no structure, as one with an image is, from a tool with a schema.
-    assert.equal(outputSchema === undefined, name === "sandbox_get", name);
-    for (const schema of [inputSchema, outputSchema ?? inputSchema]) {
-      assert(schema?.type === "object" && schema.properties, name);
-      assertPlain(schema, name);
-    }
-  }
-});
-
-test("every tool and parameter is described, within what clients keep", async () => {
-  const instructions = (await send(request("initialize"))).json().result?.instructions;
-  for (const text of [instructions, ...tools.map((tool) => tool.description)]) {
-    assert(typeof text === "string" && text.length > 0 && text.length <= 2048, `${text}`);
-    for (const [mentioned] of text.matchAll(/sandbox_\w+/g)) {
-      assert(
-        tools.some((tool) => tool.name === mentioned),
-        `There is no ${mentioned}`,
-      );
-    }
-  }
-  for (const tool of tools) {
-    for (const [name, parameter] of Object.entries<Schema>(tool.inputSchema.properties ?? {})) {
-      assert(parameter.description, `${tool.name}.${name} has no description`);
-    }
-  }
-});
-
-test("every tool states all four hints", () => {
-  const hints = tools.map(({ name, annotations: is }) => [
+for (const [path, hints] of Object.entries(HINTS)) {
+  const ask = async (method: string) =>
+    (await send(request(method), {}, "POST", new URL(path, installation.url))).json().result;
+  const { tools } = ListToolsResultSchema.parse(await ask("tools/list"));
+  const names = tools.flatMap(({ name, inputSchema, outputSchema }) => [
     name,
-    [is?.readOnlyHint, is?.destructiveHint, is?.idempotentHint, is?.openWorldHint],
+    ...Object.keys({ ...inputSchema.properties, ...outputSchema?.properties }),
   ]);
-  assert.deepEqual(Object.fromEntries(hints), {
-    sandbox_start: [false, false, false, false],
-    sandbox_list: [true, false, true, false],
-    sandbox_status: [true, false, true, false],
-    sandbox_exec: [false, true, false, true],
-    sandbox_build: [false, true, false, true],
-    sandbox_procs: [false, true, false, true],
-    sandbox_files: [false, true, false, false],
-    sandbox_get: [false, false, true, false],
-    sandbox_upload: [false, false, false, false],
-    sandbox_stop: [false, true, true, false],
+
+  describe(`the toolset ${path}`, () => {
+    test("there are fewer than 40 tools, and their schemas are plain typed objects", () => {
+      assert(tools.length > 0 && tools.length < 40);
+      for (const { name, inputSchema, outputSchema } of tools) {
+        // Clients refuse a result with no structure, as one with an image is, from a tool with a schema.
+        assert.equal(outputSchema === undefined, path === "/mcp" && name === "sandbox_get", name);
+        for (const schema of [inputSchema, outputSchema ?? inputSchema]) {
+          assert(schema?.type === "object" && schema.properties, name);
+          assertPlain(schema, name);
+        }
+      }
+    });
+
+    test("every tool and parameter is described, within what clients keep", async () => {
+      const instructions = (await ask("initialize"))?.instructions;
+      for (const text of [instructions, ...tools.map((tool) => tool.description)]) {
+        assert(typeof text === "string" && text.length > 0 && text.length <= 2048, `${text}`);
+        for (const [mentioned] of text.matchAll(/sandbox_\w+/g)) {
+          assert(names.includes(mentioned), `There is no ${mentioned}`);
+        }
+      }
+      for (const tool of tools) {
+        for (const [name, parameter] of Object.entries<Schema>(tool.inputSchema.properties ?? {})) {
+          assert(parameter.description, `${tool.name}.${name} has no description`);
+        }
+      }
+    });
+
+    test("every tool states all four hints", () => {
+      const stated = new Map(
+        tools.map(({ name, annotations: is }) => [
+          name,
+          [is?.readOnlyHint, is?.destructiveHint, is?.idempotentHint, is?.openWorldHint],
+        ]),
+      );
+      for (const [name, four] of stated) {
+        assert(four.every((hint) => typeof hint === "boolean") && !(four[0] && four[1]), name);
+      }
+      for (const [name, expected] of Object.entries(hints)) {
+        assert.deepEqual(stated.get(name), expected, name);
+      }
+    });
   });
-});
+}

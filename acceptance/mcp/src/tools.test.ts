@@ -181,7 +181,7 @@ for (const revision of revisions) {
 
       assert.deepEqual(
         reader.tools.map((tool) => tool.name),
-        ["sandbox_list", "sandbox_status", "sandbox_procs"],
+        ["sandbox_list", "sandbox_status", "sandbox_procs", "sandbox_checkpoint"],
       );
       assert.equal((await reader.call("sandbox_procs", { id })).processes.length, 1);
       for (const action of ["wait", "read"]) {

@@ -92,6 +92,7 @@ class OpenApiTest extends SandboxFixture {
     call("uploadFolder", "?path=copy", call("downloadFolder", "?path=a", "").asString());
     PortOperations.callAll(this);
     WorkspaceOperations.callAll(this);
+    CheckpointOperations.callAll(this);
     assertThat(call("stopSandbox", "?dryRun", "").get("status").asString()).isEqualTo("ready");
     call("stopSandbox", "", "");
     parameters.put(

@@ -2,6 +2,7 @@ package dev.cubby.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
 
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ExecRequest;
@@ -16,6 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -32,7 +34,12 @@ abstract class SandboxFixture {
   @BeforeEach
   void startSandbox(TestInstallation shared) {
     cubby = shared;
-    id = start(StartRequest.builder());
+    id = start(request());
+  }
+
+  /** What each test's first sandbox is started with. */
+  StartRequest.Builder request() {
+    return StartRequest.builder();
   }
 
   @AfterEach
@@ -42,7 +49,11 @@ abstract class SandboxFixture {
 
   /** Starts one more sandbox, which is stopped after the test. */
   String start(StartRequest.Builder request) {
-    String another = cubby.client().start(request.size(0.5).build()).id();
+    return adopt(cubby.client().start(request.size(0.5).build()).id());
+  }
+
+  /** Has a sandbox that was started in some other way stopped after the test. */
+  String adopt(String another) {
     started.add(another);
     return another;
   }
@@ -61,7 +72,12 @@ abstract class SandboxFixture {
 
   /** The output of a command that must succeed. */
   String run(String cmd) {
-    return succeeded(exec(ExecRequest.shell(cmd).waitUpTo(PATIENCE))).stdout();
+    return runIn(id, cmd);
+  }
+
+  String runIn(String which, String cmd) {
+    return succeeded(sandbox(which).exec(ExecRequest.shell(cmd).waitUpTo(PATIENCE).build()))
+        .stdout();
   }
 
   static ExecResult succeeded(ExecResult result) {
@@ -78,6 +94,11 @@ abstract class SandboxFixture {
       text.append(page.stdout());
     } while (page.more());
     return text.toString();
+  }
+
+  /** Waits as long as a busy machine may need. */
+  static ConditionFactory patiently() {
+    return await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(25));
   }
 
   static Problem refusal(ThrowingCallable call) {

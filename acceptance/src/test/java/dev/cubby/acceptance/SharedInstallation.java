@@ -18,7 +18,8 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * }
  * }</pre>
  *
- * <p>A test leaves it healthy, and stops the sandboxes that it started.
+ * <p>A test leaves it healthy, and stops the sandboxes that it started. {@link Hurried} classes
+ * share a second one.
  */
 final class SharedInstallation implements ParameterResolver {
   /** Small, so that tests can exceed both with little work. */
@@ -32,10 +33,11 @@ final class SharedInstallation implements ParameterResolver {
 
   @Override
   public TestInstallation resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    boolean hurried = context.getRequiredTestClass().isAnnotationPresent(Hurried.class);
     return context
         .getRoot()
         .getStore(Namespace.create(SharedInstallation.class))
         .computeIfAbsent(
-            TestInstallation.class, _ -> TestInstallation.start(SETTINGS), TestInstallation.class);
+            hurried ? Hurried.SETTINGS : SETTINGS, TestInstallation::start, TestInstallation.class);
   }
 }

@@ -227,6 +227,13 @@ final class TestInstallation implements AutoCloseable {
     awaitWhileUp(RESTART, () -> pid(part) != dead && isHealthy());
   }
 
+  /** Stalls a part until the result is run, so that a test can act in the middle of its work. */
+  Runnable pause(Part part) {
+    long pid = pid(part);
+    signal("STOP", pid);
+    return () -> signal("CONT", pid);
+  }
+
   /** Whether {@code /healthz} answers 200. */
   boolean isHealthy() {
     HttpRequest request =

@@ -8,5 +8,8 @@ public record Diff(
     List<String> added,
     List<String> modified,
     @Doc("A deleted folder stands for all that it held.") List<String> deleted,
-    @Doc("A unified diff of the changed text files.") String patch,
+    @Doc(
+            "A unified diff of the changed text files, without binary or empty files, modes, links"
+                + " and deleted folders. In a copy of /workspace, git apply -p2 applies it.")
+        String patch,
     @Doc("Whether paths or text were left out for their size.") boolean truncated) {}

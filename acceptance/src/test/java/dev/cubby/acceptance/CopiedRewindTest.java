@@ -1,0 +1,5 @@
+package dev.cubby.acceptance;
+
+/** The same with the directory driver. */
+@Hurried
+class CopiedRewindTest extends RewindTest {}
