@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * An image as the machine has it.
  *
- * @param bytes the space that its files take; a derived image shares most of that with its base
+ * @param bytes the space that its files take, less what it shares with a base that is here
  * @param addedAt when it was last added or derived
  * @param formerDigests see {@link Blueprint}
  */

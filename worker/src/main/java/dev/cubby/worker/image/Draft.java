@@ -4,6 +4,7 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.oci.Compression;
 import dev.cubby.core.oci.Digests;
+import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.settings.HostSpace;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
@@ -31,14 +32,15 @@ import org.apache.commons.io.input.ProxyInputStream;
 final class Draft implements Closeable {
   static final String ROOT = "rootfs";
 
-  private static final long CHECK_EVERY_BYTES = 8 << 20;
+  private static final long CHECK_EVERY_BYTES = 1 << 20;
   private static final Duration LINK_DEADLINE = Duration.ofMinutes(30);
 
   private final Path folder;
   private final Layers layers;
   private final long reserveBytes;
   private final long maxBytes;
-  private long usedBytes;
+  private long linkedBytes;
+  private long appliedBytes;
 
   Draft(Path drafts, Layers layers, Settings settings) throws IOException {
     this.layers = layers;
@@ -52,6 +54,11 @@ final class Draft implements Closeable {
     return folder;
   }
 
+  /** About what its layers have added. */
+  long appliedBytes() {
+    return appliedBytes;
+  }
+
   /**
    * Begins with another image's files. Hard links share their space and page cache, and are safe
    * because a layer replaces a file and never writes to one.
@@ -61,24 +68,41 @@ final class Draft implements Closeable {
         List.of("-c", "exec cp -alT -- \"$0\" \"$1\"", root.toString(), folder + "/" + ROOT),
         "",
         LINK_DEADLINE);
-    usedBytes = bytes;
+    linkedBytes = bytes;
   }
 
   /**
-   * Applies the next layer, reading it to its end, and returns the digest of its plain tar.
+   * Applies the next layer, reading it to its end, and checks that it has this plain digest.
    *
    * @param title begins a sentence about it
    */
-  ImageDigest apply(String title, InputStream layer) {
-    MessageDigest hash = Digests.begin();
+  void apply(String title, InputStream layer, ImageDigest expected) {
+    ImageDigest found;
     try (InputStream plain = Compression.plain(CloseShieldInputStream.wrap(layer))) {
-      usedBytes +=
-          layers.apply(
-              watched(new DigestInputStream(plain, hash)),
-              folder.resolve(ROOT),
-              Math.max(0, maxBytes - usedBytes));
+      found = apply(title, plain).plainDigest();
       layer.transferTo(OutputStream.nullOutputStream());
-      return Digests.finish(hash);
+    } catch (IOException e) {
+      throw refusal(title, e);
+    }
+    if (!found.equals(expected)) {
+      throw CubbyException.invalid(
+          "%s unpacks to the digest %s, and the image says that it should be %s."
+              .formatted(title, found, expected),
+          "Nothing was kept. The image is damaged or was altered: get or build it again.");
+    }
+  }
+
+  /**
+   * Applies a layer that no manifest describes. Its bytes are hashed as they come, compressed or
+   * not, which names it as surely and takes less time.
+   */
+  Blueprint.Layer apply(String title, InputStream layer) {
+    MessageDigest hash = Digests.begin();
+    Watched watched = new Watched(new DigestInputStream(layer, hash));
+    try {
+      long room = Math.max(0, maxBytes - linkedBytes - appliedBytes);
+ appliedBytes += layers.apply(watched, folder.resolve(ROOT), room);
+      return new Blueprint.Layer(watched.bytes, Digests.finish(hash));
     } catch (IOException e) {
       throw refusal(title, e);
     }
@@ -87,21 +111,6 @@ final class Draft implements Closeable {
   @Override
   public void close() throws IOException {
     Folders.delete(folder);
-  }
-
-  private InputStream watched(InputStream plain) {
-    return new ProxyInputStream(plain) {
-      private long unchecked;
-
-      @Override
-      protected void afterRead(int count) {
-        unchecked += count;
-        if (unchecked >= CHECK_EVERY_BYTES) {
-          unchecked = 0;
-          HostSpace.require(folder, reserveBytes);
-        }
-      }
-    };
   }
 
   private CubbyException refusal(String title, IOException failure) {
@@ -123,5 +132,23 @@ final class Draft implements Closeable {
         "Nothing was kept. Get or build the image again: each layer must be a whole tar archive"
             + " (plain, gzip or zstd) that stays inside its root.",
         failure);
+  }
+
+  /** Counts a layer's bytes, and stops it before it fills the host. */
+  private final class Watched extends ProxyInputStream {
+    long bytes;
+
+    Watched(InputStream layer) {
+      super(layer);
+    }
+
+    @Override
+    protected void afterRead(int count) {
+      long before = bytes;
+      bytes += Math.max(count, 0);
+      if (bytes / CHECK_EVERY_BYTES != before / CHECK_EVERY_BYTES) {
+        HostSpace.require(folder, reserveBytes);
+      }
+    }
   }
 }

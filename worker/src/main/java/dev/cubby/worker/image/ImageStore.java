@@ -76,23 +76,14 @@ public final class ImageStore implements Images {
       int number = 0;
       for (Blueprint.Layer layer : blueprint.layers()) {
         String title = "Layer %d of %d".formatted(++number, blueprint.layers().size());
-        ImageDigest found =
-            draft.apply(
-                title,
-                BoundedInputStream.builder()
-                    .setInputStream(stream)
-                    .setMaxCount(layer.bytes())
-                    .get());
-        if (!found.equals(layer.plainDigest())) {
-          throw CubbyException.invalid(
-              "%s unpacks to the digest %s, and the image says that it should be %s."
-                  .formatted(title, found, layer.plainDigest()),
-              "Nothing was kept. The image is damaged or was altered: get or build it again.");
-        }
+        draft.apply(
+            title,
+            BoundedInputStream.builder().setInputStream(stream).setMaxCount(layer.bytes()).get(),
+            layer.plainDigest());
       }
       // The sender may yet find a fault, and then it cuts the stream short instead of ending it.
       stream.transferTo(OutputStream.nullOutputStream());
-      return shelf.put(draft, blueprint);
+      return shelf.put(draft, blueprint, null);
     }
   }
 
@@ -126,10 +117,10 @@ public final class ImageStore implements Images {
       try (Draft draft = draft();
           InputStream tar = Files.newInputStream(layerTar)) {
         Blueprint.Layer layer =
-            new Blueprint.Layer(Files.size(layerTar), draft.apply(layerTar.toString(), tar));
+draft.apply(layerTar.toString(), tar);
         Blueprint blueprint =
             new Blueprint(List.of(layer), Map.copyOf(env), user, directory, List.of());
-        shelf.put(draft, blueprint);
+        shelf.put(draft, blueprint, null);
         Image image = blueprint.named(name);
         tags.put(new Tags.Tag(image, recipe), shelf.drafts().resolve(Ids.randomText(12)));
         return image;
@@ -145,12 +136,10 @@ public final class ImageStore implements Images {
       Shelf.Label label = shelf.label(base);
       Blueprint below = label.blueprint();
       draft.link(rootfs(base), label.bytes());
-      BoundedInputStream counted = BoundedInputStream.builder().setInputStream(layer).get();
-      ImageDigest plainDigest = draft.apply("The new layer", counted);
       List<Blueprint.Layer> all = new ArrayList<>(below.layers());
-      all.add(new Blueprint.Layer(counted.getCount(), plainDigest));
+      all.add(draft.apply("The new layer", layer));
       return shelf
-          .put(draft, new Blueprint(all, env, below.user(), below.directory(), List.of()))
+          .put(draft, new Blueprint(all, env, below.user(), below.directory(), List.of()), base)
           .digest();
     }
   }

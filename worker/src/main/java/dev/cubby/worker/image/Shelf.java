@@ -19,13 +19,19 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The finished images, each in a folder that comes and goes by rename. Safe for many threads. */
 final class Shelf {
   /** Its time of change is when the image was last added. */
   private static final String LABEL = "image.json";
 
-  record Label(Blueprint blueprint, long bytes) {}
+  /**
+   * What is kept beside an image's files.
+   *
+   * @param base the image with which it shares all but {@code ownBytes}, if it was derived
+   */
+  record Label(Blueprint blueprint, long bytes, @Nullable ImageDigest base, long ownBytes) {}
 
   private final Path folder;
   private final List<ImageDigest> borrowed = new ArrayList<>();
@@ -65,8 +71,8 @@ final class Shelf {
   }
 
   /** Keeps a draft, unless the same image is here already. */
-  StoredImage put(Draft draft, Blueprint blueprint) throws IOException {
-    Label label = new Label(blueprint, Folders.usedBytes(draft.folder()));
+  StoredImage put(Draft draft, Blueprint blueprint, @Nullable ImageDigest base) throws IOException {
+    Label label = new Label(blueprint, Folders.usedBytes(draft.folder()), base, draft.appliedBytes());
     Files.write(
         draft.folder().resolve(LABEL),
         Json.MAPPER.writeValueAsBytes(label),
@@ -114,9 +120,10 @@ final class Shelf {
 
   private StoredImage describe(ImageDigest digest) throws IOException {
     Label label = label(digest);
+    boolean shares = label.base() != null && Files.exists(folder.resolve(label.base().hex()));
     return new StoredImage(
         digest,
-        label.bytes(),
+        shares ? label.ownBytes() : label.bytes(),
         Files.getLastModifiedTime(folder(digest).resolve(LABEL)).toInstant(),
         label.blueprint().formerDigests());
   }
