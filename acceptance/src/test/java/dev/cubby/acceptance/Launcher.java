@@ -22,6 +22,9 @@ final class Launcher {
     environment.keySet().removeIf(name -> name.startsWith("CUBBY_") || name.startsWith("SUDO_"));
     environment.put("CUBBY_JAVA_HOME", System.getProperty("java.home"));
     environment.put("CUBBY_NO_BUILD", "1");
+    // No test may reach Docker Hub, or read the logins of whoever runs it.
+    environment.put("CUBBY_IMAGE_DEFAULT_REGISTRY", "none");
+    environment.put("DOCKER_CONFIG", CHECKOUT.resolve("acceptance/target/no-logins").toString());
     return builder;
   }
 }

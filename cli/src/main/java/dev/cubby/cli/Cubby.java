@@ -61,6 +61,7 @@ public final class Cubby {
           WorkspaceCommand.class,
           ToolchainCommand.class,
           CacheCommand.class,
+          ImageCommand.class,
           KeyCommand.class,
           CompletionCommand.class);
 

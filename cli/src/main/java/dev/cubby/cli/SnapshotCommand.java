@@ -20,7 +20,12 @@ import picocli.CommandLine.Parameters;
       "`cubby checkpoint save --name` makes one."
     },
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {SnapshotCommand.ListSnapshots.class, SnapshotCommand.Remove.class},
+    subcommands = {
+      SnapshotCommand.ListSnapshots.class,
+      SnapshotCommand.Remove.class,
+      ExportSnapshotCommand.class,
+      ImportSnapshotCommand.class
+    },
     footerHeading = "%nExamples:%n",
     footer = {"  cubby snapshot ls", "  cubby snapshot rm prepared"})
 final class SnapshotCommand {

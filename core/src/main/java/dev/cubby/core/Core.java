@@ -11,8 +11,11 @@ import dev.cubby.core.checkpoint.Comparer;
 import dev.cubby.core.expose.ExposedPorts;
 import dev.cubby.core.file.DiskQuota;
 import dev.cubby.core.file.SandboxFiles;
+import dev.cubby.core.image.ImageCollector;
+import dev.cubby.core.image.ImageHost;
 import dev.cubby.core.image.ProjectImages;
 import dev.cubby.core.link.Links;
+import dev.cubby.core.image.SnapshotArchives;
 import dev.cubby.core.process.Logs;
 import dev.cubby.core.process.Polls;
 import dev.cubby.core.process.Processes;
@@ -68,6 +71,9 @@ public final class Core implements AutoCloseable {
   private final NamedSnapshots snapshots;
   private final SnapshotKeeper keeper;
   private final SnapshotCollector collector;
+  private final ProjectImages images;
+  private final ImageCollector imageCollector;
+  private final SnapshotArchives snapshotArchives;
   private final Checkpoints checkpoints;
   private final Archiver archiver;
   private final Workspaces workspaces;
@@ -88,7 +94,8 @@ public final class Core implements AutoCloseable {
       InstantSource clock,
       Path instructionsFile,
       Path toolchainFolder,
-      Map<String, String> machineEnv) {}
+      Map<String, String> machineEnv,
+      ImageHost imageHost) {}
 
   public Core(Server server, Store store, Blobs blobs, Machine machine) {
     this.machine = machine;
@@ -98,7 +105,9 @@ public final class Core implements AutoCloseable {
     keeper = new SnapshotKeeper(context, machine);
     collector = new SnapshotCollector(context, machine, keeper);
     snapshots = new NamedSnapshots(context);
-    ProjectImages images = new ProjectImages(context, machine);
+    images = new ProjectImages(context, machine, server.imageHost());
+    imageCollector = new ImageCollector(context, machine.images());
+    snapshotArchives = new SnapshotArchives(context, machine, server.imageHost(), keeper);
     Instructions instructions = new Instructions(server.instructionsFile());
     toolchains = new Toolchains(context, images, server.toolchainFolder(), this::workshop);
     sandboxes = new Sandboxes(context, machine, toolchains, keeper, instructions);
@@ -126,6 +135,7 @@ public final class Core implements AutoCloseable {
   /** Closes what this server left open when it last ended, and begins the background duties. */
   public void start() {
     reconciler.renewLease();
+    imageCollector.recover();
     collector.recover();
     archiver.recover();
     exposedPorts.converge();
@@ -151,6 +161,7 @@ public final class Core implements AutoCloseable {
     duties.every(collection, reconciler::forgetHistory);
     duties.every(collection, exports::collect);
     duties.every(collection, uploads::collect);
+    duties.every(collection, imageCollector::collect);
     duties.every(collection, collector::collect);
     duties.every(collection, archiver::collect);
     duties.every(collection, builds.cache()::collect);
@@ -223,6 +234,14 @@ public final class Core implements AutoCloseable {
 
   public Checkpoints checkpoints() {
     return checkpoints;
+  }
+
+  public ProjectImages images() {
+    return images;
+  }
+
+  public SnapshotArchives snapshotArchives() {
+    return snapshotArchives;
   }
 
   public NamedSnapshots snapshots() {

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.blob.DirectoryBlobs;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.image.ImageHost;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Sandboxes;
@@ -22,6 +23,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -71,11 +74,12 @@ abstract class CoreFixture {
         new Core(
             new Core.Server(
                 name,
-                new Settings(settings),
+                new Settings(offline(settings)),
                 now::get,
                 directory.resolve("AGENTS.md"),
                 directory.resolve("toolchains"),
-                Map.of()),
+                Map.of(),
+                new ImageHost(directory, directory.resolve("authorities.pem"), List.of())),
             store,
             blobs,
             machine.machine());
@@ -84,6 +88,13 @@ abstract class CoreFixture {
     sandboxes = core.sandboxes();
     reconciler = sandboxes.reconciler();
     reconciler.renewLease();
+  }
+
+  /** No test may reach Docker Hub. */
+  private static Map<String, String> offline(Map<String, String> settings) {
+    Map<String, String> all = new HashMap<>(Map.of("image.default-registry", "none"));
+    all.putAll(settings);
+    return all;
   }
 
   void pass(Duration time) {

@@ -50,6 +50,11 @@ public final class CubbyClient implements AutoCloseable {
     return new SandboxClient(transport, SANDBOXES.id("sandbox", idOrName));
   }
 
+  /** The images that the project can start from. Makes no call. */
+  public ImageClient images() {
+    return new ImageClient(transport);
+  }
+
   /** The project's named snapshots. Makes no call. */
   public SnapshotClient snapshots() {
     return new SnapshotClient(transport);

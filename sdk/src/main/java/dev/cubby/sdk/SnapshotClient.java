@@ -1,5 +1,11 @@
 package dev.cubby.sdk;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.InputStream;
+import java.net.URLDecoder;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
 import java.util.List;
 
 /** The calls on a project's named snapshots. {@link SandboxClient#save} makes one. */
@@ -30,6 +36,22 @@ public final class SnapshotClient {
   /** Says what {@link #delete} would destroy. */
   public Removal deleteDryRun(String idOrName) {
     return transport.delete(route(idOrName).with("dryRun", true), Removal.class);
+  }
+
+  /** Streams a snapshot or checkpoint out, with its image. The caller closes the result. */
+  public SnapshotExport export(String idOrName) {
+    HttpResponse<InputStream> response = transport.open(route(idOrName).slash("archive"));
+    String leftOut = response.headers().firstValue(SnapshotExport.LEFT_OUT_HEADER).orElse("");
+    return new SnapshotExport(response.body(), URLDecoder.decode(leftOut, UTF_8).lines().toList());
+  }
+
+  /** Makes a named snapshot from an export: plain, gzip or zstd. */
+  public Snapshot importAs(String name, InputStream archive) {
+    return transport.upload(
+        route(name).slash("archive"),
+        "application/x-tar",
+        BodyPublishers.ofInputStream(() -> archive),
+        Snapshot.class);
   }
 
   private static Route route(String idOrName) {

@@ -81,14 +81,22 @@ final class Transport implements AutoCloseable {
   }
 
   /** Has no time limit, as the body can be of any size. */
+  <T> T upload(Route route, String contentType, BodyPublisher body, Class<T> type) {
+    return answer(request(route).header("Content-Type", contentType).PUT(body), type);
+  }
+
   Written upload(Route route, String contentType, BodyPublisher body) {
-    return answer(request(route).header("Content-Type", contentType).PUT(body), Written.class);
+    return upload(route, contentType, body, Written.class);
   }
 
   InputStream download(Route route) {
+    return open(route).body();
+  }
+
+  HttpResponse<InputStream> open(Route route) {
     HttpResponse<InputStream> response = send(request(route), BodyHandlers.ofInputStream());
     if (response.statusCode() == 200) {
-      return response.body();
+      return response;
     }
     try (InputStream body = response.body()) {
       throw failures.refusal(response.statusCode(), body.readNBytes(MAX_PROBLEM_BYTES));

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import dev.cubby.core.Core;
 import dev.cubby.core.blob.DirectoryBlobs;
 import dev.cubby.core.egress.EgressGateway;
+import dev.cubby.core.image.ImageHost;
+import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
@@ -61,7 +63,11 @@ public final class ServerMain {
                 InstantSource.system(),
                 installation.instructionsFile(),
                 installation.toolchains(),
-                launch.sandboxEnv()),
+                launch.sandboxEnv(),
+                new ImageHost(
+                    installation.serverData(),
+                    Mirrors.authorities(installation.shared()),
+                    launch.mirrors())),
             store,
             new DirectoryBlobs(installation.serverData().resolve("blobs"), settings),
             WorkerClient.of(installation));

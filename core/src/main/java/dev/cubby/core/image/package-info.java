@@ -1,4 +1,4 @@
-/** A project's images: pulling, loading, naming and collecting them. */
+/** A project's images: their names, how they come and go, and snapshots that travel as images. */
 @NullMarked
 package dev.cubby.core.image;
 

@@ -33,7 +33,7 @@ import javax.net.ssl.X509TrustManager;
 final class Certificates {
   static final String FOLDER = "certificates";
 
-  private static final String BUNDLE = "ca-bundle.crt";
+  static final String BUNDLE = "ca-bundle.crt";
   private static final String EXTRA_BUNDLE = "ca-extra.crt";
   private static final Pattern PEM =
       Pattern.compile("-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\\s]+)-----END CERTIFICATE-----");

@@ -47,6 +47,11 @@ public final class Mirrors {
     return new Mirrors(new Machine(root, home, env));
   }
 
+  /** The file in which {@link #offer} lists the authorities that this machine trusts. */
+  public static Path authorities(Path shared) {
+    return shared.resolve(Certificates.BUNDLE);
+  }
+
   /** Each {@code host:port} that sandboxes must be able to reach, in order. */
   public List<String> endpoints() {
     return tools.stream()

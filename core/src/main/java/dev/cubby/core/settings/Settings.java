@@ -194,6 +194,21 @@ public final class Settings {
       define("image.max-size", "32 GiB", Values::bytes, "One image, unpacked.");
   public static final Setting<Integer> IMAGES =
       define("image.max-count", "200", Values.whole(1, 100_000), "Named images of one project.");
+  public static final Setting<Duration> IMAGE_KEEP =
+      define(
+          "image.keep-unused",
+          "1m",
+          Values::duration,
+          "How long an image stays once nothing refers to it. Calls in progress rely on this.");
+  public static final Setting<Duration> PULL_TIMEOUT =
+      define("image.pull-timeout", "1h", Values::duration, "The longest that one pull may take.");
+  public static final Setting<String> IMAGE_REGISTRY =
+      define(
+          "image.default-registry",
+          "docker.io",
+          text -> text,
+          "Where Docker Hub's names, such as python:3.13, are pulled from: docker.io, a mirror such"
+              + " as mirror.corp.example/hub, or none.");
   public static final Setting<List<String>> IMAGE_REGISTRIES =
       define(
           "image.private-registries",

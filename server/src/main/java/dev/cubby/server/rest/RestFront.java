@@ -27,6 +27,7 @@ public final class RestFront implements Front {
             RestingRoutes.of(core.rests()),
             CheckpointRoutes.of(core.checkpoints()),
             SnapshotRoutes.of(core.snapshots()),
+            ImageRoutes.of(core.images(), core.snapshotArchives()),
             ProcessRoutes.of(core, webSockets),
             BuildRoutes.of(core.builds(), core.toolchains()),
             FileRoutes.of(core.files()),

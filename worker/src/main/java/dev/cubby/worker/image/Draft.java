@@ -101,7 +101,7 @@ final class Draft implements Closeable {
     Watched watched = new Watched(new DigestInputStream(layer, hash));
     try {
       long room = Math.max(0, maxBytes - linkedBytes - appliedBytes);
- appliedBytes += layers.apply(watched, folder.resolve(ROOT), room);
+      appliedBytes += layers.apply(watched, folder.resolve(ROOT), room);
       return new Blueprint.Layer(watched.bytes, Digests.finish(hash));
     } catch (IOException e) {
       throw refusal(title, e);

@@ -116,8 +116,7 @@ public final class ImageStore implements Images {
     return onDisk(() -> {
       try (Draft draft = draft();
           InputStream tar = Files.newInputStream(layerTar)) {
-        Blueprint.Layer layer =
-draft.apply(layerTar.toString(), tar);
+        Blueprint.Layer layer = draft.apply(layerTar.toString(), tar);
         Blueprint blueprint =
             new Blueprint(List.of(layer), Map.copyOf(env), user, directory, List.of());
         shelf.put(draft, blueprint, null);

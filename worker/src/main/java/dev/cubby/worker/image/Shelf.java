@@ -72,7 +72,8 @@ final class Shelf {
 
   /** Keeps a draft, unless the same image is here already. */
   StoredImage put(Draft draft, Blueprint blueprint, @Nullable ImageDigest base) throws IOException {
-    Label label = new Label(blueprint, Folders.usedBytes(draft.folder()), base, draft.appliedBytes());
+    Label label =
+        new Label(blueprint, Folders.usedBytes(draft.folder()), base, draft.appliedBytes());
     Files.write(
         draft.folder().resolve(LABEL),
         Json.MAPPER.writeValueAsBytes(label),
