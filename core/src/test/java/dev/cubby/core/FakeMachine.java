@@ -33,6 +33,7 @@ final class FakeMachine implements SandboxRuntime {
   final Map<DiskId, String> files = new ConcurrentHashMap<>();
   final Set<DiskId> disks = files.keySet();
   final FakeSnapshots snapshots = new FakeSnapshots(files);
+  final FakeImages images = new FakeImages();
   final AtomicLong cpuMillis = new AtomicLong();
   final AtomicInteger startsBegun = new AtomicInteger();
   final AtomicInteger startsDone = new AtomicInteger();
@@ -43,7 +44,7 @@ final class FakeMachine implements SandboxRuntime {
   private final Map<SandboxId, Long> epochs = new ConcurrentHashMap<>();
 
   Machine machine() {
-    return new Machine(this, new FakeDisks(), snapshots, snapshots, new FakeImages());
+    return new Machine(this, new FakeDisks(), snapshots, snapshots, images);
   }
 
   @Override
