@@ -38,7 +38,9 @@ abstract class ImageFixture extends SandboxFixture {
   /** The images on the machine, by the digits of their digests, once none is half made. */
   static List<String> unpacked(TestInstallation cubby) {
     Path folder = cubby.installation().workerData().resolve("images");
-    await().atMost(PATIENCE).untilAsserted(() -> assertThat(folder.resolve("drafts")).isEmptyDirectory());
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(() -> assertThat(folder.resolve("drafts")).isEmptyDirectory());
     return List.of(folder.toFile().list((_, name) -> name.matches("[0-9a-f]{64}")));
   }
 }

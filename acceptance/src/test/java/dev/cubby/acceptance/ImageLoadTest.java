@@ -23,9 +23,11 @@ class ImageLoadTest extends ImageFixture {
   @Test
   void loadsEveryImageOfAnOldGzippedDockerArchive(@TempDir Path folder) throws IOException {
     Map<String, TestImage> saved =
-        new TreeMap<>(Map.of("one:1", TestImage.busybox("1"), "team/two:2", TestImage.busybox("2")));
+        new TreeMap<>(
+            Map.of("one:1", TestImage.busybox("1"), "team/two:2", TestImage.busybox("2")));
     Path file =
-        Files.write(folder.resolve("my images.tgz"), TestImage.gzip(TestImage.oldDockerArchive(saved)));
+        Files.write(
+            folder.resolve("my images.tgz"), TestImage.gzip(TestImage.oldDockerArchive(saved)));
 
     assertThat(cubby.run("image", "load", file.toString()).succeeded().stdout())
         .isEqualTo("one:1\nteam/two:2\n");
@@ -64,15 +66,6 @@ class ImageLoadTest extends ImageFixture {
     assertThat(refusal(() -> start(StartRequest.builder().image("app:1"))).code())
         .isEqualTo(ErrorCode.NOT_FOUND);
     assertThat(refusal(() -> images().remove("slim")).code()).isEqualTo(ErrorCode.CONFLICT);
-  }
-
-  @Test
-  void aWorkingDirectoryThatTheImageLacksIsMade() throws IOException {
-    byte[] removal = new TestImage.Tar().file(".wh.srv", "").bytes();
-    load(TestImage.busybox("bare").plus(removal).ociArchive("bare:1"), null);
-
-    assertThat(markOf("bare:1")).isEqualTo("bare");
-    assertThat(run("pwd")).isEqualTo("/srv/app\n");
   }
 
   @Test

@@ -50,7 +50,9 @@ class ImagePullTest extends ImageFixture {
         .containsOnly("app /srv/app a=b tool\n");
     sandbox().files().write("new/a.txt", "one\n".getBytes(UTF_8));
     run("echo two >> new/a.txt && touch /workspace/mine");
-    assertThat(sandbox().files().read("/srv/app/new/a.txt")).asString(UTF_8).isEqualTo("one\ntwo\n");
+    assertThat(sandbox().files().read("/srv/app/new/a.txt"))
+        .asString(UTF_8)
+        .isEqualTo("one\ntwo\n");
   }
 
   @Test
@@ -130,7 +132,8 @@ class ImagePullTest extends ImageFixture {
     String hex = DigestUtils.sha256Hex(layer);
     Path stored =
         folder.resolve(
-            "storage/docker/registry/v2/blobs/sha256/%s/%s/data".formatted(hex.substring(0, 2), hex));
+            "storage/docker/registry/v2/blobs/sha256/%s/%s/data"
+                .formatted(hex.substring(0, 2), hex));
     List<String> before = unpacked(cubby);
 
     layer[4]++; // The time in gzip's header, which only the digest covers.

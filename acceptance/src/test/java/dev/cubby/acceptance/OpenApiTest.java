@@ -9,6 +9,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -46,6 +48,7 @@ class OpenApiTest extends SandboxFixture {
                     HttpResponse.BodyHandlers.ofString())
                 .body());
     parameters.putAll(Map.of("{id}", id, "{execId}", "none", "{keyId}", "none"));
+    parameters.putAll(Map.of("{pullId}", "none", "{snapshot}", "none"));
   }
 
   @AfterEach
@@ -54,7 +57,7 @@ class OpenApiTest extends SandboxFixture {
   }
 
   @Test
-  void everyOperationAnswersAsItIsDescribed() throws Exception {
+  void everyOperationAnswersAsItIsDescribed(@TempDir Path scratch) throws Exception {
     call("health", "", "");
     call("openApi", "", "");
     parameters.put(
@@ -89,6 +92,7 @@ class OpenApiTest extends SandboxFixture {
     }
     call("listFiles", "?path=a", "");
     BuildOperations.callAll(this);
+    ImageOperations.callAll(this, scratch);
     call("uploadFolder", "?path=copy", call("downloadFolder", "?path=a", "").asString());
     PortOperations.callAll(this);
     WorkspaceOperations.callAll(this);

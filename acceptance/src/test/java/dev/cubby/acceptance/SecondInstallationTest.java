@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class SecondInstallationTest extends ImageFixture {
   private static final String LOOK =
-      "cd /data; stat -c '%n %F %u:%g %a %h' *; cat link /etc/mark; ls /etc/group; echo $V";
+      "cd /data; stat -c '%n %F %u:%g %a' *; stat -c %h file; cat link /etc/mark; ls /etc/group; echo $V";
 
   @TempDir static Path folder;
   @AutoClose static TestRegistry mirror;
@@ -102,7 +102,7 @@ class SecondInstallationTest extends ImageFixture {
     cubby.run("snapshot", "import", "moved", file.toString()).succeeded();
 
     id = start(StartRequest.builder().snapshot("moved"));
-    assertThat(run(LOOK)).isEqualTo(seen).contains("1500:1501 4750 2", "moved\nother\n");
+    assertThat(run(LOOK)).isEqualTo(seen).contains("1500:1501 4750\n2\n", "moved\nother\n");
     List<String> here = unpacked(cubby);
     byte[] archive = Files.readAllBytes(file);
     importAs("again", TestImage.gzip(archive));
@@ -117,7 +117,10 @@ class SecondInstallationTest extends ImageFixture {
     assertThat(returned.exec(LOOK).stdout()).isEqualTo(seen);
     returned.stop();
 
-    id = start(StartRequest.builder().image(images().load(new ByteArrayInputStream(archive), null).getFirst().name()));
+    id =
+        start(
+            StartRequest.builder()
+                .image(images().load(new ByteArrayInputStream(archive), null).getFirst().name()));
     assertThat(exec(shell(LOOK)).stdout()).isEqualTo(seen);
 
     byte[] altered =

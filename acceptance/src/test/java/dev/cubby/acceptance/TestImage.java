@@ -48,9 +48,11 @@ record TestImage(List<byte[]> layers, String architecture) {
             .file("etc/mark", mark)
             .file("opt/x/bin/tool", "#!/bin/sh\necho tool\n")
             .folder("srv/app", 1500);
-    return new TestImage(
-        List.of(base.bytes(), top.bytes()),
-        System.getProperty("os.arch").replace("aarch64", "arm64"));
+    return of(base.bytes()).plus(top.bytes());
+  }
+
+  static TestImage of(byte[] layer) {
+    return new TestImage(List.of(layer), System.getProperty("os.arch").replace("aarch64", "arm64"));
   }
 
   TestImage plus(byte[] layer) {
@@ -66,17 +68,17 @@ record TestImage(List<byte[]> layers, String architecture) {
   byte[] config() {
     return json(
         Map.of(
-            "os", "linux",
-            "architecture", architecture,
+            "os",
+            "linux",
+            "architecture",
+            architecture,
             "config",
-                Map.of(
-                    "Env", List.of("PATH=/opt/x/bin:/bin", "V=a=b"),
-                    "User", "app",
-                    "WorkingDir", "/srv/app"),
+            Map.of(
+                "Env", List.of("PATH=/opt/x/bin:/bin", "V=a=b"),
+                "User", "app",
+                "WorkingDir", "/srv/app"),
             "rootfs",
-                Map.of(
-                    "type", "layers",
-                    "diff_ids", layers.stream().map(TestImage::digest).toList())));
+            Map.of("type", "layers", "diff_ids", layers.stream().map(TestImage::digest).toList())));
   }
 
   /** The config, then the layers: gzip for Docker's family, zstd for OCI's. */
@@ -98,11 +100,14 @@ record TestImage(List<byte[]> layers, String architecture) {
             : "application/vnd.docker.image.rootfs.diff.tar.gzip";
     return json(
         Map.of(
-            "schemaVersion", 2,
-            "mediaType", family,
-            "config", descriptor(configType, config()),
+            "schemaVersion",
+            2,
+            "mediaType",
+            family,
+            "config",
+            descriptor(configType, config()),
             "layers",
-                blobs(family).stream().skip(1).map(blob -> descriptor(layerType, blob)).toList()));
+            blobs(family).stream().skip(1).map(blob -> descriptor(layerType, blob)).toList()));
   }
 
   /** As an index lists it. */
@@ -160,7 +165,8 @@ record TestImage(List<byte[]> layers, String architecture) {
       paths.add("blobs/sha256/" + DigestUtils.sha256Hex(blob));
       tar.file(paths.getLast(), blob);
     }
-    Object saved = Map.of("Config", paths.removeLast(), "RepoTags", List.of(names), "Layers", paths);
+    Object saved =
+        Map.of("Config", paths.removeLast(), "RepoTags", List.of(names), "Layers", paths);
     return tar.file("manifest.json", json(List.of(saved))).bytes();
   }
 

@@ -71,10 +71,14 @@ final class TestRegistry implements AutoCloseable {
   static TestRegistry withTokens(Path folder, TokenService tokens) throws IOException {
     Map<String, String> service =
         Map.of(
-            "realm", tokens.realm(),
-            "service", TokenService.NAME,
-            "issuer", TokenService.NAME,
-            "rootcertbundle", tokens.certificate().toString());
+            "realm",
+            tokens.realm(),
+            "service",
+            TokenService.NAME,
+            "issuer",
+            TokenService.NAME,
+            "rootcertbundle",
+            tokens.certificate().toString());
     return new TestRegistry(folder, Map.of("token", service), null);
   }
 
@@ -99,7 +103,12 @@ final class TestRegistry implements AutoCloseable {
                   .headers()
                   .firstValue("Location")
                   .orElseThrow();
-          send(http, "PUT", upload + "&digest=" + TestImage.digest(blob), "application/octet-stream", blob);
+          send(
+              http,
+              "PUT",
+              upload + "&digest=" + TestImage.digest(blob),
+              "application/octet-stream",
+              blob);
         }
         byte[] manifest = each.manifest(family);
         send(http, "PUT", base + "manifests/" + TestImage.digest(manifest), family, manifest);

@@ -94,16 +94,26 @@ final class TokenService implements AutoCloseable {
   private String token(String audience, String repository, boolean granted)
       throws GeneralSecurityException {
     Object access =
-        Map.of("type", "repository", "name", repository, "actions", List.of(granted ? "pull" : "none"));
+        Map.of(
+            "type",
+            "repository",
+            "name",
+            repository,
+            "actions",
+            List.of(granted ? "pull" : "none"));
     String signed =
         part(Map.of("typ", "JWT", "alg", "RS256", "x5c", List.of(base64Of(certificate()))))
             + "."
             + part(
                 Map.of(
-                    "iss", NAME,
-                    "aud", audience,
-                    "exp", Instant.now().getEpochSecond() + 600,
-                    "access", List.of(access)));
+                    "iss",
+                    NAME,
+                    "aud",
+                    audience,
+                    "exp",
+                    Instant.now().getEpochSecond() + 600,
+                    "access",
+                    List.of(access)));
     Signature signature = Signature.getInstance("SHA256withRSA");
     signature.initSign(
         KeyFactory.getInstance("RSA")
@@ -113,7 +123,9 @@ final class TokenService implements AutoCloseable {
   }
 
   private static String part(Object json) {
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(Json.MAPPER.writeValueAsBytes(json));
+    return Base64.getUrlEncoder()
+        .withoutPadding()
+        .encodeToString(Json.MAPPER.writeValueAsBytes(json));
   }
 
   private static String base64Of(Path pem) {

@@ -32,7 +32,8 @@ class CourierTest {
   @Test
   void asksAProxyForATunnelAndShowsItNoCredentials() throws Exception {
     assertThat(
-            headOf("https://registry.invalid/v2/%d", port -> new Outbound.Proxied("127.0.0.1", port)))
+            headOf(
+                "https://registry.invalid/v2/%d", port -> new Outbound.Proxied("127.0.0.1", port)))
         .startsWith("CONNECT registry.invalid:443 HTTP/1.1")
         .noneMatch(line -> line.contains("secret"));
   }
@@ -42,7 +43,8 @@ class CourierTest {
     try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         Courier courier =
             new Courier(
-                _ -> way.apply(listener.getLocalPort()), DefaultClientTlsStrategy.createDefault())) {
+                _ -> way.apply(listener.getLocalPort()),
+                DefaultClientTlsStrategy.createDefault())) {
       FutureTask<List<String>> head = new FutureTask<>(() -> refuse(listener));
       Thread.startVirtualThread(head);
       try (Reply reply =
@@ -64,7 +66,9 @@ class CourierTest {
               .lines()
               .takeWhile(line -> !line.isEmpty())
               .toList();
-      socket.getOutputStream().write("HTTP/1.1 502 No\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
+      socket
+          .getOutputStream()
+          .write("HTTP/1.1 502 No\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
       return head;
     }
   }

@@ -21,7 +21,14 @@ class GuardTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"127.0.0.1", "10.1.2.3", "169.254.169.254", "[::1]", "[::ffff:10.0.0.1]", "0.0.0.0"})
+      strings = {
+        "127.0.0.1",
+        "10.1.2.3",
+        "169.254.169.254",
+        "[::1]",
+        "[::ffff:10.0.0.1]",
+        "0.0.0.0"
+      })
   void refusesWhatASandboxCouldNotReach(String host) {
     assertThatThrownBy(() -> guard(Map.of()).admit(URI.create("https://" + host)))
         .hasMessageContaining("Cubby does not pull through " + host + ":443: that is ");
@@ -63,7 +70,8 @@ class GuardTest {
   @Test
   void followsTheSettingsOfEgress() throws IOException {
     Guard guard =
-        guard(Map.of("egress.proxy", "http://10.0.0.1:3128", "egress.allow-private", "10.1.0.0/16"));
+        guard(
+            Map.of("egress.proxy", "http://10.0.0.1:3128", "egress.allow-private", "10.1.0.0/16"));
 
     assertThat(guard.admit(PUBLIC)).isEqualTo(new Outbound.Proxied("10.0.0.1", 3128));
     assertThat(guard.admit(PRIVATE)).isInstanceOf(Outbound.Direct.class);
