@@ -18,6 +18,8 @@ final class OpenApi {
       Map.of(
           "id",
           "A sandbox's id or name.",
+          "pullId",
+          "The id that a pull returned.",
           "execId",
           "A command's execId or bgId.",
           "snapshot",
