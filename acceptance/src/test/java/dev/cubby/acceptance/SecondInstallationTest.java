@@ -31,7 +31,8 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class SecondInstallationTest extends ImageFixture {
   private static final String LOOK =
-      "cd /data; stat -c '%n %F %u:%g %a' *; stat -c %h file; cat link /etc/mark; ls /etc/group; echo $V";
+      "cd /data; stat -c '%n %F %u:%g %a' *; stat -c %h file; cat link /etc/mark; ls /etc/group;"
+          + " echo $V";
 
   @TempDir static Path folder;
   @AutoClose static TestRegistry mirror;

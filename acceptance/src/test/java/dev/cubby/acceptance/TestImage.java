@@ -36,7 +36,8 @@ record TestImage(List<byte[]> layers, String architecture) {
   /** Its second layer deletes /etc/gone, and writes {@code mark} to /etc/mark. */
   static TestImage busybox(String mark) throws IOException {
     Tar base = new Tar().file("bin/busybox", Files.readAllBytes(Path.of("/bin/busybox")));
-    for (String name : "sh id cat ls ln mkdir mkfifo chown chmod rm stat touch tty".split(" ")) {
+    for (String name :
+        "sh id cat ls ln mkdir mkfifo chown chmod rm stat touch tty".split(" ", -1)) {
       base.link("bin/" + name, "busybox");
     }
     base.file("etc/passwd", "root:x:0:0::/root:/bin/sh\napp:x:1500:1500::/srv/app:/bin/sh\n")
