@@ -1,25 +1,8 @@
 # shellcheck shell=bash
 # A Docker Engine of the benchmark's own, which leaves the machine and any installed Docker alone.
 
+# Unpacked, not installed: the package could replace another Docker.
 DOCKER_PROGRAMS=/var/cache/cubby/bench/docker
-
-# Unpacked, not installed: the package would start a service and could replace another Docker.
-fetch_docker() (
-  [[ ! -d $DOCKER_PROGRAMS ]] || return 0
-  say "Downloading docker.io and containerd into $DOCKER_PROGRAMS."
-  apt_offers docker.io || apt-get update -qq >&2
-  mkdir -p "${DOCKER_PROGRAMS%/*}"
-  download=$(mktemp -d "$DOCKER_PROGRAMS.XXXXXX")
-  trap 'rm -rf "$download"' EXIT
-  cd "$download" || exit
-  chown _apt .
-  apt-get download -qq docker.io containerd >&2 ||
-    die "apt-get could not download them. Run apt-get update, then this again."
-  for package in ./*.deb; do
-    dpkg-deb --extract "$package" unpacked
-  done
-  mv unpacked "$DOCKER_PROGRAMS"
-)
 
 # Runs as PID 1 of new namespaces, so all that it mounts and starts ends with it.
 # docker_in_namespaces FOLDER CGROUP

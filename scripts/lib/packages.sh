@@ -57,6 +57,25 @@ apt_install() {
     die "apt-get could not install them. Fix what it reports above, then run: $by_hand"
 }
 
+# Unpacks packages into a new folder, once. Installing them would start their services.
+# unpack_packages FOLDER PACKAGE...
+unpack_packages() (
+  [[ ! -d $1 ]] || return 0
+  say "Downloading ${*:2} into $1."
+  apt_offers "$2" || apt-get update -qq >&2
+  mkdir -p "${1%/*}"
+  download=$(mktemp -d "$1.XXXXXX")
+  trap 'rm -rf "$download"' EXIT
+  cd "$download" || exit
+  chown _apt .
+  apt-get download -qq "${@:2}" >&2 ||
+    die "apt-get could not download them. Run apt-get update, then this again."
+  for package in ./*.deb; do
+    dpkg-deb --extract "$package" unpacked
+  done
+  mv unpacked "$1"
+)
+
 apt_offers() {
   has_program apt-cache && [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]
 }
