@@ -17,7 +17,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** Shows stored commands to callers. */
 final class Results {
   private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})-(\\d{1,18})");
-  private static final Pattern OWN_LINE_MATCH = Pattern.compile("\\bp(kill|grep)\\b[^;|&]* -\\w*f");
   private static final int MAX_TAIL = 64 << 10;
 
   private Results() {}
@@ -123,7 +121,7 @@ final class Results {
         process.outOfMemory(),
         remarks.ready(),
         null,
-        message(sandbox, process, remarks, truncated),
+        message(sandbox, process, remarks, truncated, stdout.text() + stderr.text()),
         process.id().value(),
         process.background() ? process.id().value() : null,
         process.step().value(),
@@ -138,7 +136,7 @@ final class Results {
   }
 
   private static @Nullable String message(
-      SandboxRow sandbox, ProcessRow process, Remarks remarks, boolean truncated) {
+      SandboxRow sandbox, ProcessRow process, Remarks remarks, boolean truncated, String output) {
     List<String> sentences = new ArrayList<>();
     if (remarks.notice() != null) {
       sentences.add(remarks.notice());
@@ -163,23 +161,7 @@ final class Results {
           sentences.add("Its outcome is unknown; check its effects before you run it again.");
       case EXITED, STOPPED -> {}
     }
-    String memory = Texts.bytes(sandbox.resources().memoryMiB() << 20);
-    if (process.outOfMemory()) {
-      sentences.add(
-          "Out of memory: it was killed at the sandbox's limit of %s. Use less, or start a larger size."
-              .formatted(memory));
-    } else if (process.sawMemoryKill()) {
-      sentences.add(
-          "While it ran, the sandbox reached its memory limit of %s and a process was killed: one of this command's, or of another's."
-              .formatted(memory));
-    }
-    if (process.status() == ProcessStatus.EXITED
-        && Set.of(137, 143).contains(requireNonNullElse(process.exitCode(), 0))
-        && OWN_LINE_MATCH.matcher(process.command()).find()) {
-      sentences.add(
-          "A signal ended it: a pattern for pkill -f or pgrep -f also matches this command's own"
-              + " line. Stop the other command by its execId instead.");
-    }
+    sentences.addAll(Diagnosis.of(sandbox, process, output));
     if (!process.isRunning() && !process.drained() && process.status() == ProcessStatus.EXITED) {
       sentences.add(
           "Processes that it started may still run; they are listed, and can be stopped, under its"
