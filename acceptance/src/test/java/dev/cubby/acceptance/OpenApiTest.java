@@ -101,6 +101,7 @@ class OpenApiTest extends SandboxFixture {
     call("stopSandbox", "", "");
     parameters.put(
         "{keyId}", call("createKey", "", "{\"name\": \"described\"}").get("id").asString());
+    call("getSpace", "", "");
     call("listKeys", "", "");
     call("revokeKey", "", "");
 

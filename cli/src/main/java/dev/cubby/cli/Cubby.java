@@ -62,6 +62,7 @@ public final class Cubby {
           ToolchainCommand.class,
           CacheCommand.class,
           ImageCommand.class,
+          SpaceCommand.class,
           KeyCommand.class,
           CompletionCommand.class);
 

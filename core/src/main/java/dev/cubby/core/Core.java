@@ -31,6 +31,7 @@ import dev.cubby.core.shell.ShellSandboxes;
 import dev.cubby.core.snapshot.NamedSnapshots;
 import dev.cubby.core.snapshot.SnapshotCollector;
 import dev.cubby.core.snapshot.SnapshotKeeper;
+import dev.cubby.core.space.Space;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Store;
@@ -234,6 +235,10 @@ public final class Core implements AutoCloseable {
 
   public Checkpoints checkpoints() {
     return checkpoints;
+  }
+
+  public Space space() {
+    return new Space(context, machine, images);
   }
 
   public ProjectImages images() {

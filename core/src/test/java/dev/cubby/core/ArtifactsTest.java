@@ -20,6 +20,7 @@ import dev.cubby.sdk.ExportResult;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.SpaceReport;
 import dev.cubby.sdk.Step;
 import java.io.IOException;
 import java.io.InputStream;
@@ -55,7 +56,9 @@ class ArtifactsTest extends GuestFixture {
         .containsExactly(tuple(1L, "text/plain"), tuple(2L, "text/plain"), tuple(1L, "text/plain"));
     assertThat(again.id()).isEqualTo(first.id());
     assertThat(again.expiresAt()).isEqualTo(first.expiresAt().plus(Duration.ofDays(2)));
-    assertThat(core.artifacts().usage(owner)).isEqualTo(new Artifacts.Usage(2, 8));
+    assertThat(use(SpaceReport.Kind.ARTIFACTS))
+        .extracting(SpaceReport.Use::count, SpaceReport.Use::bytes)
+        .containsExactly(2L, 8L);
     assertThat(blobCount()).isEqualTo(2);
 
     sandboxes.stop(owner, id, false);

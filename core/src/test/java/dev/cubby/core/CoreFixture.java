@@ -18,6 +18,7 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.SpaceReport;
 import dev.cubby.sdk.StartRequest;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -100,6 +101,13 @@ abstract class CoreFixture {
   void pass(Duration time) {
     now.updateAndGet(instant -> instant.plus(time));
     reconciler.runTimers();
+  }
+
+  SpaceReport.Use use(SpaceReport.Kind kind) {
+    return core.space().report(owner).uses().stream()
+        .filter(use -> use.kind() == kind)
+        .findFirst()
+        .orElseThrow();
   }
 
   Instant now() {

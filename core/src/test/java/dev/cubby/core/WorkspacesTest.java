@@ -20,6 +20,7 @@ import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.SpaceReport;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Workspace;
 import dev.cubby.sdk.Workspace.Status;
@@ -247,9 +248,7 @@ class WorkspacesTest extends CoreFixture {
         .isEqualTo(Status.ARCHIVED);
     assertThat(core.workspaces().restore(owner, empty.id(), null).status())
         .isEqualTo(Status.RETAINED);
-    assertThat(core.workspaces().measure(owner).workspaces())
-        .extracting(Workspace::bytes)
-        .containsExactly(0L);
+    assertThat(use(SpaceReport.Kind.WORKSPACES).count()).isOne();
     assertThat(work().workspace()).isEqualTo(empty.id());
   }
 

@@ -89,6 +89,11 @@ public final class CubbyClient implements AutoCloseable {
     return new ArtifactClient(transport);
   }
 
+  /** Where disk space goes. */
+  public SpaceReport space() {
+    return transport.get(Route.of("/v1/space"), SpaceReport.class);
+  }
+
   public List<ApiKey> keys() {
     return transport.get(KEYS, KeyList.class).keys();
   }

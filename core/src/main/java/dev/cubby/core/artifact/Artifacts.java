@@ -41,7 +41,7 @@ public final class Artifacts {
   private final ArtifactKeeper keeper;
 
   /** What one project's artifacts add up to. */
-  public record Usage(long count, long bytes) {}
+  record Usage(long count, long bytes) {}
 
   /** An artifact's content from its first byte, for the caller to close. */
   public record Download(String name, String type, long size, String sha256, InputStream content)
@@ -129,10 +129,6 @@ public final class Artifacts {
     }
     keeper.delete(artifact);
     return new Removal(artifact.id(), false, null);
-  }
-
-  public Usage usage(Caller caller) {
-    return store.read(db -> ArtifactTable.usage(db, caller.project(), context.now()));
   }
 
   /** The sandbox that a reference means, also one that only its artifacts remember. */

@@ -54,12 +54,6 @@ public final class Workspaces {
     return new WorkspaceList(all(caller).map(this::view).toList());
   }
 
-  /** As {@link #list}, with every size. It measures those that are not known, which may be slow. */
-  public WorkspaceList measure(Caller caller) {
-    return new WorkspaceList(
-        all(caller).map(workspace -> view(workspace, bytes(workspace))).toList());
-  }
-
   public Workspace describe(Caller caller, String reference) {
     return view(find(caller, reference));
   }

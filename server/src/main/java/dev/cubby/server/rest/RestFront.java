@@ -3,6 +3,7 @@ package dev.cubby.server.rest;
 import dev.cubby.core.Core;
 import dev.cubby.sdk.Health;
 import dev.cubby.sdk.Json;
+import dev.cubby.sdk.SpaceReport;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
 import java.io.IOException;
@@ -65,6 +66,8 @@ public final class RestFront implements Front {
                   Health health = core.health();
                   call.exchange().send(health.ready() ? 200 : 503, health);
                 }),
+        Route.of("GET /v1/space", "getSpace", "Show where disk space goes.")
+            .returns(SpaceReport.class, call -> core.space().report(call.caller())),
         Route.of("GET /v1/openapi.json", "openApi", "This document.")
             .open()
             .streams(

@@ -1,0 +1,5 @@
+/** Where disk space goes. */
+@NullMarked
+package dev.cubby.core.space;
+
+import org.jspecify.annotations.NullMarked;
