@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,7 +66,7 @@ final class Duties implements Executor, AutoCloseable {
 
   /** A refusal from the worker or a guest is routine: the duty comes round again. */
   private static void report(Throwable failure) {
-    if (failure instanceof CubbyException || Thread.currentThread().isInterrupted()) {
+    if (failure instanceof CubbyException || failure instanceof RejectedExecutionException || Thread.currentThread().isInterrupted()) {
       LOG.debug("Background work was put off", failure);
     } else {
       LOG.error("Background work failed", failure);

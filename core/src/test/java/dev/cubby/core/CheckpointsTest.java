@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.StepId;
 import dev.cubby.core.step.NewStep;
+import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.sdk.ErrorCode;
@@ -18,6 +19,7 @@ import dev.cubby.sdk.SaveRequest;
 import dev.cubby.sdk.SaveResult;
 import dev.cubby.sdk.Snapshot;
 import dev.cubby.sdk.StartRequest;
+import dev.cubby.sdk.Step;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -215,6 +217,97 @@ class CheckpointsTest extends CoreFixture {
             +new
             """);
     await().untilAsserted(() -> assertThat(machine.snapshots.stored).hasSize(1));
+  }
+
+  @Test
+  void aRepeatedRewindGivesTheSameUndo() {
+    String first = step("one");
+    step("two");
+    RewindResult rewound = rewind(first);
+
+    assertThat(rewind(first)).isEqualTo(rewound);
+    rewind(rewound.undo());
+    assertThat(files(sandbox)).isEqualTo("two");
+  }
+
+  @Test
+  void whatALongCommandWroteAfterLaterStepsCanBeRewoundTo() {
+    write(sandbox, "half installed");
+    StepId install =
+        store
+            .write(db ->
+                StepTable.add(
+                    db,
+                    new SandboxId(sandbox.id()),
+                    NewStep.begun(NewStep.Kind.EXEC, "test", "install"),
+                    now()))
+            .id();
+    store.change(db -> StepDisks.setReturned(db, install, true));
+    sandboxes.use(owner, sandbox.id());
+    String look = step("half installed");
+    write(sandbox, "installed");
+    store.change(db -> StepTable.finish(db, install, true));
+    sandboxes.use(owner, sandbox.id());
+    step("wrecked");
+
+    Step beforeTheWreck = status(sandbox).steps().reversed().get(1);
+    assertThat(beforeTheWreck.summary()).isEqualTo("The end of install");
+    assertThat(rewind(beforeTheWreck.id()).exact()).isTrue();
+    assertThat(files(sandbox)).isEqualTo("installed");
+    assertThat(rewind(look).exact()).isFalse();
+    assertThat(files(sandbox)).isEqualTo("half installed");
+  }
+
+  @Test
+  void aNamedForkReturnsOnlyAnEarlierForkOfTheSameFiles() {
+    sandbox = start(StartRequest.builder().name("dev").checkpoints(true));
+    String first = step("one");
+    step("two");
+    assertThat(refusal(() -> fork("dev", null)).code()).isEqualTo(ErrorCode.CONFLICT);
+
+    Sandbox fork = fork("try", null);
+    assertThat(fork("try", null).id()).isEqualTo(fork.id());
+    assertThat(refusal(() -> fork("try", first)).code()).isEqualTo(ErrorCode.CONFLICT);
+    step("three");
+    assertThat(refusal(() -> fork("try", null)).code()).isEqualTo(ErrorCode.CONFLICT);
+  }
+
+  @Test
+  void aWorkspaceAsItWasFoundNeverRollsOver() {
+    serve(Map.of("checkpoint.keep", "2"));
+    sandbox = start(StartRequest.builder().workspace("lasting"));
+    write(sandbox, "found");
+    sandboxes.stop(owner, sandbox.id(), false);
+    sandbox = start(StartRequest.builder().workspace("lasting").checkpoints(true));
+    sandboxes.use(owner, sandbox.id());
+
+    IntStream.range(0, 5).forEach(number -> step("number " + number));
+    await().untilAsserted(() -> assertThat(checkpoints()).hasSize(3));
+
+    rewind(status(sandbox).steps().getFirst().id());
+    assertThat(files(sandbox)).isEqualTo("found");
+  }
+
+  @Test
+  void aSlowDiffGoesOnAndIsAnsweredWhenAskedAgain() {
+    serve(Map.of("call.wait", "300ms"));
+    write(sandbox, "new");
+    machine.snapshots.takeGate = new CountDownLatch(1);
+    assertThat(refusal(() -> core.checkpoints().diff(owner, sandbox.id(), null)).message())
+        .contains("still being compared");
+
+    machine.snapshots.takeGate.countDown();
+
+    await()
+        .ignoreExceptions()
+        .until(() -> core.checkpoints().diff(owner, sandbox.id(), null).total() == 1);
+  }
+
+  private Sandbox fork(String name, String checkpoint) {
+    return core.checkpoints()
+        .fork(owner, sandbox.id(), new ForkRequest(checkpoint, null, name, null))
+        .sandboxes()
+        .getFirst();
   }
 
   private void serve(Map<String, String> settings) {

@@ -282,7 +282,7 @@ class WorkspacesTest extends CoreFixture {
     assertThat(workspaces.create(stranger, new WorkspaceRequest("thesis")).id()).isNotEqualTo(id);
     assertThat(
             List.of(
-                refusal(() -> workspaces.archive(caller(Scope.READ, null), id, null)),
+                refusal(() -> workspaces.archive(caller(Scope.WRITE, null), id, null)),
                 refusal(() -> workspaces.restore(writer, id, null)),
                 refusal(() -> workspaces.delete(writer, id, true))))
         .extracting(Problem::code)

@@ -8,6 +8,10 @@ public record RewindResult(
     SandboxStatus status,
     @Nullable String statusReason,
     boolean dryRun,
+    @Doc(
+            "False if a command still ran when the checkpoint was taken, so that its files may be"
+                + " half written.")
+        boolean exact,
     @Doc("The checkpoint of the disk just before the rewind. Rewind to it to undo this one.")
         @Nullable String undo,
     @Nullable String stepId,

@@ -9,8 +9,9 @@ public record Step(
     String id,
     Instant at,
     @Doc(
-            "start, exec, write, edit, upload, export, build, kill, save, rewind, fork, renew,"
-                + " freeze, park, wake or stop; more may be added.")
+            "start, exec, write, edit, upload, export, build, finish (of a long command), kill,"
+                + " save, rewind, fork, renew, expose, freeze, park, wake or stop; more may be"
+                + " added.")
         String kind,
     String summary,
     @Nullable String note,

@@ -42,6 +42,8 @@ public final class Builds {
   /** The caller has no handle until the inputs are read, and many clients give up at 60 s. */
   private static final Duration READ_PATIENCE = Duration.ofSeconds(30);
 
+  private static final Duration WAKE_PATIENCE = Duration.ofSeconds(20);
+
   private final Context context;
   private final Store store;
   private final Sandboxes sandboxes;
@@ -74,7 +76,7 @@ public final class Builds {
   /** As {@link Processes#exec}. Either way, what was at the paths of {@code out} is deleted. */
   public ExecResult build(Caller caller, String reference, BuildRequest request) {
     long deadline = System.nanoTime() + Times.wait(context.settings(), request.waitSec()).toNanos();
-    Running sandbox = sandboxes.use(caller, reference);
+    Running sandbox = sandboxes.use(caller, reference, WAKE_PATIENCE);
     SandboxRow row = sandbox.row();
     store.change(db -> SandboxTable.touch(db, row.id(), caller, context.now()));
     Run run = survey(sandbox, request);
@@ -179,6 +181,14 @@ public final class Builds {
       @Override
       public void before(ProcessId id) {
         store.change(db -> {
+          SandboxTable.touch(db, run.sandbox(), context.now()); // Also locks its row.
+          BuildTable.twin(db, run.sandbox(), key)
+              .ifPresent(twin -> {
+                throw new CubbyException(
+                    ErrorCode.CONFLICT,
+                    "The same build has just started, as command %s.".formatted(twin),
+                    "Wait for that command.");
+              });
           Run judged =
               BuildTable.openStepBefore(db, id)
                   .map(step -> run.hinderedBy(Harvest.overlap(step)))

@@ -12,60 +12,41 @@ import dev.cubby.core.snapshot.NewSnapshot;
 import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.core.snapshot.SnapshotRow;
 import dev.cubby.core.snapshot.SnapshotTable;
+import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.FileChanges;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the checkpoint that each ended step is due, beside its caller's path. */
 public final class Checkpointer {
-  private static final Duration LOOK_AGAIN = Duration.ofSeconds(30);
+
   private static final FileChanges NOTHING = new FileChanges(List.of(), List.of(), List.of(), 0);
 
   private final Context context;
   private final Store store;
   private final Machine machine;
   private final SnapshotKeeper keeper;
-  private final Set<SandboxId> busy = ConcurrentHashMap.newKeySet();
+  private final PerSandbox turns;
 
   public Checkpointer(Context context, Machine machine, SnapshotKeeper keeper) {
     this.context = context;
     this.store = context.store();
     this.machine = machine;
     this.keeper = keeper;
+    this.turns =
+        new PerSandbox(
+            context, StepDisks.DUE, db -> StepDisks.owed(db, context.holder()), this::catchUp);
   }
 
   /** Waits a while for checkpoints to fall due, and begins them. For one thread. */
   public void run() {
-    for (SandboxId id :
-        context.hints().await(StepDisks.DUE, LOOK_AGAIN, this::owed, owed -> !owed.isEmpty())) {
-      busy.add(id);
-      context
-          .background()
-          .execute(() -> {
-            try {
-              catchUp(id);
-            } finally {
-              busy.remove(id);
-              context.hints().changed(id);
-            }
-            context.hints().changed(StepDisks.DUE);
-          });
-    }
-  }
-
-  private List<SandboxId> owed() {
-    return store.read(db -> StepDisks.owed(db, context.holder())).stream()
-        .filter(id -> !busy.contains(id))
-        .toList();
+    turns.run();
   }
 
   /** Steps that ended together share one checkpoint. */
@@ -93,10 +74,14 @@ public final class Checkpointer {
           machine.snapshots().checkpoint(snapshot, sandbox.disk().id(), sandbox.disk().last());
       store.change(db -> conclude(db, sandbox, steps, snapshot, outcome));
       context.hints().changed(StepDisks.COMPARING);
-    } catch (CubbyException e) {
+    } catch (RuntimeException e) {
       // Trying again would hold up every later step, and the disk would have moved on.
       keeper.discard(snapshot);
-      store.change(db -> skip(db, id, steps, "The last step got no checkpoint. " + e.getMessage()));
+      String why = e instanceof CubbyException ? e.getMessage() : "The server's log has the cause.";
+      store.change(db -> skip(db, id, steps, "The last step got no checkpoint. " + why));
+      if (!(e instanceof CubbyException)) {
+        throw e;
+      }
     } finally {
       context.hints().changed(snapshot);
     }
@@ -131,9 +116,16 @@ public final class Checkpointer {
     }
   }
 
-  private static void record(
+  private void record(
       Sql db, SandboxRow sandbox, List<StepDisks.Due> steps, @Nullable SnapshotId after) {
     SnapshotId before = sandbox.disk().last();
+    StepDisks.Due last = steps.getLast();
+    if (last.hadEarly() && last.followed() && !last.running() && !Objects.equals(before, after)) {
+      recordFinish(db, sandbox, last.step(), after);
+    }
+    if (steps.getFirst().step().ordinal() == 1) {
+      DiskTable.setBase(db, sandbox.id(), after);
+    }
     for (StepDisks.Due due : steps) {
       StepTable.Added step = due.step();
       if (due.running()) {
@@ -158,6 +150,20 @@ public final class Checkpointer {
     }
   }
 
+  /** What a long command wrote after the steps that followed it needs a step to be rewound to. */
+  private void recordFinish(
+      Sql db, SandboxRow sandbox, StepTable.Added of, @Nullable SnapshotId after) {
+    NewStep finish =
+        NewStep.done(
+            NewStep.Kind.FINISH, NewStep.CUBBY, "The end of " + StepTable.summary(db, of.id()));
+    StepTable.Added step = StepTable.add(db, sandbox.id(), finish, context.now());
+    StepDisks.record(db, step.id(), after, !StepDisks.isOverlapped(db, sandbox.id(), step));
+    StepDisks.compareWith(db, step.id(), sandbox.disk().last());
+    if (after != null) {
+      SnapshotTable.setStep(db, after, step.id());
+    }
+  }
+
   private static boolean isAlone(Sql db, SandboxRow sandbox, List<StepDisks.Due> steps) {
     StepTable.Added step = steps.getFirst().step();
     return steps.size() == 1
@@ -166,6 +172,7 @@ public final class Checkpointer {
   }
 
   private static void skip(Sql db, SandboxId sandbox, List<StepDisks.Due> steps, String why) {
+    DiskTable.setNote(db, sandbox, why); // First: a rewind locks the sandbox before its steps too.
     for (StepDisks.Due due : steps) {
       if (due.running()) {
         StepDisks.setReturned(db, due.step().id(), false);
@@ -173,6 +180,5 @@ public final class Checkpointer {
         StepDisks.skip(db, due.step().id());
       }
     }
-    DiskTable.setNote(db, sandbox, why);
   }
 }

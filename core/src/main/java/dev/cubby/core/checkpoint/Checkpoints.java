@@ -7,10 +7,8 @@ import dev.cubby.core.call.Cursors;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.project.Caller;
-import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Branches;
-import dev.cubby.core.sandbox.SandboxDisk;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.settings.Settings;
@@ -53,11 +51,11 @@ public final class Checkpoints {
   private static final Pattern CURSOR = Pattern.compile("\\d{1,18}");
 
   private final Context context;
-  private final Machine machine;
+
   private final Sandboxes sandboxes;
-  private final SnapshotKeeper keeper;
+
   private final Moments moments;
-  private final Differences differences;
+  private final LiveChanges live;
   private final Saves saves;
 
   public Checkpoints(
@@ -67,11 +65,11 @@ public final class Checkpoints {
       SnapshotKeeper keeper,
       SnapshotCollector collector) {
     this.context = context;
-    this.machine = machine;
+
     this.sandboxes = sandboxes;
-    this.keeper = keeper;
+
     this.moments = new Moments(context);
-    this.differences = new Differences(machine, keeper);
+    this.live = new LiveChanges(context, machine, keeper);
     this.saves = new Saves(context, machine, keeper, collector);
   }
 
@@ -118,7 +116,7 @@ public final class Checkpoints {
     SandboxRow sandbox = sandboxes.settled(caller, reference);
     String since = checkpoint(checkpoint);
     SnapshotId from = since == null ? moments.start(sandbox) : moments.find(caller, sandbox, since);
-    return Differences.diff(changesSince(sandbox, from, DIFF_PATHS, DIFF_TEXT_BYTES), PATCH_LENGTH);
+    return Differences.diff(live.since(sandbox, from, DIFF_PATHS, DIFF_TEXT_BYTES), PATCH_LENGTH);
   }
 
   /**
@@ -136,7 +134,7 @@ public final class Checkpoints {
     SandboxRow sandbox = sandboxes.settled(caller, reference);
     SnapshotId target = moments.find(caller, sandbox, checkpoint);
     if (Objects.equals(request.dryRun(), true)) {
-      FileChanges changes = Differences.paths(changesSince(sandbox, target, DRY_RUN_PATHS, 0));
+      FileChanges changes = Differences.paths(live.since(sandbox, target, DRY_RUN_PATHS, 0));
       String loss =
           "All running processes. %d changed paths would be put back, which another rewind could undo."
               .formatted(changes.total());
@@ -145,6 +143,7 @@ public final class Checkpoints {
           sandbox.status(),
           sandbox.reason(),
           true,
+          isExact(target),
           null,
           null,
           loss,
@@ -157,6 +156,7 @@ public final class Checkpoints {
         rewound.sandbox().status(),
         rewound.sandbox().reason(),
         false,
+        isExact(target),
         rewound.undo() == null ? null : rewound.undo().value(),
         rewound.step().value(),
         null,
@@ -178,23 +178,18 @@ public final class Checkpoints {
     return new ForkResult(
         sandboxes
             .branches()
-            .fork(caller, source, origin, names, Duration.ofNanos(deadline - System.nanoTime())));
+            .fork(
+                caller,
+                source,
+                origin,
+                checkpoint == null,
+                names,
+                Duration.ofNanos(deadline - System.nanoTime())));
   }
 
-  private Changes changesSince(
-      SandboxRow sandbox, @Nullable SnapshotId from, int maxPaths, int maxTextBytes) {
-    SandboxDisk disk = sandbox.disk();
-    if (!disk.made()) {
-      return differences.between(from, disk.last(), maxPaths, maxTextBytes);
-    }
-    return keeper.scratch(
-        sandbox.project(),
-        sandbox.image(),
-        now -> {
-          machine.snapshots().take(now, disk.id(), disk.last());
-          context.store().change(db -> SnapshotTable.markReady(db, now));
-          return differences.between(from, now, maxPaths, maxTextBytes);
-        });
+  private boolean isExact(@Nullable SnapshotId id) {
+    return id == null
+        || context.store().read(db -> SnapshotTable.view(db, id)).map(Snapshot::exact).orElse(true);
   }
 
   private List<Optional<String>> names(ForkRequest request) {

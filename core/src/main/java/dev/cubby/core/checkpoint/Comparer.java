@@ -12,42 +12,37 @@ import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import java.time.Duration;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Works out which files each step changed, one step at a time and after its caller has moved on.
- */
+/** Works out which files each step changed, after its caller has moved on. */
 public final class Comparer {
   private static final Logger LOG = LoggerFactory.getLogger(Comparer.class);
-  private static final Duration LOOK_AGAIN = Duration.ofSeconds(30);
+
   private static final int PATHS_PER_STEP = 100;
 
-  private final Context context;
   private final Store store;
   private final Differences differences;
   private final SnapshotCollector collector;
+  private final PerSandbox turns;
 
   public Comparer(
       Context context, Machine machine, SnapshotKeeper keeper, SnapshotCollector collector) {
-    this.context = context;
+
     this.store = context.store();
     this.differences = new Differences(machine, keeper);
     this.collector = collector;
+    this.turns =
+        new PerSandbox(
+            context,
+            StepDisks.COMPARING,
+            db -> StepDisks.uncompared(db, context.holder()),
+            id -> store.read(db -> StepDisks.nextComparison(db, id)).ifPresent(this::compare));
   }
 
-  /** Waits a while for a step to compare, and compares it. For one thread. */
+  /** Waits a while for steps to compare, and begins. For one thread. */
   public void run() {
-    context
-        .hints()
-        .await(
-            StepDisks.COMPARING,
-            LOOK_AGAIN,
-            () -> store.read(db -> StepDisks.nextComparison(db, context.holder())),
-            Optional::isPresent)
-        .ifPresent(this::compare);
+    turns.run();
   }
 
   private void compare(StepDisks.Comparison step) {
@@ -60,8 +55,8 @@ public final class Comparer {
           SnapshotTable.raiseHeldBytes(db, before, changes.supersededBytes());
         }
       });
-    } catch (CubbyException e) {
-      if (e.code() == ErrorCode.UNAVAILABLE) {
+    } catch (RuntimeException e) {
+      if (e instanceof CubbyException refusal && refusal.code() == ErrorCode.UNAVAILABLE) {
         throw e;
       }
       LOG.info("The changes of step {} stay unknown: {}", step.step(), e.getMessage());

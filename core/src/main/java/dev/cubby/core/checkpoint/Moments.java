@@ -71,8 +71,10 @@ final class Moments {
     if (!after.recorded()) {
       throw CubbyException.notFound(
           "Step %s has no checkpoint. %s".formatted(after.step(), whyNone(sandbox)).strip(),
-          "List the checkpoints and choose one of those, or the first step for the sandbox as it"
-              + " started.");
+          sandbox.disk().workspace() == null
+              ? "List the checkpoints and choose one of those, or the first step for the sandbox as"
+                  + " it started."
+              : "List the checkpoints and name one of those, or save one now.");
     }
     if (snapshot != null && store.read(db -> SnapshotTable.find(db, snapshot)).isEmpty()) {
       throw SnapshotTable.gone(snapshot);

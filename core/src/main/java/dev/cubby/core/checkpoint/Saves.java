@@ -95,11 +95,13 @@ final class Saves {
     return result(snapshot);
   }
 
-  /** The snapshot of this name, if saving it was the last thing done to this disk. */
+  /** The snapshot of this name, if nothing can have changed this disk since it was saved. */
   private static Optional<SnapshotRow> justSaved(Sql db, SandboxRow sandbox, String name) {
     StepId latest = StepDisks.latest(db, sandbox.id(), Long.MAX_VALUE).orElseThrow().step();
     return SnapshotTable.find(db, sandbox.project(), name)
-        .filter(snapshot -> latest.equals(snapshot.step()));
+        .filter(snapshot -> latest.equals(snapshot.step()))
+        .filter(snapshot ->
+            snapshot.state() == SnapshotRow.State.TAKING || !StepDisks.hasRunSince(db, latest));
   }
 
   /** Returns once the snapshot is ready or {@code wait} is over; the copy then goes on. */

@@ -2,6 +2,7 @@ package dev.cubby.core.process;
 
 import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.OutputCursor;
+import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
@@ -79,6 +80,14 @@ public final class Polls {
             look.advances() && !end.equals(look.process().end()));
       }
     }
+  }
+
+  /** From now on only polling for a command, and not its running, is activity. */
+  public void moveToBackground(String execId) {
+    store.change(db ->
+        db.execute(
+            "UPDATE processes SET background = TRUE WHERE id = ? AND status = 'RUNNING'",
+            new ProcessId(execId)));
   }
 
   /** How a command stands. It takes no output and wakes nothing. */

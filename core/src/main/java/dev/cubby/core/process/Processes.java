@@ -99,14 +99,9 @@ public final class Processes {
         Stream.of(sandbox.notice(), readiness.notice())
             .filter(Objects::nonNull)
             .collect(Collectors.joining(" "));
-    ProcessRow latest = awaitEnd(process, left);
-    if (latest.isRunning() && sandbox.row().disk().checkpoints()) {
-      store.change(db -> StepDisks.setReturned(db, process.step(), true));
-      context.hints().changed(StepDisks.DUE);
-    }
     return result(
         sandbox.row(),
-        latest,
+        awaitReturn(sandbox, process, left),
         request.tailBytes(),
         new Results.Remarks(notice.isEmpty() ? null : notice, ready));
   }
@@ -117,7 +112,10 @@ public final class Processes {
     Plan plan = planner.plan(sandbox.row(), request, false);
     ProcessRow process = start(caller, sandbox, plan, new Tap(OutputSink.NONE), harness);
     return result(
-        sandbox.row(), awaitEnd(process, wait), null, new Results.Remarks(sandbox.notice(), null));
+        sandbox.row(),
+        awaitReturn(sandbox, process, wait),
+        null,
+        new Results.Remarks(sandbox.notice(), null));
   }
 
   /** Runs a command whose whole output goes to {@code sink}, however much the log keeps. */
@@ -350,6 +348,16 @@ public final class Processes {
         return ready;
       }
     }
+  }
+
+  /** A command that outlasts its call gets a checkpoint now, before other steps mix with it. */
+  private ProcessRow awaitReturn(Running sandbox, ProcessRow process, Duration patience) {
+    ProcessRow latest = awaitEnd(process, patience);
+    if (latest.isRunning() && sandbox.row().disk().checkpoints()) {
+      store.change(db -> StepDisks.setReturned(db, process.step(), true));
+      context.hints().changed(StepDisks.DUE);
+    }
+    return latest;
   }
 
   /** The end of its tree follows a command's own by a moment, unless it has left children. */

@@ -40,7 +40,16 @@ final class Births {
     Optional<SandboxRow> namesake =
         Optional.ofNullable(order.name())
             .flatMap(name -> SandboxTable.holding(db, caller.project(), name));
+    Order.Parent parent = order.parent();
     if (namesake.isPresent()) {
+      if (parent != null
+          && !DiskTable.isSameFork(db, namesake.get().id(), parent, order.source().snapshot())) {
+        throw new CubbyException(
+            ErrorCode.CONFLICT,
+            "The name \"%s\" belongs to sandbox %s, which is no fork of these files."
+                .formatted(order.name(), namesake.get().id()),
+            "Choose another name, or stop that sandbox first.");
+      }
       return new Claim(namesake.get(), false);
     }
     Instant now = context.now();
@@ -109,6 +118,9 @@ final class Births {
                 NewStep.done(NewStep.Kind.START, caller.name(), source.words()),
                 context.now())
             .id();
+    if (order.parent() != null) {
+      DiskTable.setParent(db, sandbox.id(), order.parent());
+    }
     if (kept == null) { // Otherwise it gets a checkpoint as any step does.
       StepDisks.record(db, step, source.snapshot(), true);
     }

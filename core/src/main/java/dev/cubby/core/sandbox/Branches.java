@@ -15,9 +15,11 @@ import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.SandboxStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +52,15 @@ public final class Branches {
    */
   public Rewound rewind(
       Caller caller, SandboxId id, @Nullable SnapshotId target, String summary, Duration wait) {
-    Optional<Rewound> rewound = Optional.empty();
+    SandboxRow found = lifecycle.read(id);
+    // A call that is repeated must give the same undo, not the disk that the first one made.
+    Optional<Rewound> rewound =
+        context
+            .store()
+            .read(db -> StepDisks.rewindAt(db, id, found.steps()))
+            .filter(last ->
+                Objects.equals(last.after(), target) && found.status() == SandboxStatus.READY)
+            .map(last -> new Rewound(found, last.step(), last.before()));
     while (rewound.isEmpty()) {
       SandboxRow from = waits.awaitSettled(lifecycle.read(id), wait);
       rewound = lifecycle.restart(from, db -> record(db, caller, from, target, summary));
@@ -64,14 +74,17 @@ public final class Branches {
    * Starts sandboxes like {@code source}, all or none. They get what is left of its lifetime.
    *
    * @param origin null for the empty disk
-   * @param names one for each sandbox; an unfinished sandbox of that name and goal is reused
+   * @param asItIs whether that holds the source's present files
+   * @param names one for each sandbox; an unfinished fork of that name and the same files is reused
    */
   public List<Sandbox> fork(
       Caller caller,
       SandboxRow source,
       @Nullable SnapshotId origin,
+      boolean asItIs,
       List<Optional<String>> names,
       Duration wait) {
+    Order.Parent parent = new Order.Parent(source.id(), asItIs ? source.steps() : 0);
     Instant expiresAt = source.isOver() ? null : source.expiresAt();
     Order.Source files =
         Order.Source.of(
@@ -86,6 +99,7 @@ public final class Branches {
                     source.goal(),
                     source.resources(),
                     files,
+                    parent,
                     null,
                     source.env(),
                     source.disk().checkpoints(),

@@ -60,6 +60,7 @@ final class Catalog {
         goal(request),
         resources(request.size(), request.memoryMiB()),
         source(caller, request),
+        null,
         workspace(request),
         Variables.check(request.env()),
         Objects.equals(request.checkpoints(), true),

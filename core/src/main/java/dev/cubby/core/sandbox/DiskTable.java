@@ -3,10 +3,12 @@ package dev.cubby.core.sandbox;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.workspace.WorkspaceClaims;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,11 @@ public final class DiskTable {
         last,
         at.id(),
         at.disk().id());
+  }
+
+  /** Keeps the checkpoint of a workspace's files as a sandbox found them. */
+  public static void setBase(Sql db, SandboxId id, @Nullable SnapshotId base) {
+    db.execute("UPDATE sandboxes SET base_id = ? WHERE id = ?", base, id);
   }
 
   public static void setNote(Sql db, SandboxId id, @Nullable String note) {
@@ -56,6 +63,29 @@ public final class DiskTable {
         DiskId.random(),
         origin,
         at.id());
+  }
+
+  static void setParent(Sql db, SandboxId fork, Order.Parent parent) {
+    db.execute(
+        "UPDATE sandboxes SET parent_id = ?, parent_steps = ? WHERE id = ?",
+        parent.id(),
+        parent.steps(),
+        fork);
+  }
+
+  /** Whether a sandbox began with the files that a fork asks for now. */
+  static boolean isSameFork(
+      Sql db, SandboxId found, Order.Parent parent, @Nullable SnapshotId origin) {
+    record Past(long steps, @Nullable SnapshotId base) {}
+    return db.select(
+            "SELECT parent_steps, base_id FROM sandboxes WHERE id = ? AND parent_id = ?",
+            found,
+            parent.id())
+        .first(row -> new Past(row.number("parent_steps"), row.orNull("base_id", SnapshotId::new)))
+        .filter(past ->
+            Objects.equals(past.base(), origin)
+                || (parent.asItIs() && !StepDisks.hasChangedSince(db, parent.id(), past.steps())))
+        .isPresent();
   }
 
   /** The sandbox that had a workspace's disk before this one. */

@@ -1,5 +1,6 @@
 package dev.cubby.core.sandbox;
 
+import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.sdk.Sandbox;
@@ -18,11 +19,23 @@ record Order(
     @Nullable String goal,
     Sandbox.Resources resources,
     Source source,
+    @Nullable Parent parent,
     @Nullable String workspace,
     Map<String, String> env,
     boolean checkpoints,
     @Nullable Duration lifetime,
     @Nullable Duration idleTimeout) {
+
+  /**
+   * The sandbox that a fork copies.
+   *
+   * @param steps how many it has; 0 if the fork is from an earlier checkpoint
+   */
+  record Parent(SandboxId id, long steps) {
+    boolean asItIs() {
+      return steps > 0;
+    }
+  }
 
   /**
    * What its files begin as.

@@ -130,6 +130,7 @@ public final class Sandboxes {
             catalog.resources(null, null),
             Order.Source.of(image, null, "Start from " + image.name()),
             null,
+            null,
             Map.of(),
             false,
             lifetime,

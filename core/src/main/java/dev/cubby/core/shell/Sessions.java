@@ -19,7 +19,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Commands for the shell toolset: each in the foreground until it ends, with one merged output. */
+/**
+ * Commands for the shell toolset: each in the foreground until its call returns, with one merged
+ * output.
+ */
 public final class Sessions {
   private static final int TIMED_OUT = 124;
   private static final int KILLED = 137;
@@ -62,6 +65,7 @@ public final class Sessions {
             .tailBytes(0)
             .build();
     String execId = processes.exec(caller, id, request).execId();
+    polls.moveToBackground(execId); // Or a forgotten server would keep its sandbox for ever.
     return session(polls.take(caller, id, execId, Duration.ZERO), running.notice());
   }
 

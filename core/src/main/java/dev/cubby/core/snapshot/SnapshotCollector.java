@@ -7,6 +7,7 @@ import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Store;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -16,6 +17,8 @@ import java.util.List;
 public final class SnapshotCollector {
   /** Whatever their size, so that the last step can always be undone. */
   private static final int ALWAYS_KEPT = 2;
+
+  private static final Duration RETRY_AFTER = Duration.ofMinutes(5);
 
   private final Context context;
   private final Store store;
@@ -41,6 +44,9 @@ public final class SnapshotCollector {
     }
     store.read(SnapshotTable::deleting).forEach(keeper::delete);
     measure();
+    store
+        .read(db -> SnapshotTable.untaken(db, context.now().minus(RETRY_AFTER)))
+        .forEach(keeper::awaitReady);
   }
 
   /** Learns the size of each snapshot that has got a name. */

@@ -78,7 +78,12 @@ public final class SnapshotKeeper {
     if (snapshot.state() == SnapshotRow.State.TAKING && leftEpoch != null) {
       // Nothing else will write to that disk, so anyone may take it, and try again if that fails.
       machine.runtime().rest(requireNonNull(snapshot.sandbox()), leftEpoch, Rest.PARKED);
-      machine.snapshots().take(id, requireNonNull(snapshot.disk()), null);
+      machine
+          .snapshots()
+          .take(
+              id,
+              requireNonNull(snapshot.disk()),
+              store.read(db -> SnapshotTable.previous(db, id)).orElse(null));
       store.change(db -> SnapshotTable.markReady(db, id));
     }
     return context

@@ -105,6 +105,10 @@ public final class SnapshotTable {
         id);
   }
 
+  public static void setStep(Sql db, SnapshotId id, StepId step) {
+    db.execute("UPDATE snapshots SET step_id = ? WHERE id = ?", step, id);
+  }
+
   public static void setName(Sql db, SnapshotId id, @Nullable String name) {
     db.execute("UPDATE snapshots SET name = ? WHERE id = ?", name, id);
   }
@@ -155,7 +159,7 @@ public final class SnapshotTable {
         .one(Row::asInteger);
   }
 
-  static Optional<Snapshot> view(Sql db, SnapshotId id) {
+  public static Optional<Snapshot> view(Sql db, SnapshotId id) {
     return db.select(VIEW + "n.id = ?", id).first(SnapshotTable::view);
   }
 
@@ -188,6 +192,22 @@ public final class SnapshotTable {
         """,
         restarted,
         now);
+  }
+
+  /** The one that its sandbox took before this one. */
+  static Optional<SnapshotId> previous(Sql db, SnapshotId id) {
+    return db.select(
+            """
+            SELECT n.id FROM snapshots own JOIN snapshots n ON n.sandbox_id = own.sandbox_id
+            WHERE own.id = ? AND n.ordinal < own.ordinal AND n.state = 'READY' ORDER BY n.ordinal DESC LIMIT 1
+            """,
+            id)
+        .first(row -> new SnapshotId(row.asText()));
+  }
+
+  /** Disks that a rewind left some time ago, and that could not be made into checkpoints then. */
+  static List<SnapshotId> untaken(Sql db, Instant before) {
+    return ids(db, "state = 'TAKING' AND left_epoch IS NOT NULL AND created_at < ?", before);
   }
 
   static List<SnapshotId> deleting(Sql db) {

@@ -26,6 +26,7 @@ public record NewStep(
     UPLOAD,
     EXPORT,
     BUILD,
+    FINISH,
     KILL,
     SAVE,
     REWIND,
@@ -41,7 +42,7 @@ public record NewStep(
   /** Whether the disk after it is one of its own, rather than that of the step before. */
   boolean writes() {
     return switch (kind) {
-      case START, WRITE, EDIT, UPLOAD, BUILD, SAVE, REWIND, FORK -> true;
+      case START, WRITE, EDIT, UPLOAD, BUILD, FINISH, SAVE, REWIND, FORK -> true;
       case EXEC -> !readOnly;
       case EXPORT, KILL, RENEW, EXPOSE, FREEZE, PARK, WAKE, STOP -> false;
     };

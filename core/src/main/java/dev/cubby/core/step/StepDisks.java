@@ -152,14 +152,51 @@ public final class StepDisks {
     db.execute("UPDATE steps SET comparing = TRUE, before_id = ? WHERE id = ?", before, step);
   }
 
-  /** The oldest one that {@code holder} can work out now. */
-  public static Optional<Comparison> nextComparison(Sql db, String holder) {
+  /** The sandboxes with changes that {@code holder} can work out now. */
+  public static List<SandboxId> uncompared(Sql db, String holder) {
     return db.select(
             """
-            SELECT steps.* FROM steps CROSS JOIN sandboxes s WHERE comparing AND s.id = sandbox_id
-            AND s.holder = ? AND s.status NOT IN ('QUEUED', 'STARTING') ORDER BY taken_at, ordinal LIMIT 1
+            SELECT DISTINCT sandbox_id FROM steps CROSS JOIN sandboxes s
+            WHERE comparing AND s.id = sandbox_id AND s.holder = ? AND s.status NOT IN ('QUEUED', 'STARTING')
             """,
             holder)
+        .list(row -> new SandboxId(row.asText()));
+  }
+
+  public static Optional<Comparison> nextComparison(Sql db, SandboxId sandbox) {
+    return comparison(db, "comparing AND sandbox_id = ? ORDER BY ordinal LIMIT 1", sandbox);
+  }
+
+  /** The step at {@code ordinal}, if it was a rewind. */
+  public static Optional<Comparison> rewindAt(Sql db, SandboxId sandbox, long ordinal) {
+    return comparison(db, "sandbox_id = ? AND ordinal = ? AND kind = 'rewind'", sandbox, ordinal);
+  }
+
+  /**
+   * Whether a step that a caller can change files with has begun after the one at {@code ordinal}.
+   */
+  public static boolean hasChangedSince(Sql db, SandboxId sandbox, long ordinal) {
+    return db.select(
+            "SELECT EXISTS (SELECT 1 FROM steps WHERE sandbox_id = ? AND ordinal > ? AND writes AND"
+                + " kind NOT IN ('save', 'fork'))",
+            sandbox,
+            ordinal)
+        .one(Row::asFlag);
+  }
+
+  /** Whether a command has run at any time since a step began. */
+  public static boolean hasRunSince(Sql db, StepId step) {
+    return db.select(
+            """
+            SELECT EXISTS (SELECT 1 FROM steps s JOIN processes p ON p.sandbox_id = s.sandbox_id
+              WHERE s.id = ? AND (NOT p.drained OR p.finished_at > s.taken_at))
+            """,
+            step)
+        .one(Row::asFlag);
+  }
+
+  private static Optional<Comparison> comparison(Sql db, String condition, Object... values) {
+    return db.select("SELECT * FROM steps WHERE " + condition, values)
         .first(row ->
             new Comparison(
                 new StepId(row.text("id")),

@@ -70,6 +70,10 @@ public final class StepTable {
         holder);
   }
 
+  public static String summary(Sql db, StepId id) {
+    return db.select("SELECT summary FROM steps WHERE id = ?", id).one(Row::asText);
+  }
+
   public static void finish(Sql db, StepId id, boolean ok) {
     db.execute("UPDATE steps SET ok = ? WHERE id = ?", ok, id);
   }

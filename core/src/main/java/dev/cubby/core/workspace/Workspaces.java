@@ -65,7 +65,7 @@ public final class Workspaces {
 
   /** Compresses a retained workspace and deletes its disk. It goes on after the wait is over. */
   public Workspace archive(Caller caller, String reference, @Nullable Double waitSec) {
-    caller.require(Scope.WRITE);
+    caller.require(Scope.ADMIN);
     return bring(find(caller, reference), State.ARCHIVED, waitSec);
   }
 

@@ -53,6 +53,8 @@ CREATE TABLE sandboxes (
   disk_bytes       BIGINT,
   base_id          TEXT, -- the snapshot that it started from
   last_id          TEXT, -- the snapshot last taken of its disk, or restored to it
+  parent_id        TEXT, -- the sandbox that it was forked from
+  parent_steps     BIGINT, -- how many steps that had then
   workspace_id     TEXT,
   checkpoints      BOOLEAN NOT NULL,
   checkpoint_note  TEXT,
@@ -105,7 +107,7 @@ CREATE TABLE steps (
   UNIQUE (sandbox_id, ordinal)
 );
 CREATE INDEX steps_due ON steps (sandbox_id) WHERE due;
-CREATE INDEX steps_comparing ON steps (taken_at) WHERE comparing;
+CREATE INDEX steps_comparing ON steps (sandbox_id, ordinal) WHERE comparing;
 
 CREATE TABLE step_hosts (
   step_id TEXT NOT NULL REFERENCES steps (id) ON DELETE CASCADE,

@@ -54,8 +54,8 @@ class OutputLogTest {
       db.execute(
           """
           INSERT INTO sandboxes (id, project_id, status, status_since, holder, resources, memory_mib,
-            image, env, disk_id, created_at, last_used_at)
-          VALUES (?, 'p', 'READY', 0, 'me', '', 0, '', '', '', 0, 0)
+            wish, env, disk_id, disk_made, checkpoints, created_at, last_used_at, busy_at)
+          VALUES (?, 'p', 'READY', 0, 'me', '', 0, '', '', '', TRUE, FALSE, 0, 0, 0)
           """,
           sandbox);
     });
