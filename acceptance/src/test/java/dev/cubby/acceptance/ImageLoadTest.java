@@ -51,6 +51,18 @@ class ImageLoadTest extends ImageFixture {
   }
 
   @Test
+  void aNameWithADigestIsNotTakenOnTrust() throws IOException {
+    TestImage image = TestImage.busybox("other");
+    String pinned = "python@sha256:" + "1".repeat(64);
+    byte[] archive = image.dockerArchive(pinned, "app:1");
+
+    assertThat(refusal(() -> load(archive, pinned)).code()).isEqualTo(ErrorCode.INVALID);
+    load(archive, null);
+
+    assertThat(names()).containsOnly("app:1");
+  }
+
+  @Test
   void aSandboxKeepsItsImageWhenTheNameMovesOrGoes() throws IOException {
     load(TestImage.busybox("old").ociArchive("app:1"), null);
     assertThat(markOf("app:1")).isEqualTo("old");

@@ -22,6 +22,11 @@ record Loader(Context context, ImageHost host, Library library) {
   List<ImageInfo> load(ProjectId project, InputStream archive, @Nullable Reference chosen)
       throws IOException {
     if (chosen != null) {
+      if (chosen.isPinned()) {
+        throw CubbyException.invalid(
+            "A loaded image cannot be named by a digest, which only a pull can check.",
+            "Name it with a tag: cubby image load FILE --name app:v1");
+      }
       library.requireUsable(project, chosen);
     }
     Settings settings = context.settings();
@@ -64,18 +69,21 @@ record Loader(Context context, ImageHost host, Library library) {
     if (chosen != null) {
       return List.of(chosen);
     }
-    if (item.names().isEmpty()) {
+    // More than the limit is refused when they are recorded. A digest is only the archive's word.
+    List<Reference> names =
+        item.names().stream()
+            .distinct()
+            .map(Reference::of)
+            .filter(name -> !name.isPinned())
+            .distinct()
+            .limit(context.settings().get(Settings.IMAGES) + 1L)
+            .toList();
+    if (names.isEmpty()) {
       throw CubbyException.invalid(
-          "The archive holds an image that has no name.",
+          "The archive holds an image that has no name, or only a digest for one.",
           "Give it one: cubby image load FILE --name app:v1");
     }
-    // More than the limit is refused when they are recorded.
-    return item.names().stream()
-        .distinct()
-        .limit(context.settings().get(Settings.IMAGES) + 1L)
-        .map(Reference::of)
-        .distinct()
-        .toList();
+    return names;
   }
 
   private static CubbyException partly(CubbyException failure, Archive.Item item, int loaded) {
