@@ -82,13 +82,14 @@ final class FakeSnapshots implements Snapshots, SnapshotContents {
     String before = from == null ? "" : present(stored.get(from));
     String after = present(stored.get(to));
     return before.equals(after)
-        ? new Changes(List.of(), 0, 0, 0, 0)
+        ? new Changes(List.of(), 0, 0, 0, 0, false)
         : new Changes(
             List.of(new Changes.Change(Changes.Kind.MODIFIED, "/file", before, after)),
             0,
             1,
             0,
-            before.length());
+            before.length(),
+            false);
   }
 
   @Override

@@ -71,6 +71,8 @@ abstract class ContentsContract {
             new Change(Kind.ADDED, "/workspace/pipe", null, null),
             new Change(Kind.DELETED, "/workspace/replaced", "file\n", ""),
             new Change(Kind.ADDED, "/workspace/replaced/", null, null));
+    assertThat(changes.textLeftOut()).isFalse();
+    assertThat(contents().changes(first, second, 100, 8).textLeftOut()).isTrue();
     assertThat(counts(changes)).containsExactly(5L, 3L, 3L);
     assertThat(changes.supersededBytes()).isBetween(1L << 20, 2L << 20);
     assertThat(counts(contents().changes(second, first, 0, 0))).containsExactly(3L, 3L, 5L);

@@ -6,17 +6,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.oci.Digests;
+import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.core.runtime.SnapshotContents;
 import dev.cubby.core.runtime.Snapshots;
 import dev.cubby.core.settings.HostSpace;
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.worker.image.ImageStore;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,6 +46,7 @@ final class FullHostTest {
   private Path image;
   private Installation small;
   private Worker worker;
+  private long leastFreeBytes = Long.MAX_VALUE;
 
   @BeforeEach
   void mountASmallFileSystem() throws IOException {
@@ -143,6 +157,40 @@ final class FullHostTest {
   }
 
   @Test
+  void anImageLargerThanTheFreeSpaceStopsAtTheReserve() throws IOException {
+    Installation here = new Installation(small.data().resolve("other"), small.run(), "other", 0);
+    Files.createDirectories(here.workerData());
+    ImageStore store = new ImageStore(here, new Settings(Map.of("disk.reserve", "64 MiB")));
+    Blueprint.Layer any = new Blueprint.Layer(Long.MAX_VALUE, Digests.of(new byte[0]));
+    Blueprint blueprint = new Blueprint(List.of(any), Map.of(), "", "", List.of());
+
+    assertRefused(ErrorCode.NO_CAPACITY, () -> store.add(blueprint, layerOf(600)));
+
+    assertThat(leastFreeBytes).isGreaterThan(RESERVE - 2 * MIB);
+    assertThat(store.stored()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"btrfs", "directory"})
+  void anImportMayOutgrowThePoolButStopsAtTheReserve(String driver) throws IOException {
+    start(driver, "256 MiB");
+    SnapshotContents contents = worker.machine().contents();
+    SnapshotId kept = SnapshotId.random();
+
+    contents.importLayer(kept, machine.slim(), Long.MAX_VALUE, layerOf(260));
+    assertRefused(
+        ErrorCode.NO_CAPACITY,
+        () ->
+            contents.importLayer(
+                SnapshotId.random(), machine.slim(), Long.MAX_VALUE, layerOf(600)));
+
+    assertThat(leastFreeBytes).isGreaterThan(RESERVE - 2 * MIB);
+    assertThat(worker.snapshots().list()).containsExactly(kept);
+    assertThat(worker.snapshots().needs(machine.slim())).isTrue();
+    assertThat(worker.snapshots().needs(Digests.of(new byte[0]))).isFalse();
+  }
+
+  @Test
   void withNoRoomForAPoolAutoFallsBackAndSaysWhy() throws IOException {
     assertThat(assertRefused(ErrorCode.UNAVAILABLE, () -> start("btrfs", "1 GiB")))
         .hasMessageContaining("disk.step");
@@ -151,6 +199,28 @@ final class FullHostTest {
 
     assertThat(worker.disks().storage().driver()).isEqualTo("directory");
     assertThat(worker.disks().storage().caveat()).contains("disk.step", "Free some space");
+  }
+
+  /** A layer of one file, which notes the host's free space as it is read. */
+  private InputStream layerOf(int mebibytes) {
+    TarArchiveEntry entry = new TarArchiveEntry("large");
+    entry.setSize(mebibytes * MIB);
+    byte[] header = new byte[512];
+    entry.writeEntryHeader(header);
+    byte[] noise = new byte[(int) MIB];
+    new Random(1).nextBytes(noise);
+    List<InputStream> parts = new ArrayList<>(List.of(new ByteArrayInputStream(header)));
+    for (int part = 0; part < mebibytes; part++) {
+      parts.add(
+          new ByteArrayInputStream(noise) {
+            @Override
+            public void close() {
+              leastFreeBytes = Math.min(leastFreeBytes, HostSpace.freeBytes(small.data()));
+            }
+          });
+    }
+    parts.add(new ByteArrayInputStream(new byte[1024]));
+    return new SequenceInputStream(Collections.enumeration(parts));
   }
 
   private void assertNoCapacity(SandboxSpec spec, SnapshotId snapshot) {

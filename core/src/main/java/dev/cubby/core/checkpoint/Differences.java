@@ -30,7 +30,7 @@ final class Differences {
       return machine.contents().changes(from, to, maxPaths, maxTextBytes);
     }
     if (from == null) {
-      return new Changes(List.of(), 0, 0, 0, 0);
+      return new Changes(List.of(), 0, 0, 0, 0, false);
     }
     Changes forward = machine.contents().changes(null, from, maxPaths, maxTextBytes);
     return new Changes(
@@ -38,7 +38,8 @@ final class Differences {
         /* added= */ forward.deleted(),
         forward.modified(),
         /* deleted= */ forward.added(),
-        machine.snapshots().usedBytes(from));
+        machine.snapshots().usedBytes(from),
+        forward.textLeftOut());
   }
 
   static FileChanges paths(Changes changes) {
@@ -53,7 +54,7 @@ final class Differences {
   static Diff diff(Changes changes, int maxPatchLength) {
     FileChanges paths = paths(changes);
     StringBuilder patch = new StringBuilder();
-    boolean truncated = paths.total() > changes.listed().size();
+    boolean truncated = changes.textLeftOut() || paths.total() > changes.listed().size();
     Comparator<Changes.Change> workFirst =
         Comparator.comparing(change -> !change.path().startsWith("/workspace/"));
     for (Changes.Change change : changes.listed().stream().sorted(workFirst).toList()) {

@@ -4,6 +4,7 @@ import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.DigestInputStream;
@@ -117,6 +118,21 @@ public final class OciImage {
 
   /** One layer, decompressed. It throws in place of its end unless it is what the config says. */
   public InputStream openPlain(int layer) throws IOException {
+    BufferedInputStream plain = new BufferedInputStream(decompress(layer));
+    try {
+      if (!Compression.isPlain(plain)) {
+        throw Documents.damaged(
+            "The digest %s is of compressed data, not of a layer."
+                .formatted(plainDigests.get(layer)));
+      }
+      return plain;
+    } catch (IOException | RuntimeException e) {
+      plain.close();
+      throw e;
+    }
+  }
+
+  private InputStream decompress(int layer) throws IOException {
     ImageDigest expected = plainDigests.get(layer);
     InputStream stored = source.blob(layers.get(layer));
     if (layers.get(layer).digest().equals(expected)) {

@@ -14,9 +14,15 @@ import org.jspecify.annotations.Nullable;
  *     are preferred.
  * @param supersededBytes about how much data the earlier snapshot holds and the later does not. A
  *     file that was modified or renamed counts in full, so it errs on the high side.
+ * @param textLeftOut whether text was asked for, and that of a listed file did not fit
  */
 public record Changes(
-    List<Change> listed, long added, long modified, long deleted, long supersededBytes) {
+    List<Change> listed,
+    long added,
+    long modified,
+    long deleted,
+    long supersededBytes,
+    boolean textLeftOut) {
 
   /** What happened to a path. */
   public enum Kind {

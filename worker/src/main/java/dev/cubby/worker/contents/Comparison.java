@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Changes} between two trees. Times never decide: they can be set at will. */
 final class Comparison {
-  /** Just under the time for which a caller waits. */
-  private static final Duration DEADLINE = Duration.ofSeconds(170);
+  /** With the wait for its turn, just under the time for which a caller waits. */
+  private static final Duration DEADLINE = Duration.ofSeconds(140);
 
   private static final int CHUNK_BYTES = 64 << 10;
 
@@ -42,12 +42,15 @@ final class Comparison {
       changes.add(Kind.MODIFIED, "", true);
     }
     new Walk(untouched, this::visit).through(before, after);
+    Excerpts excerpts = new Excerpts(before, after, maxText);
+    List<Changes.Change> listed = changes.listed(excerpts);
     return new Changes(
-        changes.listed(new Excerpts(before, after, maxText)),
+        listed,
         changes.count(Kind.ADDED),
         changes.count(Kind.MODIFIED),
         changes.count(Kind.DELETED),
-        supersededBytes);
+        supersededBytes,
+        excerpts.leftOut());
   }
 
   private boolean visit(String path, @Nullable Node before, @Nullable Node after)

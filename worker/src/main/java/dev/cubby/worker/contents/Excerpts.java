@@ -25,16 +25,24 @@ final class Excerpts {
 
   private final MergedFolder before;
   private final MergedFolder after;
+  private final boolean wanted;
   private int room;
+  private boolean leftOut;
 
   Excerpts(MergedFolder before, MergedFolder after, int maxBytes) {
     this.before = before;
     this.after = after;
+    this.wanted = maxBytes > 0;
     this.room = Math.min(maxBytes, MAX_BYTES);
   }
 
+  /** Whether something that begins like text did not fit. */
+  boolean leftOut() {
+    return leftOut;
+  }
+
   Change describe(Kind kind, String path, String shown) throws IOException {
-    Text was = room <= 0 ? null : kind == Kind.ADDED ? NONE : read(before, path, room);
+    Text was = !wanted ? null : kind == Kind.ADDED ? NONE : read(before, path, room);
     Text is =
         was == null ? null : kind == Kind.DELETED ? NONE : read(after, path, room - was.bytes());
     if (was == null || is == null) {
@@ -44,8 +52,7 @@ final class Excerpts {
     return new Change(kind, shown, was.value(), is.value());
   }
 
-  private static @Nullable Text read(MergedFolder folder, String path, int maxBytes)
-      throws IOException {
+  private @Nullable Text read(MergedFolder folder, String path, int maxBytes) throws IOException {
     String[] parts = path.split("/", 2);
     Node node = folder.find(parts[0]);
     if (node == null) {
@@ -56,14 +63,16 @@ final class Excerpts {
         return read(inner, parts[1], maxBytes);
       }
     }
-    if (node.status().type() != Status.Type.FILE || node.status().size() > maxBytes) {
+    long size = node.status().size();
+    if (node.status().type() != Status.Type.FILE || (size > maxBytes && leftOut)) {
       return null;
     }
-    int size = (int) node.status().size();
     try (OpenFile file = node.open()) {
-      return withoutNul(file, Math.min(size, GLANCE_BYTES)) == null
-          ? null
-          : decode(withoutNul(file, size));
+      if (withoutNul(file, (int) Math.min(size, GLANCE_BYTES)) == null) {
+        return null;
+      }
+      leftOut |= size > maxBytes;
+      return size > maxBytes ? null : decode(withoutNul(file, (int) size));
     }
   }
 

@@ -9,6 +9,7 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.disk.LocalSnapshots;
 import dev.cubby.worker.disk.LocalSnapshots.Stored;
+import dev.cubby.worker.layer.Allowance;
 import dev.cubby.worker.layer.DeepStack;
 import dev.cubby.worker.layer.LayerException;
 import dev.cubby.worker.layer.Layers;
@@ -18,8 +19,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +34,8 @@ public final class LocalContents implements SnapshotContents {
 
   /** At its worst, one takes a fifth of the worker's heap. */
   private static final int COMPARISONS_AT_ONCE = 3;
+
+  private static final Duration WAIT_FOR_TURN = Duration.ofSeconds(30);
 
   private interface Reading<T> {
     T read(MergedFolder before, MergedFolder after, LongPredicate untouched) throws IOException;
@@ -49,9 +54,9 @@ public final class LocalContents implements SnapshotContents {
 
   @Override
   public Changes changes(@Nullable SnapshotId from, SnapshotId to, int maxPaths, int maxTextBytes) {
-    Comparison comparison = new Comparison(maxPaths, firstHostId);
-    comparisons.acquireUninterruptibly();
+    awaitTurn();
     try {
+      Comparison comparison = new Comparison(maxPaths, firstHostId);
       return read(
           from,
           to,
@@ -86,7 +91,8 @@ public final class LocalContents implements SnapshotContents {
   public void importLayer(SnapshotId id, ImageDigest image, long maxBytes, InputStream layer)
       throws IOException {
     try {
-      snapshots.create(id, image, root -> layers.apply(layer, root, maxBytes));
+      snapshots.create(
+          id, image, (root, room) -> layers.apply(layer, root, new Allowance(maxBytes, room)));
     } catch (LayerException e) {
       throw new CubbyException(
           e.code(),
@@ -105,6 +111,20 @@ public final class LocalContents implements SnapshotContents {
           "Stop sandboxes or delete snapshots that are no longer needed, then retry.",
           e);
     }
+  }
+
+  private void awaitTurn() {
+    try {
+      if (comparisons.tryAcquire(WAIT_FOR_TURN.toSeconds(), TimeUnit.SECONDS)) {
+        return;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    throw new CubbyException(
+        ErrorCode.UNAVAILABLE,
+        "Cubby's machine is busy comparing other snapshots.",
+        "Retry in a minute.");
   }
 
   private <T> T read(@Nullable SnapshotId from, SnapshotId to, Reading<T> reading)

@@ -5,6 +5,7 @@ import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Snapshots;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.worker.layer.Allowance;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -26,7 +27,8 @@ public final class LocalSnapshots implements Snapshots {
 
   /** Makes the changes of a new snapshot in its root, a mounted overlay of its image. */
   public interface Filler {
-    void fill(Path root) throws IOException;
+    /** Calls {@code room} as it writes, so that it stops short of the reserve. */
+    void fill(Path root, Allowance.Room room) throws IOException;
   }
 
   private final Driver driver;
@@ -44,6 +46,18 @@ public final class LocalSnapshots implements Snapshots {
   /** The folders that lie under each disk of an image, topmost first. */
   public List<Path> lowerLayers(ImageDigest image) throws IOException {
     return lower.of(image).layers();
+  }
+
+  /** Whether any disk or snapshot lies over this image, or is being made over it. */
+  public boolean needs(ImageDigest image) {
+    return Failures.explain(
+        "find what needs " + image,
+        () -> {
+          // Drafts come first, as one may move to another shelf meanwhile.
+          return anyOver(image, shelves.allDrafts())
+              || anyOver(image, shelves.diskIds().stream().map(shelves::of).toList())
+              || anyOver(image, shelves.snapshotIds().stream().map(shelves::of).toList());
+        });
   }
 
   /** Throws {@code NOT_FOUND} if there is none. */
@@ -77,7 +91,7 @@ public final class LocalSnapshots implements Snapshots {
         Volume near = driver.prepareMount(draft);
         new Overlay(layers, near.upper(), near.work()).mount(near.upper(), own);
         try (Closeable _ = () -> own.unmount(near.upper())) {
-          filler.fill(near.upper());
+          filler.fill(near.upper(), driver::requireRoom);
         }
         return near;
       });
@@ -138,6 +152,19 @@ public final class LocalSnapshots implements Snapshots {
     } catch (IOException e) {
       throw Failures.of("delete " + id, e);
     }
+  }
+
+  private static boolean anyOver(ImageDigest image, List<Volume> volumes) throws IOException {
+    for (Volume volume : volumes) {
+      try {
+        if (volume.image().equals(image)) {
+          return true;
+        }
+      } catch (NoSuchFileException e) {
+        // It was deleted meanwhile, or has no image yet.
+      }
+    }
+    return false;
   }
 
   private @Nullable Volume existing(@Nullable SnapshotId id) {

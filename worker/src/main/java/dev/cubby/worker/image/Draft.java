@@ -2,7 +2,6 @@ package dev.cubby.worker.image;
 
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
-import dev.cubby.core.oci.Compression;
 import dev.cubby.core.oci.Digests;
 import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.settings.HostSpace;
@@ -10,6 +9,7 @@ import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.worker.layer.Allowance;
 import dev.cubby.worker.layer.LayerException;
 import dev.cubby.worker.layer.Layers;
 import dev.cubby.worker.linux.Folders;
@@ -22,31 +22,32 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestInputStream;
+import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.List;
-import org.apache.commons.io.input.CloseShieldInputStream;
-import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
 
 /** An image that is being put together. Closing it deletes its folder, unless that was moved. */
 final class Draft implements Closeable {
   static final String ROOT = "rootfs";
 
-  private static final long CHECK_EVERY_BYTES = 1 << 20;
   private static final Duration LINK_DEADLINE = Duration.ofMinutes(30);
 
   private final Path folder;
   private final Layers layers;
-  private final long reserveBytes;
   private final long maxBytes;
-  private long linkedBytes;
-  private long appliedBytes;
+  private final Allowance allowance;
 
-  Draft(Path drafts, Layers layers, Settings settings) throws IOException {
-    this.layers = layers;
-    this.reserveBytes = settings.get(Settings.DISK_RESERVE);
-    this.maxBytes = settings.get(Settings.IMAGE_BYTES);
+  /** {@code linkedBytes} is the size of the image that it will {@link #link}, if any. */
+  Draft(Path drafts, Layers layers, Settings settings, long linkedBytes) throws IOException {
+    long reserveBytes = settings.get(Settings.DISK_RESERVE);
     HostSpace.require(drafts, reserveBytes);
+    this.layers = layers;
+    this.maxBytes = settings.get(Settings.IMAGE_BYTES);
+    this.allowance =
+        new Allowance(
+            Math.max(0, maxBytes - linkedBytes), () -> HostSpace.require(drafts, reserveBytes));
     this.folder = Files.createDirectory(drafts.resolve(Ids.randomText(12)));
   }
 
@@ -56,19 +57,18 @@ final class Draft implements Closeable {
 
   /** About what its layers have added. */
   long appliedBytes() {
-    return appliedBytes;
+    return allowance.usedBytes();
   }
 
   /**
    * Begins with another image's files. Hard links share their space and page cache, and are safe
    * because a layer replaces a file and never writes to one.
    */
-  void link(Path root, long bytes) throws IOException {
+  void link(Path root) throws IOException {
     Program.SH.run(
         List.of("-c", "exec cp -alT -- \"$0\" \"$1\"", root.toString(), folder + "/" + ROOT),
         "",
         LINK_DEADLINE);
-    linkedBytes = bytes;
   }
 
   /**
@@ -77,13 +77,9 @@ final class Draft implements Closeable {
    * @param title begins a sentence about it
    */
   void apply(String title, InputStream layer, ImageDigest expected) {
-    ImageDigest found;
-    try (InputStream plain = Compression.plain(CloseShieldInputStream.wrap(layer))) {
-      found = apply(title, plain).plainDigest();
-      layer.transferTo(OutputStream.nullOutputStream());
-    } catch (IOException e) {
-      throw refusal(title, e);
-    }
+    MessageDigest hash = Digests.begin();
+    unpack(title, layer, new DigestOutputStream(OutputStream.nullOutputStream(), hash));
+    ImageDigest found = Digests.finish(hash);
     if (!found.equals(expected)) {
       throw CubbyException.invalid(
           "%s unpacks to the digest %s, and the image says that it should be %s."
@@ -96,21 +92,25 @@ final class Draft implements Closeable {
    * Applies a layer that no manifest describes. Its bytes are hashed as they come, compressed or
    * not, which names it as surely and takes less time.
    */
-  Blueprint.Layer apply(String title, InputStream layer) {
+  Blueprint.Layer apply(String title, InputStream layer) throws IOException {
     MessageDigest hash = Digests.begin();
-    Watched watched = new Watched(new DigestInputStream(layer, hash));
-    try {
-      long room = Math.max(0, maxBytes - linkedBytes - appliedBytes);
-      appliedBytes += layers.apply(watched, folder.resolve(ROOT), room);
-      return new Blueprint.Layer(watched.bytes, Digests.finish(hash));
-    } catch (IOException e) {
-      throw refusal(title, e);
-    }
+    BoundedInputStream counted =
+        BoundedInputStream.builder().setInputStream(new DigestInputStream(layer, hash)).get();
+    unpack(title, counted, OutputStream.nullOutputStream());
+    return new Blueprint.Layer(counted.getCount(), Digests.finish(hash));
   }
 
   @Override
   public void close() throws IOException {
     Folders.delete(folder);
+  }
+
+  private void unpack(String title, InputStream layer, OutputStream tar) {
+    try {
+      layers.apply(layer, folder.resolve(ROOT), allowance, tar);
+    } catch (IOException e) {
+      throw refusal(title, e);
+    }
   }
 
   private CubbyException refusal(String title, IOException failure) {
@@ -132,23 +132,5 @@ final class Draft implements Closeable {
         "Nothing was kept. Get or build the image again: each layer must be a whole tar archive"
             + " (plain, gzip or zstd) that stays inside its root.",
         failure);
-  }
-
-  /** Counts a layer's bytes, and stops it before it fills the host. */
-  private final class Watched extends ProxyInputStream {
-    long bytes;
-
-    Watched(InputStream layer) {
-      super(layer);
-    }
-
-    @Override
-    protected void afterRead(int count) {
-      long before = bytes;
-      bytes += Math.max(count, 0);
-      if (bytes / CHECK_EVERY_BYTES != before / CHECK_EVERY_BYTES) {
-        HostSpace.require(folder, reserveBytes);
-      }
-    }
   }
 }

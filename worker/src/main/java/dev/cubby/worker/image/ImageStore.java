@@ -24,6 +24,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.BoundedInputStream;
 import tools.jackson.core.JacksonException;
@@ -35,6 +36,7 @@ public final class ImageStore implements Images {
   private final Shelf shelf;
   private final Tags tags;
   private final Layers layers;
+  private volatile Predicate<ImageDigest> needed = _ -> false;
 
   public ImageStore(Installation installation, Settings settings) {
     this.folder = installation.workerData().resolve("images");
@@ -47,6 +49,11 @@ public final class ImageStore implements Images {
   /** With the standard limits. */
   public ImageStore(Installation installation) {
     this(installation, new Settings(Map.of()));
+  }
+
+  /** Names the images that must not be deleted, whatever a caller believes. */
+  public void keep(Predicate<ImageDigest> needed) {
+    this.needed = needed;
   }
 
   /** Clears away what an earlier worker left half made or half deleted. */
@@ -72,7 +79,7 @@ public final class ImageStore implements Images {
     if (blueprint.layers().isEmpty()) {
       throw CubbyException.invalid("The image has no layer.", "Use one that has files.");
     }
-    try (Draft draft = draft()) {
+    try (Draft draft = draft(0)) {
       int number = 0;
       for (Blueprint.Layer layer : blueprint.layers()) {
         String title = "Layer %d of %d".formatted(++number, blueprint.layers().size());
@@ -114,7 +121,7 @@ public final class ImageStore implements Images {
       throw CubbyException.invalid(layerTar + " does not exist.", "Name a layer that does.");
     }
     return onDisk(() -> {
-      try (Draft draft = draft();
+      try (Draft draft = draft(0);
           InputStream tar = Files.newInputStream(layerTar)) {
         Blueprint.Layer layer = draft.apply(layerTar.toString(), tar);
         Blueprint blueprint =
@@ -131,10 +138,9 @@ public final class ImageStore implements Images {
   public ImageDigest derive(ImageDigest base, Map<String, String> env, InputStream layer)
       throws IOException {
     try (Closeable _ = shelf.borrow(base);
-        Draft draft = draft()) {
-      Shelf.Label label = shelf.label(base);
-      Blueprint below = label.blueprint();
-      draft.link(rootfs(base), label.bytes());
+        Draft draft = draft(shelf.label(base).bytes())) {
+      Blueprint below = shelf.label(base).blueprint();
+      draft.link(rootfs(base));
       List<Blueprint.Layer> all = new ArrayList<>(below.layers());
       all.add(draft.apply("The new layer", layer));
       return shelf
@@ -152,7 +158,7 @@ public final class ImageStore implements Images {
 
   @Override
   public void delete(ImageDigest image, Instant addedAt) {
-    if (list().stream().noneMatch(named -> named.digest().equals(image))) {
+    if (list().stream().noneMatch(named -> named.digest().equals(image)) && !needed.test(image)) {
       try {
         shelf.remove(image, addedAt);
       } catch (IOException e) {
@@ -188,8 +194,8 @@ public final class ImageStore implements Images {
         .findFirst();
   }
 
-  private Draft draft() throws IOException {
-    return new Draft(shelf.drafts(), layers, settings);
+  private Draft draft(long linkedBytes) throws IOException {
+    return new Draft(shelf.drafts(), layers, settings, linkedBytes);
   }
 
   private <T> T onDisk(IOSupplier<T> work) {

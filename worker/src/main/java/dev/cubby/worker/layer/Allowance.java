@@ -1,24 +1,43 @@
 package dev.cubby.worker.layer;
 
 import dev.cubby.core.text.Texts;
+import java.io.IOException;
 
-/** What one layer may still cost. */
-final class Allowance {
-  private final long maxBytes;
-  private long bytes;
-  private int entries;
-
-  Allowance(long maxBytes) {
-    this.maxBytes = maxBytes;
+/** What the layers of one image or snapshot may still cost. For one thread at a time. */
+public final class Allowance {
+  /** Throws if the place that is written to is too full to go on. */
+  public interface Room {
+    void require() throws IOException;
   }
 
-  long usedBytes() {
+  private static final long CHECK_EVERY_BYTES = 1 << 20;
+
+  private final long maxBytes;
+  private final Room room;
+  private long bytes;
+  private long checkedBytes;
+  private int entries;
+
+  public Allowance(long maxBytes, Room room) {
+    this.maxBytes = maxBytes;
+    this.room = room;
+  }
+
+  public long usedBytes() {
     return bytes;
   }
 
-  void chargeBytes(long count) throws LayerException {
+  void chargeBytes(long count) throws IOException {
     requireBytes(count);
     bytes += count;
+    if (bytes - checkedBytes >= CHECK_EVERY_BYTES) {
+      requireRoom();
+    }
+  }
+
+  void requireRoom() throws IOException {
+    checkedBytes = bytes;
+    room.require();
   }
 
   /** Refuses early what would be refused once it had been read. */

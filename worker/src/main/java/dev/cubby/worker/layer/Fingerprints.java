@@ -10,8 +10,14 @@ final class Fingerprints {
   private static final long FREE = 0;
 
   private final MessageDigest digest = DigestUtils.getSha256Digest();
+  private final HeapShare heap;
   private long[] slots = new long[1024];
   private int size;
+
+  Fingerprints(HeapShare heap) {
+    this.heap = heap;
+    heap.take(slots.length * Long.BYTES);
+  }
 
   /** Returns whether it was new. */
   boolean add(String raw) {
@@ -33,12 +39,14 @@ final class Fingerprints {
 
   private void grow() {
     long[] old = slots;
+    heap.take(old.length * 2 * Long.BYTES);
     slots = new long[old.length * 2];
     for (long hash : old) {
       if (hash != FREE) {
         slots[slot(hash)] = hash;
       }
     }
+    heap.giveBack(old.length * Long.BYTES);
   }
 
   private int slot(long hash) {

@@ -14,26 +14,32 @@ final class HardLinks {
   private static final int ROOM_BYTES = 48 << 20;
   private static final int OVERHEAD_BYTES = 120;
 
-  private final Fingerprints repeated = new Fingerprints();
+  private final Fingerprints repeated;
+  private final HeapShare heap;
   private final Map<Status.Inode, String> firstNames = new HashMap<>();
   private final Omissions omissions;
   private int room = ROOM_BYTES;
 
   /** Also refuses a tree with too many entries, before any of it has been written. */
-  HardLinks(MergedFolder before, MergedFolder after, Omissions omissions) throws IOException {
+  HardLinks(MergedFolder before, MergedFolder after, Omissions omissions, HeapShare heap)
+      throws IOException {
+    this.heap = heap;
+    this.repeated = new Fingerprints(heap);
     this.omissions = omissions;
-    Allowance allowance = new Allowance(Long.MAX_VALUE);
+    Allowance allowance = new Allowance(Long.MAX_VALUE, () -> {});
     allowance.chargeEntry();
-    Fingerprints seen = new Fingerprints();
-    new Walk(
-            (_, _, node) -> {
-              allowance.chargeEntry();
-              if (node != null && node.status().links() > 1 && !seen.add(key(node.status()))) {
-                repeated.add(key(node.status()));
-              }
-              return true;
-            })
-        .through(before, after);
+    try (HeapShare forTheWalk = new HeapShare()) {
+      Fingerprints seen = new Fingerprints(forTheWalk);
+      new Walk(
+              (_, _, node) -> {
+                allowance.chargeEntry();
+                if (node != null && node.status().links() > 1 && !seen.add(key(node.status()))) {
+                  repeated.add(key(node.status()));
+                }
+                return true;
+              })
+          .through(before, after);
+    }
   }
 
   /** Null if this is the file's first name. */
@@ -41,6 +47,7 @@ final class HardLinks {
     String earlier = firstNames.get(status.inode());
     if (earlier == null && status.links() > 1 && repeated.contains(key(status))) {
       if (room > 0) {
+        heap.take(OVERHEAD_BYTES + path.length());
         room -= OVERHEAD_BYTES + path.length();
         firstNames.put(status.inode(), path);
       } else {

@@ -15,17 +15,10 @@ import java.util.List;
  * host does. Nothing else may change a root meanwhile. No stream is closed. Safe for many threads.
  */
 public final class Layers {
-  private static final long MAX_BYTES = 64L << 30;
-
   private final IdShift ids;
 
   public Layers(int firstHostId) {
     this.ids = new IdShift(firstHostId);
-  }
-
-  /** Makes {@code root} from a single layer. */
-  public void unpack(InputStream layer, Path root) throws IOException {
-    apply(layer, Files.createDirectory(root), MAX_BYTES);
   }
 
   /**
@@ -36,13 +29,21 @@ public final class Layers {
    * attributes but {@code user.*}, ACLs and file capabilities. An owner that a sandbox has no id
    * for becomes nobody, without setuid or setgid. After a failure the root is fit only to delete.
    *
-   * @param maxBytes bounds the plain archive's length, plus a disk block for each folder and hole
-   * @return how much of {@code maxBytes} it took
+   * @param allowance is charged the plain archive's length, at least a disk block for each file,
+   *     folder and hole, and the size of each earlier file that gets a hard link
    * @throws LayerException if the layer is damaged, leaves its root, or is too large. Any other
    *     {@link IOException} is the stream's own or the machine's.
    */
-  public long apply(InputStream layer, Path root, long maxBytes) throws IOException {
-    return DeepStack.run(() -> apply(layer, root, new Allowance(maxBytes)));
+  public void apply(InputStream layer, Path root, Allowance allowance) throws IOException {
+    apply(layer, root, allowance, OutputStream.nullOutputStream());
+  }
+
+  /**
+   * As {@link #apply(InputStream, Path, Allowance)}, and copies the plain archive to {@code tar}.
+   */
+  public void apply(InputStream layer, Path root, Allowance allowance, OutputStream tar)
+      throws IOException {
+    DeepStack.run(() -> unpack(layer, root, allowance, tar));
   }
 
   /**
@@ -63,20 +64,22 @@ public final class Layers {
     return DeepStack.run(() -> Packer.pack(before, after, tar, ids));
   }
 
-  private long apply(InputStream layer, Path root, Allowance allowance) throws IOException {
+  private Path unpack(InputStream layer, Path root, Allowance allowance, OutputStream tar)
+      throws IOException {
     Files.createDirectories(root);
-    try (Source source = new Source(layer, allowance);
+    try (HeapShare heap = new HeapShare();
+        Source source = new Source(layer, allowance, tar);
         ConfinedTree tree = new ConfinedTree(root, () -> Unpacker.impliedFolder(ids, allowance))) {
       int owner = (int) Files.getAttribute(root, "unix:uid", NOFOLLOW_LINKS);
       if (!IdShift.inSandbox(owner - ids.firstHostId())) {
         tree.folder("", Unpacker.impliedFolder(ids, allowance));
       }
       if (!source.isEmpty()) {
-        new Unpacker(new TarReader(source), tree, ids, allowance).unpack();
+        new Unpacker(new TarReader(source), tree, ids, allowance, heap).unpack();
       }
       source.drain();
       tree.sync();
     }
-    return allowance.usedBytes();
+    return root;
   }
 }

@@ -23,9 +23,8 @@ import org.jspecify.annotations.Nullable;
  * the OCI specification prefers, and a renamed folder is written out in full.
  */
 final class Packer implements Walk.Visitor {
-  /** Not every tool reads sparse entries, so they are kept for where they save much. */
-  private static final long LEAST_SPARSE_SAVING_BYTES = 16 << 20;
-
+  private static final long LEAST_SAVING_BYTES = 16 << 10;
+  private static final long LARGE_SAVING_BYTES = 16 << 20;
   private static final int MAX_XATTR_BYTES = 256 << 10;
 
   private final TarWriter tar;
@@ -34,20 +33,23 @@ final class Packer implements Walk.Visitor {
   private final byte[] chunk = new byte[Chunks.BYTES];
   private final HardLinks links;
 
-  private Packer(MergedFolder before, MergedFolder after, OutputStream layer, IdShift ids)
+  private Packer(
+      MergedFolder before, MergedFolder after, OutputStream layer, IdShift ids, HeapShare heap)
       throws IOException {
-    this.links = new HardLinks(before, after, omissions);
+    this.links = new HardLinks(before, after, omissions, heap);
     this.tar = new TarWriter(layer);
     this.ids = ids;
   }
 
   static List<String> pack(MergedFolder before, MergedFolder after, OutputStream layer, IdShift ids)
       throws IOException {
-    Packer packer = new Packer(before, after, layer, ids);
-    packer.begin(TarEntry.FOLDER, "./", after.self(), List.of());
-    new Walk(packer).through(before, after);
-    packer.tar.finish();
-    return packer.omissions.sentences();
+    try (HeapShare heap = new HeapShare()) {
+      Packer packer = new Packer(before, after, layer, ids, heap);
+      packer.begin(TarEntry.FOLDER, "./", after.self(), List.of());
+      new Walk(packer).through(before, after);
+      packer.tar.finish();
+      return packer.omissions.sentences();
+    }
   }
 
   @Override
@@ -112,13 +114,9 @@ final class Packer implements Walk.Visitor {
 
   /** Goes by content, since file systems differ in where they keep holes. */
   private List<Run> runs(String path, OpenFile file, long size) throws IOException {
-    List<Run> whole = List.of(new Run(0, size));
-    if (size < LEAST_SPARSE_SAVING_BYTES) {
-      return whole;
-    }
     List<Run> runs = new ArrayList<>();
     long saving = size;
-    for (long at = 0; (at = file.nextData(at)) < size; ) {
+    for (long at = 0; isWorthHoles(saving, size) && (at = file.nextData(at)) < size; ) {
       at -= at % Chunks.BYTES;
       int length = Chunks.length(at, size);
       file.read(at, chunk, length);
@@ -134,7 +132,12 @@ final class Packer implements Walk.Visitor {
       }
       at += length;
     }
-    return saving < LEAST_SPARSE_SAVING_BYTES ? whole : runs;
+    return isWorthHoles(saving, size) ? runs : List.of(new Run(0, size));
+  }
+
+  /** Not every tool reads sparse entries, so they are kept for where they save much. */
+  private static boolean isWorthHoles(long saving, long size) {
+    return saving >= Math.clamp(size / 2, LEAST_SAVING_BYTES, LARGE_SAVING_BYTES);
   }
 
   private void begin(char type, String path, Node node, List<Run> runs) throws IOException {

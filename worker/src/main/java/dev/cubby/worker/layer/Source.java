@@ -1,13 +1,11 @@
 package dev.cubby.worker.layer;
 
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.cubby.core.oci.Compression;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.HexFormat;
-import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +18,17 @@ final class Source extends InputStream {
   private final Given given;
   private final InputStream plain;
   private final Allowance allowance;
+  private final OutputStream copy;
 
-  Source(InputStream layer, Allowance allowance) throws IOException {
+  Source(InputStream layer, Allowance allowance, OutputStream copy) throws IOException {
     this.given = new Given(layer);
     this.allowance = allowance;
+    this.copy = copy;
     try {
-      this.plain = decompress(new BufferedInputStream(given, BUFFER_BYTES));
+      this.plain = new BufferedInputStream(Compression.plain(given), BUFFER_BYTES);
+      if (!given.begun) {
+        throw new EOFException();
+      }
     } catch (IOException e) {
       throw blame(e);
     }
@@ -68,7 +71,10 @@ final class Source extends InputStream {
     } catch (IOException e) {
       throw blame(e);
     }
-    allowance.chargeBytes(Math.max(count, 0));
+    if (count > 0) {
+      allowance.chargeBytes(count);
+      copy.write(bytes, offset, count);
+    }
     return count;
   }
 
@@ -86,22 +92,6 @@ final class Source extends InputStream {
         : LayerException.invalid("it is damaged (%s)".formatted(failure.getMessage()));
   }
 
-  private static InputStream decompress(InputStream layer) throws IOException {
-    layer.mark(4);
-    String magic = HexFormat.of().formatHex(layer.readNBytes(4));
-    layer.reset();
-    if (magic.isEmpty()) {
-      throw new EOFException();
-    }
-    if (magic.startsWith("1f8b")) {
-      return new BufferedInputStream(new GZIPInputStream(layer, BUFFER_BYTES), BUFFER_BYTES);
-    }
-    // The second is a skippable frame's, with which parallel compressors begin.
-    return magic.matches("28b52ffd|5.2a4d18")
-        ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(layer), BUFFER_BYTES)
-        : layer;
-  }
-
   private static int readOne(InputStream stream) throws IOException {
     byte[] one = new byte[1];
     return stream.readNBytes(one, 0, 1) == 0 ? -1 : Byte.toUnsignedInt(one[0]);
@@ -110,6 +100,7 @@ final class Source extends InputStream {
   private static final class Given extends InputStream {
     private final InputStream layer;
     private @Nullable IOException failure;
+    private boolean begun;
     private boolean ended;
 
     Given(InputStream layer) {
@@ -125,6 +116,7 @@ final class Source extends InputStream {
     public int read(byte[] bytes, int offset, int length) throws IOException {
       try {
         int count = layer.read(bytes, offset, length);
+        begun |= count > 0;
         ended = count < 0;
         return count;
       } catch (IOException e) {

@@ -32,17 +32,19 @@ final class Unpacker {
   private final byte[] chunk = new byte[Chunks.BYTES];
 
   /** Whiteouts act on the layers below only, wherever they stand in their own. */
-  private final Fingerprints own = new Fingerprints();
+  private final Fingerprints own;
 
-  Unpacker(TarReader tar, ConfinedTree tree, IdShift ids, Allowance allowance) {
+  Unpacker(TarReader tar, ConfinedTree tree, IdShift ids, Allowance allowance, HeapShare heap) {
+
     this.tar = tar;
     this.tree = tree;
     this.ids = ids;
     this.allowance = allowance;
+    this.own = new Fingerprints(heap);
   }
 
   /** The attributes of a folder that has no entry of its own. */
-  static Attributes impliedFolder(IdShift ids, Allowance allowance) throws LayerException {
+  static Attributes impliedFolder(IdShift ids, Allowance allowance) throws IOException {
     allowance.chargeEntry();
     allowance.chargeBytes(DISK_BLOCK_BYTES);
     return new Attributes(ids.toHost(0), ids.toHost(0), 0755, Instant.EPOCH, Map.of());
@@ -90,6 +92,7 @@ final class Unpacker {
     switch (entry.type()) {
       case TarEntry.FILE -> {
         allowance.chargeBytes(Math.max(entry.runs().size() - 1L, 0) * DISK_BLOCK_BYTES);
+        allowance.chargeBytes(Math.max(DISK_BLOCK_BYTES - entry.storedBytes(), 0));
         allowance.requireBytes(entry.storedBytes());
         tree.file(path, attributes(entry), file -> write(entry, file));
       }
@@ -97,17 +100,26 @@ final class Unpacker {
         allowance.chargeBytes(DISK_BLOCK_BYTES);
         tree.folder(path, attributes(entry));
       }
-      case TarEntry.SYMBOLIC_LINK ->
-          tree.symbolicLink(path, attributes(entry), checked(entry, entry.target()));
-      case TarEntry.HARD_LINK -> {
-        String existing = relative(entry, entry.target());
-        if (!existing.equals(path)) {
-          tree.hardLink(path, existing);
-        }
+      case TarEntry.SYMBOLIC_LINK -> {
+        allowance.chargeBytes(DISK_BLOCK_BYTES);
+        tree.symbolicLink(path, attributes(entry), checked(entry, entry.target()));
       }
-      case TarEntry.FIFO -> tree.fifo(path, attributes(entry));
+      case TarEntry.HARD_LINK -> link(path, relative(entry, entry.target()));
+      case TarEntry.FIFO -> {
+        allowance.chargeBytes(DISK_BLOCK_BYTES);
+        tree.fifo(path, attributes(entry));
+      }
       case TarEntry.CHARACTER_DEVICE, TarEntry.BLOCK_DEVICE -> tree.remove(path, _ -> false);
       default -> throw refused(entry, "is of an unknown type");
+    }
+  }
+
+  /** In an overlay, a link to a file of the image copies that file up. */
+  private void link(String path, String existing) throws IOException {
+    if (!existing.equals(path)) {
+      tree.hardLink(path, existing);
+      // Through a symbolic link, a path of this layer can come to lead to a file of the image.
+      allowance.requireRoom();
     }
   }
 

@@ -228,6 +228,15 @@ class ImageStoreTest {
   }
 
   @Test
+  void decompressesALayerOnlyOnce() throws IOException {
+    List<byte[]> zipped = List.of(gzip(new Tar().file("a", 0644, "").bytes()));
+
+    assertThatThrownBy(() -> stack(store(), zipped, Zstd::compress))
+        .hasMessageContaining("no tar archive");
+    assertNothingIsKept();
+  }
+
+  @Test
   void refusesTooLargeAnImageOrANearlyFullHost() throws IOException {
     byte[] layer = new Tar().file("a", 0644, "x".repeat(600_000)).bytes();
     Map.of(

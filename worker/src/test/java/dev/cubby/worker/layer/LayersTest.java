@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.linux.Folders;
 import java.io.ByteArrayInputStream;
@@ -186,7 +187,7 @@ class LayersTest {
             new ByteArrayInputStream(gzip(Arrays.copyOf(tar, 100))),
             new ByteArrayInputStream(gzip(Arrays.copyOfRange(tar, 100, tar.length))));
 
-    new Layers(FIRST_ID).apply(parts, root(), ROOMY);
+    new Layers(FIRST_ID).apply(parts, root(), new Allowance(ROOMY, () -> {}));
     apply(gzip(new byte[0]), ROOMY);
 
     assertThat(root().resolve("a")).hasContent("text");
@@ -227,6 +228,38 @@ class LayersTest {
   }
 
   @Test
+  void chargesForEmptyFiles() throws IOException {
+    Tar empties = new Tar();
+    for (int file = 0; file < 300; file++) {
+      empties.file("f" + file, 0644, "");
+    }
+    assertRefused(ErrorCode.TOO_LARGE, empties.bytes(), 1 << 20);
+  }
+
+  @Test
+  void writesSmallSparseFilesWithoutTheirHoles() throws Exception {
+    run("mkdir made; cd made; echo a > one; truncate -s 1M one; truncate -s 60K two");
+
+    byte[] layer = pack(folder.resolve("made"), 0);
+    apply(layer, ROOMY);
+
+    assertThat(layer.length).isLessThan(80 << 10);
+    assertThat(run("diff -r made root")).isEmpty();
+  }
+
+  @Test
+  void refusesALayerWhileOthersHoldTheHeap() throws IOException {
+    byte[] layer = new Tar().file("a", 0644, "").bytes();
+    try (HeapShare others = new HeapShare()) {
+      others.take(127 << 20);
+      assertThatThrownBy(() -> apply(layer, ROOMY))
+          .isInstanceOfSatisfying(
+              CubbyException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.UNAVAILABLE));
+    }
+    apply(layer, ROOMY);
+  }
+
+  @Test
   void damageToHeadersIsAlwaysTheLayersFault() throws Exception {
     run(AWKWARD_TREE + "truncate -s 0 sparse; truncate -s 40M sparse");
     byte[] layer = pack(folder.resolve("made"), 0);
@@ -254,7 +287,8 @@ class LayersTest {
   }
 
   private void apply(byte[] layer, long maxBytes) throws IOException {
-    new Layers(FIRST_ID).apply(new ByteArrayInputStream(layer), root(), maxBytes);
+    new Layers(FIRST_ID)
+        .apply(new ByteArrayInputStream(layer), root(), new Allowance(maxBytes, () -> {}));
   }
 
   private void assertRefused(ErrorCode code, byte[] layer, long maxBytes) {
