@@ -5,6 +5,7 @@ import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Inode;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -25,8 +26,16 @@ record Volume(Path folder) {
     return String.valueOf(folder.getFileName());
   }
 
+  /** Throws if it cannot tell: a disk that was taken for missing would be replaced. */
   boolean exists() {
-    return Files.exists(folder);
+    try {
+      folder.getFileSystem().provider().checkAccess(folder);
+      return true;
+    } catch (NoSuchFileException e) {
+      return false;
+    } catch (IOException e) {
+      throw Failures.of("look for " + name(), e);
+    }
   }
 
   Path upper() {

@@ -219,7 +219,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
       disks.limit(spec.disk(), spec.limits().diskBytes());
       container.claim(spec);
       return container;
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       container.destroy();
       throw e;
     }
@@ -227,15 +227,20 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
 
   private Container startOnNewDisk(SandboxSpec spec) throws IOException {
     Pool.Fresh fresh = pool.take(spec.image());
+    boolean kept = false;
     try {
       fresh.container().limit(spec.limits(), cgroups.maxCpus());
       disks.keep(fresh.draft(), spec.disk());
+      kept = true;
       disks.limit(spec.disk(), spec.limits().diskBytes());
       fresh.container().claim(spec);
       return fresh.container();
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       fresh.close();
-      disks.discard(spec.disk());
+      // Until then, a disk with that id is one that was restored meanwhile.
+      if (kept) {
+        disks.discard(spec.disk());
+      }
       throw e;
     }
   }
