@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.Problem;
@@ -54,11 +53,8 @@ class FullDiskTest extends UndoFixture {
       full.save();
       full.park();
       assertThat(succeeded(full.exec("cat precious && rm filler")).stdout()).isEqualTo("kept");
-      patiently()
-          .ignoreException(CubbyException.class)
-          .until(() -> full.files().write("more", content).size() == content.length);
-      patiently()
-          .untilAsserted(() -> succeeded(full.exec("head -c 30000000 /dev/urandom > again")));
+      assertThat(full.files().write("more", content).size()).isEqualTo(content.length);
+      succeeded(full.exec("head -c 30000000 /dev/urandom > again"));
     } finally {
       full.stop();
       neighbour.stop();

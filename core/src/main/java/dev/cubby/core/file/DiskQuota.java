@@ -83,10 +83,7 @@ public final class DiskQuota {
 
   private static CubbyException refusal(SandboxRow sandbox, long used) {
     return new CubbyException(
-        ErrorCode.TOO_LARGE,
-        full(sandbox, used),
-        "Delete files with a command, then retry. Their space can take a few seconds to come"
-            + " back.");
+        ErrorCode.TOO_LARGE, full(sandbox, used), "Delete files with a command, then retry.");
   }
 
   private void check(SandboxRow sandbox, Mark mark) {

@@ -85,9 +85,11 @@ final class BtrfsDriver implements Driver {
   public Outcome checkpoint(Volume disk, Volume target, @Nullable Volume previous)
       throws IOException {
     requireRoom();
-    if (Btrfs.snapshot(disk.folder(), target.folder(), true)
-        && previous != null
-        && isUnchanged(disk, previous, target)) {
+    boolean taken = Btrfs.snapshot(disk.folder(), target.folder(), true);
+    if (quotas != null) {
+      quotas.settle(disk);
+    }
+    if (taken && previous != null && isUnchanged(disk, previous, target)) {
       delete(target);
       return Outcome.UNCHANGED;
     }
@@ -106,6 +108,7 @@ final class BtrfsDriver implements Driver {
       // Without them, only a walk sees data that is still in memory.
       return Folders.usedBytes(volume.upper());
     }
+    quotas.settle(volume);
     try {
       long subvolume = Btrfs.subvolume(volume.folder()).id();
       return Trees.usedBytes(pool.btrfs(), subvolume, Long.MAX_VALUE).orElseThrow()
@@ -153,6 +156,9 @@ final class BtrfsDriver implements Driver {
   @Override
   public void close() throws IOException {
     upkeep.forEach(Upkeep::close);
+    if (quotas != null) {
+      quotas.close();
+    }
     pool.close();
   }
 

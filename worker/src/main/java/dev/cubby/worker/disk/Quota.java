@@ -21,6 +21,9 @@ final class Quota {
   /** With less room than this, the next command could need all that a deletion has freed. */
   private static final long TIGHT_BYTES = 4L << 30;
 
+  /** More than this is not written before the next regular look. */
+  private static final long NEARLY_FULL_BYTES = 1L << 30;
+
   private static final long MAX_DRIFT_BYTES = 1L << 30;
 
   /** Deleting a file of the image writes a whiteout, so a full disk keeps getting this much... */
@@ -39,11 +42,15 @@ final class Quota {
   private final long subvolume;
   private final Path counters;
   private final long limitBytes;
-  private long ceilingBytes = -1;
-  private long kernelLimitBytes = -1;
+
+  /** Not the monitor, since {@link #retire} must not wait for a measurement. */
+  private final Object looking = new Object();
+
+  private volatile long ceilingBytes = -1;
+  private volatile long kernelLimitBytes = -1;
   private long measuredCharge = -1;
   private long measuredGeneration = -1;
-  private long dueNanos = System.nanoTime();
+  private volatile long dueNanos = System.nanoTime();
   private boolean retired;
 
   Quota(Btrfs btrfs, long subvolume, Path counters, long limitBytes) {
@@ -67,12 +74,29 @@ final class Quota {
     dueNanos = System.nanoTime() + MIN_PAUSE.toNanos() / 2;
   }
 
-  /** Corrects the kernel's limit if that is due. For one thread. */
+  boolean isDue() {
+    return System.nanoTime() - dueNanos >= 0;
+  }
+
+  /** Whether the next write may need what a deletion has freed. False until it is measured. */
+  boolean isNearlyFull() throws IOException {
+    return ceilingBytes >= 0 && room(charge()) < Math.min(limitBytes / 2, NEARLY_FULL_BYTES);
+  }
+
+  /** Corrects the kernel's limit for all that was done before this call. */
   void look() throws IOException {
-    long began = System.nanoTime();
-    if (began - dueNanos < 0) {
-      return;
+    synchronized (looking) {
+      correct();
     }
+  }
+
+  /** Once this returns, it sets no more limits. */
+  synchronized void retire() {
+    retired = true;
+  }
+
+  private void correct() throws IOException {
+    long began = System.nanoTime();
     long charge = charge();
     Trees.Root root = root();
     long rest = 0;
@@ -89,11 +113,6 @@ final class Quota {
     }
     long untilTight = Upkeep.timeToWrite(room(charge()) - TIGHT_BYTES).toNanos();
     dueNanos = began + Math.max(rest, untilTight);
-  }
-
-  /** Once this returns, it sets no more limits. */
-  synchronized void retire() {
-    retired = true;
   }
 
   private boolean mayHaveDrifted(long charge, Trees.Root root) throws IOException {

@@ -5,17 +5,21 @@ import dev.cubby.worker.linux.Btrfs;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Inode;
 import dev.cubby.worker.linux.Kernel;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a {@link Quota} for each disk on which a sandbox runs, with btrfs's simple quotas. */
-final class Quotas {
+final class Quotas implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Quotas.class);
 
   /** On the volume, out of the sandbox's sight, for the next worker. */
@@ -27,6 +31,7 @@ final class Quotas {
   private static final Duration QUIET_AFTER = Duration.ofSeconds(45);
 
   private static final Duration BETWEEN_SWEEPS = Duration.ofMinutes(10);
+  private static final int MAX_LOOKS_AT_ONCE = 8;
 
   private final Btrfs btrfs;
   private final Shelves shelves;
@@ -35,6 +40,13 @@ final class Quotas {
 
   /** By the name of the volume. Empty for a disk that is being mounted. */
   private final Map<String, Optional<Quota>> quotas = new ConcurrentHashMap<>();
+
+  /** A look takes as long as its disk is large, and must not hold up those at other disks. */
+  private final ExecutorService lookers =
+      Executors.newFixedThreadPool(
+          MAX_LOOKS_AT_ONCE, Thread.ofPlatform().name("disk quota").daemon().factory());
+
+  private final Set<DiskId> awaitingLook = ConcurrentHashMap.newKeySet();
 
   private long generation;
   private long changedNanos = System.nanoTime();
@@ -64,6 +76,18 @@ final class Quotas {
     replace(disk, Optional.of(quota));
   }
 
+  /** Gives a nearly full disk the room that it has freed, without waiting for the next round. */
+  void settle(Volume disk) {
+    Quota quota = find(disk).orElse(null);
+    try {
+      if (quota != null && quota.isNearlyFull()) {
+        quota.look();
+      }
+    } catch (IOException e) {
+      warn(new DiskId(disk.name()), e);
+    }
+  }
+
   /** What has been written to a subvolume and is still only in memory. */
   long unwrittenBytes(long subvolume) throws IOException {
     return Kernel.number(counters(subvolume).resolve("rsv_data")).orElse(0);
@@ -78,10 +102,24 @@ final class Quotas {
     }
     if (System.nanoTime() - changedNanos < QUIET_AFTER.toNanos()) {
       quotas.keySet().removeIf(name -> !leases.isTaken(new DiskId(name)));
-      leases.taken().forEach(this::lookAt);
+      leases.taken().forEach(this::lookIfDue);
       sweep();
     }
     return Quota.MIN_PAUSE;
+  }
+
+  /** Waits for the looks that were begun. Call it after the last round. */
+  @Override
+  public void close() {
+    lookers.close();
+  }
+
+  private void lookIfDue(DiskId id) {
+    Volume disk = shelves.of(id);
+    boolean due = !quotas.containsKey(disk.name()) || find(disk).filter(Quota::isDue).isPresent();
+    if (due && awaitingLook.add(id)) {
+      lookers.execute(() -> lookAt(id));
+    }
   }
 
   private void lookAt(DiskId id) {
@@ -90,15 +128,25 @@ final class Quotas {
       if (!quotas.containsKey(disk.name()) && disk.exists()) {
         quotas.putIfAbsent(disk.name(), adopt(disk));
       }
-      Quota quota = quotas.getOrDefault(disk.name(), Optional.empty()).orElse(null);
+      Quota quota = find(disk).orElse(null);
       if (quota != null) {
         quota.look();
       }
-    } catch (IOException e) {
-      if (leases.isTaken(id)) {
-        LOG.warn("Could not keep up the quota of {}.", id, e);
-      }
+    } catch (IOException | RuntimeException e) {
+      warn(id, e);
+    } finally {
+      awaitingLook.remove(id);
     }
+  }
+
+  private void warn(DiskId id, Exception cause) {
+    if (leases.isTaken(id)) {
+      LOG.warn("Could not keep up the quota of {}.", id, cause);
+    }
+  }
+
+  private Optional<Quota> find(Volume disk) {
+    return quotas.getOrDefault(disk.name(), Optional.empty());
   }
 
   private Optional<Quota> adopt(Volume disk) throws IOException {
