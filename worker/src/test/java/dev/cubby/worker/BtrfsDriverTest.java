@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.core.settings.HostSpace;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.linux.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,59 @@ final class BtrfsDriverTest extends DriverContracts {
 
     eventuallyWrite(shell, "data", 50);
     assertFull(shell, "head -c 20M /dev/zero > /workspace/more");
+  }
+
+  @Test
+  void aCheckpointOrAMeasurementGivesBackAtOnceWhatWasDeleted() {
+    SandboxSpec spec = machine.spec(SMALL);
+    Shell shell = new Shell(runtime().start(spec));
+    for (int round = 0; round < 4; round++) {
+      write(shell, "data", 50);
+      snapshots().take(SnapshotId.random(), spec.disk(), null);
+      shell.run("rm /workspace/data");
+      if (round % 2 == 0) {
+        snapshots().checkpoint(SnapshotId.random(), spec.disk(), null);
+      } else {
+        assertThat(disks().usedBytes(spec.disk())).isLessThan(MIB);
+      }
+    }
+    write(shell, "data", 50);
+    assertFull(shell, "head -c 20M /dev/zero > /workspace/more");
+  }
+
+  @Test
+  void aPoolThatWasCopiedSparseIsAllocatedAgain() throws Exception {
+    SandboxSpec spec = newSpec();
+    new Shell(runtime().start(spec)).run("echo kept > /workspace/note");
+    worker.close();
+    Teardown.run(machine.installation());
+    Path copy = pool().resolveSibling("copy");
+    new ProcessBuilder("cp", "--sparse=always", pool().toString(), copy.toString())
+        .start()
+        .waitFor();
+    Files.move(copy, pool(), StandardCopyOption.REPLACE_EXISTING);
+    assertThat(Folders.usedBytes(pool())).isLessThan(Files.size(pool()) / 2);
+
+    worker = machine.startWorker();
+
+    assertThat(Folders.usedBytes(pool())).isGreaterThanOrEqualTo(Files.size(pool()));
+    assertThat(new Shell(runtime().start(spec)).run("cat /workspace/note")).isEqualTo("kept");
+  }
+
+  @Test
+  void aPoolWithRoomTakesNewWorkOnAHostSomewhatBelowItsReserve() throws IOException {
+    worker.close();
+    long reserve = HostSpace.freeBytes(pool()) * 3 / 2;
+    worker = machine.startWorker(Map.of("disk.reserve", reserve / MIB + " MiB"));
+    SandboxSpec spec = newSpec();
+    SandboxSpec fork = newSpec();
+    SnapshotId snapshot = SnapshotId.random();
+
+    new Shell(runtime().start(spec)).run("echo kept > /workspace/note");
+    snapshots().take(snapshot, spec.disk(), null);
+    snapshots().restore(snapshot, fork.disk());
+
+    assertThat(new Shell(runtime().start(fork)).run("cat /workspace/note")).isEqualTo("kept");
   }
 
   @Test

@@ -2,6 +2,10 @@ package dev.cubby.worker.disk;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import dev.cubby.core.settings.HostSpace;
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.linux.Descriptor;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.LoopDevice;
@@ -64,7 +68,9 @@ record PoolFile(Path path, Path marker, Path mountPoint) {
     }
   }
 
+  /** Throws {@code UNAVAILABLE} if the file has holes that cannot be filled. */
   MountedPool mount() throws IOException {
+    fillHoles();
     return MountedPool.mount(path, mountPoint);
   }
 
@@ -78,5 +84,32 @@ record PoolFile(Path path, Path marker, Path mountPoint) {
   void delete() throws IOException {
     Files.deleteIfExists(marker);
     Files.deleteIfExists(path);
+  }
+
+  /** Programs that copy files leave out the parts that were never written. */
+  private void fillHoles() throws IOException {
+    long missing = Files.size(path) - Folders.usedBytes(path);
+    if (missing <= 0) {
+      return;
+    }
+    // An attempt that fails keeps what it got, and would leave the host with nothing.
+    long free = HostSpace.freeBytes(path);
+    if (free < missing + PoolSpace.HOST_MARGIN_BYTES) {
+      throw sparse(missing, "only %s is free".formatted(Texts.bytes(free)));
+    }
+    try (Descriptor file = Descriptor.openOrCreate(path)) {
+      file.fillHoles();
+    } catch (IOException e) {
+      throw sparse(missing, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private CubbyException sparse(long missingBytes, String why) {
+    return new CubbyException(
+        ErrorCode.UNAVAILABLE,
+        "The pool %s is sparse, as after a copy, and would lose data if its file system filled up. The %s that it lacks could not be allocated: %s. Nothing was lost."
+            .formatted(path, Texts.bytes(missingBytes), why),
+        "Free %s there, or move the data directory to a larger ext4, XFS or btrfs file system."
+            .formatted(Texts.bytes(missingBytes + PoolSpace.HOST_MARGIN_BYTES)));
   }
 }

@@ -63,7 +63,11 @@ final class PoolSpace {
   }
 
   void requireRoom() throws IOException {
-    HostSpace.require(pool.hostPath(), reserveBytes);
+    // A pool that has grown leaves the host at its reserve, where any other write takes it below.
+    // Work in the pool takes only a few records from the host, so it may go on for longer.
+    if (pool.hostFreeBytes() < reserveBytes / 2) {
+      HostSpace.require(pool.hostPath(), reserveBytes);
+    }
     if (cramped && freeBytes() < LAST_BYTES) {
       throw new CubbyException(
           ErrorCode.NO_CAPACITY,
@@ -137,19 +141,28 @@ final class PoolSpace {
     return MAX_PAUSE;
   }
 
-  /** Moves nothing unless the pool is all but empty, as that would hold up snapshots. */
   private void shrink(Btrfs.Device device, long usedBytes) throws IOException {
     if (device.sizeBytes() - device.allocatedBytes() > stepBytes) {
-      long end =
-          usedBytes < CHEAP_TO_MOVE_BYTES
-              ? device.allocatedBytes()
-              : Trees.allocatedEnd(pool.btrfs());
-      long fileBytes = Math.ceilDiv(end, MIB) * MIB + stepBytes;
+      long fileBytes = Math.ceilDiv(endToKeep(device, usedBytes), MIB) * MIB + stepBytes;
       if (fileBytes + stepBytes / 2 <= pool.fileBytes()) {
         pool.resize(fileBytes);
         lastUsedBytes = Long.MAX_VALUE;
         LOG.info("The pool of disks has shrunk to {}.", Texts.bytes(fileBytes));
       }
     }
+  }
+
+  /**
+   * Moving data holds up snapshots. So it is moved only if there is little, or if the host is short
+   * of space, and then for a step at a time.
+   */
+  private long endToKeep(Btrfs.Device device, long usedBytes) throws IOException {
+    if (usedBytes < CHEAP_TO_MOVE_BYTES) {
+      return device.allocatedBytes();
+    }
+    long end = Trees.allocatedEnd(pool.btrfs());
+    return pool.hostFreeBytes() < reserveBytes + stepBytes
+        ? Math.clamp(pool.fileBytes() - 2 * stepBytes, Math.min(device.allocatedBytes(), end), end)
+        : end;
   }
 }

@@ -98,6 +98,11 @@ public final class Descriptor implements Closeable {
     }
   }
 
+  /** Sets blocks aside for a file's holes, and changes none of its content. */
+  public void fillHoles() throws IOException {
+    Libc.call("fallocate", this, 0, 0L, Files.size(path()));
+  }
+
   /**
    * Has an empty file overwritten in place, where its file system would otherwise copy on write.
    */
