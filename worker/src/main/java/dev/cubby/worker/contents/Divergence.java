@@ -1,5 +1,7 @@
 package dev.cubby.worker.contents;
 
+import dev.cubby.worker.disk.Items;
+import dev.cubby.worker.disk.Trees;
 import dev.cubby.worker.linux.Btrfs;
 import dev.cubby.worker.linux.Btrfs.Item;
 import dev.cubby.worker.linux.FileErrors;
@@ -16,7 +18,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongPredicate;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,23 +31,9 @@ final class Divergence {
   private static final int MAX_ANCESTORS = 1000;
   private static final UUID NO_PARENT = new UUID(0, 0);
 
-  private static final long ROOT_TREE = 1;
-  private static final long UUID_TREE = 9;
-  private static final long FIRST_INODE = 256;
-  private static final long LAST_INODE = -256;
-  private static final long LAST_OFFSET = -1;
-  private static final int INODE_ITEM = 1;
-  private static final int INODE_REF = 12;
-  private static final int INODE_EXTREF = 13;
-  private static final int ROOT_ITEM = 132;
-  private static final int UUID_SUBVOLUME = 251;
-
   private static final int INODE_TRANSACTION = 8;
   private static final int EXTREF_NAME_LENGTH = 16;
   private static final int EXTREF_NAME = 18;
-  private static final int ROOT_UUID = 247;
-  private static final int ROOT_PARENT_UUID = 263;
-  private static final int ROOT_CREATED_IN = 303;
 
   private final Btrfs btrfs;
 
@@ -93,21 +80,13 @@ final class Divergence {
    */
   private Map<UUID, Long> ancestors(long tree) throws IOException {
     Map<UUID, Long> line = new HashMap<>();
-    ByteBuffer root = root(tree);
+    Trees.Root root = Trees.root(btrfs, tree).orElse(null);
     if (root != null) {
-      line.put(uuid(root, ROOT_UUID), Long.MAX_VALUE);
+      line.put(root.uuid(), Long.MAX_VALUE);
     }
-    while (root != null && line.size() < MAX_ANCESTORS) {
-      UUID parent = uuid(root, ROOT_PARENT_UUID);
-      if (parent.equals(NO_PARENT)) {
-        break;
-      }
-      line.put(parent, root.getLong(ROOT_CREATED_IN));
-      Btrfs.Key key =
-          new Btrfs.Key(
-              parent.getMostSignificantBits(), UUID_SUBVOLUME, parent.getLeastSignificantBits());
-      ByteBuffer parentTree = first(UUID_TREE, key, key);
-      root = parentTree == null ? null : root(parentTree.getLong(0));
+    while (root != null && !root.source().equals(NO_PARENT) && line.size() < MAX_ANCESTORS) {
+      line.put(root.source(), root.createdIn());
+      root = Trees.root(btrfs, root.source()).orElse(null);
     }
     return line;
   }
@@ -115,18 +94,15 @@ final class Divergence {
   /** The inodes written after a transaction, and all folders above them; null if too many. */
   private @Nullable Set<Long> touched(long tree, long transaction) throws IOException {
     Set<Long> touched = new HashSet<>();
-    scan(
-        tree,
-        Btrfs.Key.first(FIRST_INODE),
-        Btrfs.Key.last(LAST_INODE),
-        transaction + 1,
-        item -> {
-          if (item.key().type() == INODE_ITEM
-              && item.data().getLong(INODE_TRANSACTION) > transaction) {
-            touched.add(item.key().object());
-          }
-          return touched.size() <= MAX_INODES;
-        });
+    Items items = Items.ofFiles(btrfs, tree, transaction + 1);
+    for (Item item = items.next();
+        item != null && touched.size() <= MAX_INODES;
+        item = items.next()) {
+      if (item.key().type() == Items.INODE
+          && item.data().getLong(INODE_TRANSACTION) > transaction) {
+        touched.add(item.key().object());
+      }
+    }
     Deque<Long> pending = new ArrayDeque<>(touched);
     while (!pending.isEmpty() && touched.size() <= MAX_INODES) {
       folders(tree, pending.pop()).stream().filter(touched::add).forEach(pending::push);
@@ -137,45 +113,23 @@ final class Divergence {
   /** The folders in which an inode has a name. */
   private List<Long> folders(long tree, long inode) throws IOException {
     List<Long> folders = new ArrayList<>();
-    scan(
-        tree,
-        new Btrfs.Key(inode, INODE_REF, 0),
-        new Btrfs.Key(inode, INODE_EXTREF, LAST_OFFSET),
-        0,
-        item -> {
-          ByteBuffer names = item.data();
-          if (item.key().type() == INODE_REF) {
-            folders.add(item.key().offset());
-          } else {
-            for (int at = 0; at < names.limit(); ) {
-              folders.add(names.getLong(at));
-              at += EXTREF_NAME + names.getChar(at + EXTREF_NAME_LENGTH);
-            }
-          }
-          return true;
-        });
-    return folders;
-  }
-
-  private void scan(long tree, Btrfs.Key from, Btrfs.Key to, long since, Predicate<Item> goOn)
-      throws IOException {
-    List<Item> items = btrfs.search(tree, from, to, since);
-    while (!items.isEmpty() && items.stream().allMatch(goOn)) {
-      items = btrfs.search(tree, items.getLast().key().next(), to, since);
+    Items items =
+        Items.between(
+            btrfs,
+            tree,
+            new Btrfs.Key(inode, Items.INODE_REF, 0),
+            new Btrfs.Key(inode, Items.INODE_EXTREF, -1));
+    for (Item item = items.next(); item != null; item = items.next()) {
+      ByteBuffer names = item.data();
+      if (item.key().type() == Items.INODE_REF) {
+        folders.add(item.key().offset());
+      } else {
+        for (int at = 0; at < names.limit(); ) {
+          folders.add(names.getLong(at));
+          at += EXTREF_NAME + names.getChar(at + EXTREF_NAME_LENGTH);
+        }
+      }
     }
-  }
-
-  private @Nullable ByteBuffer root(long tree) throws IOException {
-    return first(
-        ROOT_TREE, new Btrfs.Key(tree, ROOT_ITEM, 0), new Btrfs.Key(tree, ROOT_ITEM, LAST_OFFSET));
-  }
-
-  private @Nullable ByteBuffer first(long tree, Btrfs.Key from, Btrfs.Key to) throws IOException {
-    List<Item> items = btrfs.search(tree, from, to, 0);
-    return items.isEmpty() ? null : items.getFirst().data();
-  }
-
-  private static UUID uuid(ByteBuffer data, int at) {
-    return new UUID(data.getLong(at), data.getLong(at + Long.BYTES));
+    return folders;
   }
 }

@@ -3,6 +3,7 @@ package dev.cubby.worker.disk;
 import dev.cubby.worker.linux.Inode;
 import dev.cubby.worker.linux.LiveWalk;
 import dev.cubby.worker.linux.Replica;
+import dev.cubby.worker.linux.Status;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -60,14 +61,14 @@ final class Capture implements LiveWalk.Visitor {
 
   @Override
   public boolean visit(Inode source) throws IOException {
-    Inode.Status status = source.status();
+    Status status = source.status();
     // A second write in the same tick would leave no sign on a file that is being written now.
     boolean settled = !status.changed().isAfter(began);
-    if (!settled && status.kind() != Inode.Kind.FOLDER && !status.isWhiteout()) {
+    if (!settled && !status.isFolder() && !status.isWhiteout()) {
       fingerprint.spoil();
     }
     fingerprint.visit(source);
-    if (status.kind() == Inode.Kind.FOLDER) {
+    if (status.isFolder()) {
       replica.enter(source);
     } else if (status.links() > 1 && !status.isWhiteout()) {
       twins.copy(source, Trace.key(status));
@@ -82,7 +83,7 @@ final class Capture implements LiveWalk.Visitor {
   }
 
   @Override
-  public void leave(Inode.Status folder) throws IOException {
+  public void leave(Status folder) throws IOException {
     fingerprint.leave(folder);
     replica.leave(folder);
   }

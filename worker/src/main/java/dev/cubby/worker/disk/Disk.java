@@ -1,6 +1,7 @@
 package dev.cubby.worker.disk;
 
 import dev.cubby.core.id.ImageDigest;
+import dev.cubby.worker.linux.FileErrors;
 import dev.cubby.worker.linux.Namespaces;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ public final class Disk {
     Overlay overlay = new Overlay(lower.layers(), near.upper(), near.work());
     while (!overlay.mountIfRoom(target, own)) {
       if (!driver.makeRoomToMount()) {
-        throw new IOException("The disk cannot be mounted: No space left on device");
+        throw FileErrors.outOfSpace("mount");
       }
     }
     lower.fittings().restore(target);

@@ -2,6 +2,7 @@ package dev.cubby.worker.disk;
 
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.worker.linux.FileErrors;
 import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,13 +25,9 @@ final class Failures {
     }
   }
 
-  static boolean isOutOfSpace(IOException failure) {
-    return String.valueOf(failure.getMessage()).contains("No space left on device");
-  }
-
   static CubbyException of(String action, IOException cause) {
     LOG.error("Could not {}.", action, cause);
-    if (isOutOfSpace(cause)) {
+    if (FileErrors.isOutOfSpace(cause)) {
       return new CubbyException(
           ErrorCode.NO_CAPACITY,
           "Could not %s: Cubby's machine is out of disk space. Nothing was lost.".formatted(action),

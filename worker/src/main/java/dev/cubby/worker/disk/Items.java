@@ -8,13 +8,16 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a range of a btrfs tree, a batch at a time. */
-final class Items {
-  static final int INODE = 1;
+public final class Items {
+  public static final int INODE = 1;
+  public static final int INODE_REF = 12;
+  public static final int INODE_EXTREF = 13;
   static final int ATTRIBUTE = 24;
   static final int ORPHAN = 48;
   static final int EXTENT = 108;
   static final int ROOT = 132;
   static final int DEVICE_EXTENT = 204;
+  static final int UUID_OF_SUBVOLUME = 251;
 
   /** The inode of a subvolume's own folder. Those of its files follow. */
   static final long TOP_FOLDER = 256;
@@ -36,6 +39,10 @@ final class Items {
     this.minGeneration = minGeneration;
   }
 
+  public static Items between(Btrfs btrfs, long tree, Btrfs.Key first, Btrfs.Key last) {
+    return new Items(btrfs, tree, first, last, 0);
+  }
+
   static Items of(Btrfs btrfs, long tree, long object) {
     return new Items(btrfs, tree, Btrfs.Key.first(object), Btrfs.Key.last(object), 0);
   }
@@ -46,7 +53,7 @@ final class Items {
   }
 
   /** Those of a subvolume's files, in the blocks that were written in this transaction or later. */
-  static Items ofFiles(Btrfs btrfs, long subvolume, long minGeneration) {
+  public static Items ofFiles(Btrfs btrfs, long subvolume, long minGeneration) {
     return new Items(
         btrfs,
         subvolume,
@@ -56,7 +63,7 @@ final class Items {
   }
 
   /** Null after the last. */
-  @Nullable Item next() throws IOException {
+  public @Nullable Item next() throws IOException {
     if (!batch.hasNext()) {
       batch = btrfs.search(tree, next, last, minGeneration).iterator();
       if (!batch.hasNext()) {

@@ -3,6 +3,7 @@ package dev.cubby.worker.disk;
 import static java.util.stream.Collectors.joining;
 
 import dev.cubby.worker.linux.Descriptor;
+import dev.cubby.worker.linux.FileErrors;
 import dev.cubby.worker.linux.Namespaces;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +25,7 @@ public record Overlay(List<Path> lower, Path upper, Path work) {
     try {
       mount(target, own);
     } catch (IOException e) {
-      if (Failures.isOutOfSpace(e)) {
+      if (FileErrors.isOutOfSpace(e)) {
         return false;
       }
       throw e;

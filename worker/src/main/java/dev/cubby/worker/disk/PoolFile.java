@@ -8,6 +8,7 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.linux.Descriptor;
 import dev.cubby.worker.linux.Folders;
+import dev.cubby.worker.linux.Inode;
 import dev.cubby.worker.linux.LoopDevice;
 import dev.cubby.worker.linux.Program;
 import java.io.Closeable;
@@ -88,7 +89,10 @@ record PoolFile(Path path, Path marker, Path mountPoint) {
 
   /** Programs that copy files leave out the parts that were never written. */
   private void fillHoles() throws IOException {
-    long missing = Files.size(path) - Folders.usedBytes(path);
+    long missing;
+    try (Inode file = Inode.open(path)) {
+      missing = file.status().size() - file.status().usedBytes();
+    }
     if (missing <= 0) {
       return;
     }

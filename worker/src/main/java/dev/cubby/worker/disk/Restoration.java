@@ -3,6 +3,7 @@ package dev.cubby.worker.disk;
 import dev.cubby.worker.linux.Inode;
 import dev.cubby.worker.linux.LiveWalk;
 import dev.cubby.worker.linux.Replica;
+import dev.cubby.worker.linux.Status;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.stream.LongStream;
@@ -38,8 +39,8 @@ final class Restoration implements LiveWalk.Visitor {
 
   @Override
   public boolean visit(Inode source) throws IOException {
-    Inode.Status status = source.status();
-    if (status.kind() == Inode.Kind.FOLDER) {
+    Status status = source.status();
+    if (status.isFolder()) {
       replica.enter(source);
     } else if (hasSeveralNames(status.number())) {
       twins.copy(source, Long.toString(status.number()));
@@ -55,7 +56,7 @@ final class Restoration implements LiveWalk.Visitor {
   }
 
   @Override
-  public void leave(Inode.Status folder) throws IOException {
+  public void leave(Status folder) throws IOException {
     replica.leave(folder);
   }
 

@@ -4,6 +4,7 @@ import dev.cubby.core.runtime.Snapshots.Outcome;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.worker.linux.Inode;
 import dev.cubby.worker.linux.LiveWalk;
+import dev.cubby.worker.linux.Status;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
@@ -37,9 +38,9 @@ final class Survey implements LiveWalk.Visitor {
 
   @Override
   public boolean visit(Inode inode) throws IOException {
-    Inode.Status status = inode.status();
+    Status status = inode.status();
     fingerprint.visit(inode);
-    if (status.kind() == Inode.Kind.FILE
+    if (status.type() == Status.Type.FILE
         && (earlier == null || !earlier.hasCopy(status))
         && (status.links() == 1 || twins.add(status.number()))) {
       bytes += status.usedBytes();
@@ -48,7 +49,7 @@ final class Survey implements LiveWalk.Visitor {
   }
 
   @Override
-  public void leave(Inode.Status folder) {
+  public void leave(Status folder) {
     fingerprint.leave(folder);
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cubby.core.id.Ids;
 import dev.cubby.worker.linux.Inode;
 import dev.cubby.worker.linux.LiveWalk;
+import dev.cubby.worker.linux.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -37,10 +38,10 @@ record Trace(Path folder) {
 
     @Override
     public boolean visit(Inode inode) throws IOException {
-      Inode.Status status = inode.status();
+      Status status = inode.status();
       add(inode.name());
       // A mount or a mere look can move the change time of folders and whiteouts.
-      if (status.kind() == Inode.Kind.FOLDER) {
+      if (status.isFolder()) {
         add(List.of(status.mode(), status.uid(), status.gid(), status.modified()).toString());
         for (String name : inode.attributeNames()) {
           if (!Volume.isBookkeeping(name)) {
@@ -56,7 +57,7 @@ record Trace(Path folder) {
     }
 
     @Override
-    public void leave(Inode.Status folder) {
+    public void leave(Status folder) {
       add("/");
     }
 
@@ -89,25 +90,25 @@ record Trace(Path folder) {
     return Files.exists(restored.folder) ? restored : in(snapshot);
   }
 
-  static String key(Inode.Status file) {
+  static String key(Status file) {
     return file.number() + "-" + file.changed();
   }
 
   /** A file with several names is not, as each snapshot would add as many to its count of links. */
-  static boolean canShare(Inode.Status file) {
-    return file.kind() == Inode.Kind.FILE && file.links() == 1;
+  static boolean canShare(Status file) {
+    return file.type() == Status.Type.FILE && file.links() == 1;
   }
 
   Inode createIndex() throws IOException {
     return Inode.open(Files.createDirectories(index()));
   }
 
-  boolean hasCopy(Inode.Status file) {
+  boolean hasCopy(Status file) {
     return canShare(file) && Files.exists(index().resolve(key(file)));
   }
 
   /** The snapshot's copy of a file that has not changed since, for the caller to close. */
-  Optional<Inode> copyOf(Inode.Status file) throws IOException {
+  Optional<Inode> copyOf(Status file) throws IOException {
     try {
       return hasCopy(file) ? Optional.of(Inode.open(index().resolve(key(file)))) : Optional.empty();
     } catch (IOException e) {

@@ -8,23 +8,30 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 
 /** Answers questions from the trees of btrfs, whose layout is in {@code linux/btrfs_tree.h}. */
-final class Trees {
+public final class Trees {
   /**
    * A subvolume, as of the last commit.
    *
    * @param generation the last transaction that changed it
    * @param shared whether it is a snapshot, or has ever had one
+   * @param source the UUID of the subvolume of which it is a snapshot; zero if it is none
+   * @param createdIn the transaction that made it
    */
-  record Root(long generation, boolean shared) {}
+  public record Root(long generation, boolean shared, UUID uuid, UUID source, long createdIn) {}
 
   private static final long ROOT_TREE = 1;
   private static final long DEVICE_TREE = 4;
+  private static final long UUID_TREE = 9;
   private static final long ONLY_DEVICE = 1;
   private static final long ORPHANS = -5;
   private static final int ROOT_GENERATION = 160;
   private static final int ROOT_LAST_SNAPSHOT = 200;
+  private static final int ROOT_UUID = 247;
+  private static final int ROOT_SOURCE_UUID = 263;
+  private static final int ROOT_CREATED_IN = 303;
   private static final int DEVICE_EXTENT_LENGTH = 24;
   private static final int EXTENT_KIND = 20;
   private static final int EXTENT_ADDRESS = 21;
@@ -37,11 +44,25 @@ final class Trees {
 
   private Trees() {}
 
-  static Optional<Root> root(Btrfs btrfs, long subvolume) throws IOException {
+  public static Optional<Root> root(Btrfs btrfs, long subvolume) throws IOException {
     return Optional.ofNullable(Items.of(btrfs, ROOT_TREE, subvolume, Items.ROOT).next())
         .map(Item::data)
-        .map(
-            root -> new Root(root.getLong(ROOT_GENERATION), root.getLong(ROOT_LAST_SNAPSHOT) != 0));
+        .map(root ->
+            new Root(
+                root.getLong(ROOT_GENERATION),
+                root.getLong(ROOT_LAST_SNAPSHOT) != 0,
+                uuid(root, ROOT_UUID),
+                uuid(root, ROOT_SOURCE_UUID),
+                root.getLong(ROOT_CREATED_IN)));
+  }
+
+  /** Finds a subvolume by a UUID from another {@link Root}. */
+  public static Optional<Root> root(Btrfs btrfs, UUID uuid) throws IOException {
+    Btrfs.Key key =
+        new Btrfs.Key(
+            uuid.getMostSignificantBits(), Items.UUID_OF_SUBVOLUME, uuid.getLeastSignificantBits());
+    Item id = Items.between(btrfs, UUID_TREE, key, key).next();
+    return id == null ? Optional.empty() : root(btrfs, id.data().getLong(0));
   }
 
   /**
@@ -83,5 +104,9 @@ final class Trees {
       end = part.key().offset() + part.data().getLong(DEVICE_EXTENT_LENGTH);
     }
     return end;
+  }
+
+  private static UUID uuid(ByteBuffer data, int at) {
+    return new UUID(data.getLong(at), data.getLong(at + Long.BYTES));
   }
 }

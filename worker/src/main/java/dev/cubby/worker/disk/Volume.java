@@ -3,6 +3,7 @@ package dev.cubby.worker.disk;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Inode;
+import dev.cubby.worker.linux.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -65,9 +66,9 @@ record Volume(Path folder) {
   boolean isBlank(int firstHostId) throws IOException {
     try (Inode root = Inode.open(upper());
         Stream<Path> entries = Files.list(upper())) {
-      Inode.Status status = root.status();
+      Status status = root.status();
       return entries.findAny().isEmpty()
-          && (status.mode() & 07777) == ROOT_MODE
+          && status.mode() == ROOT_MODE
           && status.uid() == firstHostId
           && status.gid() == firstHostId
           && root.attributeNames().stream()

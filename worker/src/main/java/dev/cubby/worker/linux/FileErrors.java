@@ -43,9 +43,16 @@ public final class FileErrors {
         && Set.of(Errno.ENOTTY, Errno.EINVAL, Errno.EOPNOTSUPP).contains(call.errno());
   }
 
+  /** The JDK and other programs give no number, only its words. */
   public static boolean isOutOfSpace(IOException failure) {
     return failure instanceof SystemCallException call
-        && (call.errno() == Errno.ENOSPC || call.errno() == EDQUOT);
+        ? call.errno() == Errno.ENOSPC || call.errno() == EDQUOT
+        : String.valueOf(failure.getMessage()).contains(Libc.describe(Errno.ENOSPC));
+  }
+
+  /** For a lack of space that the kernel did not report as one. */
+  public static IOException outOfSpace(String action) {
+    return new SystemCallException(action, Errno.ENOSPC);
   }
 
   /** Throws the failure unless it is one of those expected. */

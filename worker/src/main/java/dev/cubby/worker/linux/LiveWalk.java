@@ -28,7 +28,7 @@ public final class LiveWalk implements Closeable {
     boolean visit(Inode inode) throws IOException;
 
     /** All in the latest unfinished folder has been visited. */
-    default void leave(Inode.Status folder) throws IOException {}
+    default void leave(Status folder) throws IOException {}
   }
 
   private static final int MAX_DEPTH = 50_000;
@@ -38,7 +38,7 @@ public final class LiveWalk implements Closeable {
   private static final int NAME = 19;
 
   /** A folder on the way down, and where the listing of its parent goes on after it. */
-  private record Level(String name, Inode.Status status, long nextInParent) {}
+  private record Level(String name, Status status, long nextInParent) {}
 
   private final Inode root;
   private final List<Level> levels = new ArrayList<>();
@@ -86,7 +86,7 @@ public final class LiveWalk implements Closeable {
           if (child != null && !visitor.visit(child)) {
             return false;
           }
-          if (child != null && child.status().kind() == Inode.Kind.FOLDER) {
+          if (child != null && child.status().isFolder()) {
             descend(child);
           }
         }
@@ -129,8 +129,7 @@ public final class LiveWalk implements Closeable {
   private static @Nullable Inode expect(Optional<Inode> found, Level level) throws IOException {
     Inode inode = found.orElse(null);
     if (inode == null
-        || (inode.status().number() == level.status().number()
-            && inode.status().kind() == Inode.Kind.FOLDER)) {
+        || (inode.status().number() == level.status().number() && inode.status().isFolder())) {
       return inode;
     }
     inode.close();
@@ -170,6 +169,6 @@ public final class LiveWalk implements Closeable {
     }
     next = unread.get(JAVA_LONG, NEXT_OFFSET);
     unread = unread.asSlice(unread.get(JAVA_SHORT, RECORD_LENGTH));
-    return Inode.text(name, length);
+    return Raw.of(name, 0, length);
   }
 }

@@ -32,7 +32,6 @@ public final class OpenFolder implements Closeable {
   private static final long RESOLVE_NO_SYMLINKS_BENEATH = 0x04 | 0x08;
   private static final long RESOLVE_NO_MAGICLINKS_IN_ROOT = 0x02 | 0x10;
   private static final int OPEN_ATTEMPTS = 100;
-  private static final int STATX_BASIC_STATS = 0x7ff;
   private static final int SEEK_SET = 0;
   private static final int PATH_MAX = 4096;
   private static final int LISTING_BYTES = 16 << 10;
@@ -70,12 +69,7 @@ public final class OpenFolder implements Closeable {
   }
 
   public Status status(String name) throws IOException {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment statx = arena.allocate(Status.STATX_BYTES, Long.BYTES);
-      Libc.call(
-          "statx", descriptor, Raw.bytes(name), AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS, statx);
-      return Status.of(statx);
-    }
+    return Status.of(descriptor, name, AT_SYMLINK_NOFOLLOW);
   }
 
   public String linkTarget(String name) throws IOException {

@@ -49,32 +49,32 @@ public final class Replica implements Closeable {
     String name = source.name().isEmpty() ? rootName : source.name();
     budget.spend(INODE_BYTES);
     remove(name);
-    Libc.call("mkdirat", folder.descriptor(), Inode.bytes(name), 0700);
+    Libc.call("mkdirat", folder.descriptor(), Raw.bytes(name), 0700);
     moveTo(name);
     copyAttributes(source, folder);
   }
 
   /** Gives the present folder its times, which its content has changed, and goes up. */
-  public void leave(Inode.Status source) throws IOException {
+  public void leave(Status source) throws IOException {
     setTimes(".", source);
     moveTo("..");
   }
 
   /** Copies anything but a folder, and returns the copy for the caller to close. */
   public Inode copy(Inode source) throws IOException {
-    Inode.Status status = source.status();
-    byte[] name = Inode.bytes(source.name());
+    Status status = source.status();
+    byte[] name = Raw.bytes(source.name());
     budget.spend(INODE_BYTES);
     remove(source.name());
-    if (status.kind() == Inode.Kind.LINK) {
-      Libc.call("symlinkat", Inode.bytes(source.linkTarget()), folder.descriptor(), name);
+    if (status.type() == Status.Type.SYMBOLIC_LINK) {
+      Libc.call("symlinkat", Raw.bytes(source.linkTarget()), folder.descriptor(), name);
     } else {
       // Device 0 is a whiteout, and gives access to nothing.
-      Libc.call("mknodat", folder.descriptor(), name, status.mode() & ~07777, 0);
+      Libc.call("mknodat", folder.descriptor(), name, status.type().bits, 0);
     }
     Inode copy = child(source.name());
     try {
-      if (status.kind() == Inode.Kind.FILE && status.sizeBytes() > 0) {
+      if (status.type() == Status.Type.FILE && status.size() > 0) {
         copyContent(source, copy);
       }
       copyAttributes(source, copy);
@@ -103,11 +103,11 @@ public final class Replica implements Closeable {
         Set.of(Errno.ENOENT),
         "faccessat",
         folder.descriptor(),
-        Inode.bytes(name),
+        Raw.bytes(name),
         0,
         AT_SYMLINK_NOFOLLOW)) {
       Path aside = folder.descriptor().pathForOthers().resolve(Ids.randomText(24));
-      Libc.call("renameat", folder.descriptor(), Inode.bytes(name), folder.descriptor(), aside);
+      Libc.call("renameat", folder.descriptor(), Raw.bytes(name), folder.descriptor(), aside);
       Folders.delete(aside);
     }
   }
@@ -121,7 +121,7 @@ public final class Replica implements Closeable {
       Libc.call("sync_file_range", from, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE_AND_WRITE);
       cloning = cloning && Libc.attempt(CANNOT_CLONE, "ioctl", to, FICLONE, from);
       if (!cloning) {
-        copyData(from, to, source.status().sizeBytes());
+        copyData(from, to, source.status().size());
       }
     }
   }
@@ -152,14 +152,14 @@ public final class Replica implements Closeable {
 
   /** In this order, because a change of owner clears the setuid bit and a file's capabilities. */
   private static void copyAttributes(Inode source, Inode copy) throws IOException {
-    Inode.Status status = source.status();
+    Status status = source.status();
     Path path = copy.descriptor().path();
     Libc.call("chown", path, status.uid(), status.gid());
-    if (status.kind() != Inode.Kind.LINK) {
+    if (status.type() != Status.Type.SYMBOLIC_LINK) {
       for (String inherited : INHERITED) {
         Libc.attempt(NO_ATTRIBUTE, "removexattr", path, inherited);
       }
-      Libc.call("chmod", path, status.mode() & 07777);
+      Libc.call("chmod", path, status.mode());
     }
     for (String name : source.attributeNames()) {
       String value = source.attribute(name).orElse(null);
@@ -169,14 +169,14 @@ public final class Replica implements Closeable {
     }
   }
 
-  private void setTimes(String name, Inode.Status status) throws IOException {
+  private void setTimes(String name, Status status) throws IOException {
     Instant accessed = status.accessed();
     Instant modified = status.modified();
     long[] times = {
       accessed.getEpochSecond(), accessed.getNano(),
       modified.getEpochSecond(), modified.getNano()
     };
-    Libc.call("utimensat", folder.descriptor(), Inode.bytes(name), times, AT_SYMLINK_NOFOLLOW);
+    Libc.call("utimensat", folder.descriptor(), Raw.bytes(name), times, AT_SYMLINK_NOFOLLOW);
   }
 
   private void moveTo(String name) throws IOException {

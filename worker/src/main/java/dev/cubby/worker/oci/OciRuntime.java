@@ -18,6 +18,7 @@ import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.disk.Disk;
 import dev.cubby.worker.disk.LocalDisks;
+import dev.cubby.worker.linux.FileErrors;
 import dev.cubby.worker.linux.PinnedProcess;
 import java.io.Closeable;
 import java.io.IOException;
@@ -295,7 +296,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
 
   private static CubbyException failure(String action, SandboxId id, IOException cause) {
     LOG.error("Could not {} {}.", action, id, cause);
-    if (String.valueOf(cause.getMessage()).contains("No space left on device")) {
+    if (FileErrors.isOutOfSpace(cause)) {
       return new CubbyException(
           ErrorCode.NO_CAPACITY,
           "Could not %s the sandbox %s: Cubby's machine is out of space.".formatted(action, id),
