@@ -66,7 +66,9 @@ final class Duties implements Executor, AutoCloseable {
 
   /** A refusal from the worker or a guest is routine: the duty comes round again. */
   private static void report(Throwable failure) {
-    if (failure instanceof CubbyException || failure instanceof RejectedExecutionException || Thread.currentThread().isInterrupted()) {
+    if (failure instanceof CubbyException
+        || failure instanceof RejectedExecutionException
+        || Thread.currentThread().isInterrupted()) {
       LOG.debug("Background work was put off", failure);
     } else {
       LOG.error("Background work failed", failure);

@@ -43,7 +43,8 @@ final class WorkspaceRoutes {
         Route.of(
                 "POST /v1/workspaces/{workspace}/archive",
                 "archiveWorkspace",
-                "Compress a retained workspace and free its disk. Safe to repeat. Needs the scope admin.")
+                "Compress a retained workspace and free its disk. Safe to repeat. Needs the scope"
+                    + " admin.")
             .query(Patience.class)
             .returns(
                 Workspace.class,
