@@ -41,6 +41,7 @@ final class Worker implements AutoCloseable {
       LocalDisks disks = new LocalDisks(installation, settings, images);
       parts.push(disks);
       snapshots = new LocalSnapshots(disks);
+      images.keep(snapshots::needs);
       OciRuntime runtime = new OciRuntime(installation, settings, disks, images);
       parts.push(runtime);
       prepareImages.accept(images);

@@ -1,15 +1,20 @@
 package dev.cubby.worker;
 
+import static dev.cubby.worker.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Changes;
+import dev.cubby.core.runtime.Images;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.core.runtime.StoredImage;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.image.ImageStore;
 import dev.cubby.worker.layer.Tar;
 import dev.cubby.worker.linux.Folders;
@@ -19,7 +24,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -65,6 +72,43 @@ final class DirectContentsTest extends ContentsContract {
   }
 
   @Test
+  void anImportIsChargedForTheImagesFilesThatItsLinksCopy() throws IOException {
+    byte[] layer = new Tar().hardLink("one", "usr/bin/bash").hardLink("two", "one").bytes();
+    Path rootfs = new ImageStore(machine.installation()).rootfs(machine.slim());
+    long size = Files.size(rootfs.resolve("usr/bin/bash"));
+
+    assertRefused(ErrorCode.TOO_LARGE, () -> importOver(machine.slim(), size, layer));
+    importOver(machine.slim(), size * 3 / 2, layer);
+  }
+
+  @Test
+  void anImageStaysWhileASnapshotOrADiskLiesOverIt() throws IOException {
+    Images images = seams().images();
+    ImageDigest image =
+        images.derive(
+            machine.slim(),
+            Map.of(),
+            new ByteArrayInputStream(new Tar().file("mark", 0644, "").bytes()));
+    Predicate<StoredImage> isIt = stored -> stored.digest().equals(image);
+    Instant addedAt = images.stored().stream().filter(isIt).findAny().orElseThrow().addedAt();
+    SnapshotId snapshot = importOver(image, 1 << 20, new Tar().bytes());
+    DiskId disk = DiskId.random();
+
+    images.delete(image, addedAt);
+    seams().snapshots().restore(snapshot, disk);
+    seams().snapshots().delete(snapshot);
+    images.delete(image, addedAt);
+    assertThat(images.stored()).anyMatch(isIt);
+
+    seams().disks().delete(disk);
+    TestMachine.eventually()
+        .untilAsserted(() -> {
+          images.delete(image, addedAt);
+          assertThat(images.stored()).noneMatch(isIt);
+        });
+  }
+
+  @Test
   void aSnapshotMovesToAnInstallationWithOtherIds(@TempDir Path data) throws IOException {
     SnapshotId snapshot =
         after(
@@ -103,5 +147,11 @@ final class DirectContentsTest extends ContentsContract {
       Teardown.run(other);
       Folders.delete(other.run());
     }
+  }
+
+  private SnapshotId importOver(ImageDigest image, long maxBytes, byte[] layer) throws IOException {
+    SnapshotId snapshot = SnapshotId.random();
+    seams().contents().importLayer(snapshot, image, maxBytes, new ByteArrayInputStream(layer));
+    return snapshot;
   }
 }

@@ -2,6 +2,7 @@ package dev.cubby.core.oci;
 
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Blueprint;
+import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.io.BufferedInputStream;
@@ -76,8 +77,8 @@ public final class OciImage {
     }
     if (root.plainDigests().size() != layers.size()) {
       throw Documents.damaged(
-          "The image has %d layers, and its config lists %d."
-              .formatted(layers.size(), root.plainDigests().size()));
+          "The image has %s, and its config lists %d."
+              .formatted(Texts.count(layers.size(), "layer"), root.plainDigests().size()));
     }
     return new OciImage(source, config, layers, root.plainDigests());
   }
@@ -163,15 +164,9 @@ public final class OciImage {
         "Use an image, not another kind of artifact such as a chart or a signature.");
   }
 
-  private final class Chain extends InputStream {
+  private final class Chain extends BulkStream {
     private final Deque<Descriptor> waiting = new ArrayDeque<>(layers);
     private @Nullable InputStream current;
-
-    @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return readNBytes(one, 0, 1) == 0 ? -1 : Byte.toUnsignedInt(one[0]);
-    }
 
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.security.MessageDigest;
 
 /** Passes a blob on, and throws in place of its last bytes if its size or digest is wrong. */
-public final class VerifiedStream extends InputStream {
+public final class VerifiedStream extends BulkStream {
   private final InputStream blob;
   private final Descriptor expected;
   private final MessageDigest hash = Digests.begin();
@@ -15,12 +15,6 @@ public final class VerifiedStream extends InputStream {
   public VerifiedStream(InputStream blob, Descriptor expected) {
     this.blob = blob;
     this.expected = expected;
-  }
-
-  @Override
-  public int read() throws IOException {
-    byte[] one = new byte[1];
-    return readNBytes(one, 0, 1) == 0 ? -1 : Byte.toUnsignedInt(one[0]);
   }
 
   @Override

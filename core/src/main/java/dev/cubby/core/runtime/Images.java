@@ -51,8 +51,9 @@ public interface Images {
   List<String> pack(ImageDigest image, OutputStream layer) throws IOException;
 
   /**
-   * Deletes an image that no disk or snapshot needs. Does nothing if it is missing, comes with
-   * Cubby, is being read by a call, or has been added again since {@code addedAt}.
+   * Deletes an image. Does nothing if it is missing, comes with Cubby, lies under a disk or
+   * snapshot of this machine, is being read by a call, or has been added again since {@code
+   * addedAt}.
    */
   @Slow(minutes = Slow.COPYING)
   void delete(ImageDigest image, Instant addedAt);

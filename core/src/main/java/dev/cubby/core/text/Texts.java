@@ -41,6 +41,11 @@ public final class Texts {
     return text;
   }
 
+  /** Such as {@code 1 path} or {@code 2 paths}, for a noun whose plural adds an s. */
+  public static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
   /** A size as people write it, such as {@code 256 MiB}. */
   public static String bytes(long count) {
     List<String> units = List.of("bytes", "KiB", "MiB", "GiB", "TiB");

@@ -57,7 +57,7 @@ final class HardLinks {
     return earlier;
   }
 
-  private static String key(Status status) {
+  static String key(Status status) {
     return status.inode().device() + ":" + status.inode().number();
   }
 }

@@ -30,7 +30,7 @@ public final class Layers {
    * for becomes nobody, without setuid or setgid. After a failure the root is fit only to delete.
    *
    * @param allowance is charged the plain archive's length, at least a disk block for each file,
-   *     folder and hole, and the size of each earlier file that gets a hard link
+   *     link, folder and hole, and the size of each earlier file that gets a hard link
    * @throws LayerException if the layer is damaged, leaves its root, or is too large. Any other
    *     {@link IOException} is the stream's own or the machine's.
    */

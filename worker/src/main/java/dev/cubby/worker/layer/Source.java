@@ -1,5 +1,6 @@
 package dev.cubby.worker.layer;
 
+import dev.cubby.core.oci.BulkStream;
 import dev.cubby.core.oci.Compression;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A layer's tar archive, decompressed and charged to an allowance. A failure of the given stream
  * stays what it was, and any other is the layer's. Closing this leaves the given stream open.
  */
-final class Source extends InputStream {
+final class Source extends BulkStream {
   private static final int BUFFER_BYTES = 256 << 10;
 
   private final Given given;
@@ -59,11 +60,6 @@ final class Source extends InputStream {
   }
 
   @Override
-  public int read() throws IOException {
-    return readOne(this);
-  }
-
-  @Override
   public int read(byte[] bytes, int offset, int length) throws IOException {
     int count;
     try {
@@ -92,12 +88,7 @@ final class Source extends InputStream {
         : LayerException.invalid("it is damaged (%s)".formatted(failure.getMessage()));
   }
 
-  private static int readOne(InputStream stream) throws IOException {
-    byte[] one = new byte[1];
-    return stream.readNBytes(one, 0, 1) == 0 ? -1 : Byte.toUnsignedInt(one[0]);
-  }
-
-  private static final class Given extends InputStream {
+  private static final class Given extends BulkStream {
     private final InputStream layer;
     private @Nullable IOException failure;
     private boolean begun;
@@ -105,11 +96,6 @@ final class Source extends InputStream {
 
     Given(InputStream layer) {
       this.layer = layer;
-    }
-
-    @Override
-    public int read() throws IOException {
-      return readOne(this);
     }
 
     @Override

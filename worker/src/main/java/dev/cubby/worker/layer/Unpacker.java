@@ -8,6 +8,7 @@ import dev.cubby.worker.linux.ConfinedTree;
 import dev.cubby.worker.linux.ConfinedTree.Attributes;
 import dev.cubby.worker.linux.FileErrors;
 import dev.cubby.worker.linux.OpenFile;
+import dev.cubby.worker.linux.Status;
 import dev.cubby.worker.linux.Xattrs;
 import java.io.IOException;
 import java.time.Instant;
@@ -34,6 +35,11 @@ final class Unpacker {
   /** Whiteouts act on the layers below only, wherever they stand in their own. */
   private final Fingerprints own;
 
+  /**
+   * The files over a block that have been charged. By inode, as a path can come to lead elsewhere.
+   */
+  private final Fingerprints charged;
+
   Unpacker(TarReader tar, ConfinedTree tree, IdShift ids, Allowance allowance, HeapShare heap) {
 
     this.tar = tar;
@@ -41,6 +47,7 @@ final class Unpacker {
     this.ids = ids;
     this.allowance = allowance;
     this.own = new Fingerprints(heap);
+    this.charged = new Fingerprints(heap);
   }
 
   /** The attributes of a folder that has no entry of its own. */
@@ -116,9 +123,18 @@ final class Unpacker {
 
   /** In an overlay, a link to a file of the image copies that file up. */
   private void link(String path, String existing) throws IOException {
-    if (!existing.equals(path)) {
-      tree.hardLink(path, existing);
-      // Through a symbolic link, a path of this layer can come to lead to a file of the image.
+    allowance.chargeBytes(DISK_BLOCK_BYTES);
+    if (existing.equals(path)) {
+      return;
+    }
+    Status file = tree.status(existing);
+    boolean copied = file.size() > DISK_BLOCK_BYTES && !charged.contains(HardLinks.key(file));
+    if (copied) {
+      allowance.chargeBytes(file.size());
+    }
+    tree.hardLink(path, existing);
+    if (copied) {
+      charged.add(HardLinks.key(tree.status(path)));
       allowance.requireRoom();
     }
   }
@@ -138,6 +154,9 @@ final class Unpacker {
     }
     if (written < entry.size()) {
       file.setSize(entry.size());
+    }
+    if (entry.size() > DISK_BLOCK_BYTES) {
+      charged.add(HardLinks.key(file.status()));
     }
   }
 

@@ -109,6 +109,13 @@ public final class ConfinedTree implements AutoCloseable {
     }
   }
 
+  /** A link at the path's end is not followed. */
+  public Status status(String path) throws IOException {
+    try (OpenFolder parent = root.resolve(folderOf(path))) {
+      return parent.status(nameOf(path));
+    }
+  }
+
   /** Removes what is at a path, if anything, except what is spared and the folders that hold it. */
   public void remove(String path, Spared spared) throws IOException {
     OpenFolder parent;

@@ -22,7 +22,7 @@ public final class Inode implements Closeable {
   private static final int O_PATH = 0x200000;
   private static final int O_NOFOLLOW =
       System.getProperty("os.arch").equals("aarch64") ? 0x8000 : 0x20000;
-  private static final int AT_EMPTY_PATH = 0x1000;
+  static final int AT_EMPTY_PATH = 0x1000;
   private static final int MAX_LINK_BYTES = 4096;
   private static final int MAX_ATTRIBUTE_BYTES = 64 << 10;
 

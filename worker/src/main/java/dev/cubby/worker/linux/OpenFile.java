@@ -52,6 +52,10 @@ public final class OpenFile implements Closeable {
     }
   }
 
+  public Status status() throws IOException {
+    return Status.of(descriptor, "", Inode.AT_EMPTY_PATH);
+  }
+
   public void setSize(long size) throws IOException {
     Libc.call("ftruncate", descriptor, size);
   }

@@ -237,6 +237,26 @@ class LayersTest {
   }
 
   @Test
+  void chargesForHardLinks() throws IOException {
+    Tar links = new Tar().file("file", 0644, "");
+    for (int link = 0; link < 300; link++) {
+      links.hardLink("l" + link, "file");
+    }
+    assertRefused(ErrorCode.TOO_LARGE, links.bytes(), 1 << 20);
+  }
+
+  @Test
+  void chargesOnceForALinkedFileOfItsOwnOrOfALayerBelow() throws IOException {
+    String large = "x".repeat(600 << 10);
+    apply(new Tar().file("below/a", 0644, large).hardLink("b", "below/a").bytes(), 1 << 20);
+    apply(new Tar().hardLink("c", "below/a").hardLink("d", "c").bytes(), 1 << 20);
+
+    Tar disguised =
+        new Tar().file("own/a", 0644, "").symbolicLink("own", "below").hardLink("e", "own/a");
+    assertRefused(ErrorCode.TOO_LARGE, disguised.bytes(), 512 << 10);
+  }
+
+  @Test
   void writesSmallSparseFilesWithoutTheirHoles() throws Exception {
     run("mkdir made; cd made; echo a > one; truncate -s 1M one; truncate -s 60K two");
 
