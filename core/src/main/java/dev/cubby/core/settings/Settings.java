@@ -82,8 +82,8 @@ public final class Settings {
       define(
           "idle.freeze",
           "10m",
-          Values::duration,
-          "An idle sandbox is frozen after this: it keeps its memory and gets no CPU.");
+          Values::durationOrNever,
+          "An idle sandbox is frozen after this, or never: it keeps its memory and gets no CPU.");
   public static final Setting<Duration> BACKGROUND_HOLD =
       define(
           "idle.background",
@@ -94,8 +94,9 @@ public final class Settings {
       define(
           "idle.park",
           "24h",
-          Values::duration,
-          "An idle sandbox is parked after this: it keeps its files and loses its processes.");
+          Values::durationOrNever,
+          "An idle sandbox is parked after this, or never: it keeps its files and loses its"
+              + " processes.");
   public static final Setting<Duration> SHELL_IDLE =
       define(
           "idle.shell",

@@ -1,5 +1,6 @@
 package dev.cubby.core.settings;
 
+import dev.cubby.core.text.TimeSpans;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.time.Duration;
@@ -16,6 +17,9 @@ import java.util.stream.Stream;
 final class Values {
   private static final Pattern QUANTITY =
       Pattern.compile("(\\d{1,12}(?:\\.\\d{1,6})?)\\s*([a-z]*)");
+
+  /** Longer than any wait, yet safe to add to a time or take from one. */
+  private static final Duration NEVER = Duration.ofDays(36_500);
 
   private Values() {}
 
@@ -53,23 +57,20 @@ final class Values {
   }
 
   static Duration duration(String text) {
-    return Duration.ofMillis(
-        scaled(
-            text,
-            Map.of(
-                "ms",
-                1L,
-                "s",
-                1000L,
-                "m",
-                60_000L,
-                "min",
-                60_000L,
-                "h",
-                3_600_000L,
-                "d",
-                86_400_000L),
-            "a time above 0 with its unit (ms, s, m, h or d), such as 45s"));
+    Duration time = TimeSpans.parse(text);
+    if (time.isZero()) {
+      throw new IllegalArgumentException("a time above 0");
+    }
+    return time;
+  }
+
+  /** For a timer that can be turned off. */
+  static Duration durationOrNever(String text) {
+    try {
+      return text.strip().equalsIgnoreCase("never") ? NEVER : duration(text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("never, or " + e.getMessage(), e);
+    }
   }
 
   static boolean flag(String text) {

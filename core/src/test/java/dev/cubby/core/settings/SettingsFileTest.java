@@ -8,6 +8,7 @@ import dev.cubby.sdk.CubbyException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -78,6 +79,28 @@ class SettingsFileTest {
     assertThatThrownBy(() -> load("port = 8000\n" + line))
         .hasMessageContainingAll("cubby.conf, line 2", message)
         .isInstanceOfSatisfying(CubbyException.class, e -> assertThat(e.next()).contains(next));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2w, P14D", "5 minutes, PT5M", "1m, PT1M", "1.5 Hours, PT90M", "250MS, PT0.25S"})
+  void aTimeIsReadAsPeopleWriteIt(String text, Duration time) throws IOException {
+    assertThat(load("artifact.keep = " + text).get(Settings.ARTIFACT_KEEP)).isEqualTo(time);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1M, months", "1 month, its unit", "30, its unit", "0s, above 0", "never, its unit"})
+  void aDoubtfulTimeIsRefused(String text, String next) {
+    assertThatThrownBy(() -> load("artifact.keep = " + text))
+        .isInstanceOfSatisfying(CubbyException.class, e -> assertThat(e.next()).contains(next));
+  }
+
+  @Test
+  void theIdleTimersCanBeTurnedOff() throws IOException {
+    Settings settings = load("idle.freeze = never\nidle.park = Never");
+
+    assertThat(settings.get(Settings.FREEZE_AFTER))
+        .isEqualTo(settings.get(Settings.PARK_AFTER))
+        .isGreaterThan(Duration.ofDays(10_000));
   }
 
   @Test
