@@ -54,7 +54,7 @@ for (const revision of revisions) {
         [1, 1, 1, 1, 1, 1, 1, 0, 1, 1],
       );
       const { patch } = await agent.call(TOOL, { id: forks[7], action: "diff" });
-      assert.match(patch, /^\+\+\+ b\/workspace\/answer\n@@.*\n-0\n\+7\n$/m);
+      assert.match(patch, /^\+\+\+ b\/answer\n@@.*\n-0\n\+7\n$/m);
       assert.equal((await agent.run(id, "cat answer")).stdout, "0\n");
     });
 

@@ -114,7 +114,7 @@ class CheckpointTest extends UndoFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"git apply -p2", "patch -p2 --binary --batch"})
+  @ValueSource(strings = {"git apply", "patch -p1 --binary --batch"})
   void aDiffsPatchTurnsTheOldFilesIntoTheNew(String apply) {
     String before =
         step("""
@@ -145,7 +145,8 @@ class CheckpointTest extends UndoFixture {
     sandbox().park();
 
     assertThat(sandbox().diff(null))
-        .isEqualTo(new Diff(1, List.of("/workspace/binary"), List.of(), List.of(), "", false));
+        .isEqualTo(
+            new Diff(1, List.of("/workspace/binary"), List.of(), List.of(), "", null, false));
     assertThat(sandbox().status().status()).isEqualTo(SandboxStatus.PARKED);
   }
 

@@ -70,6 +70,18 @@ class CliUndoTest extends UndoFixture {
   }
 
   @Test
+  void aPatchHoldsNothingFromOutsideTheSandboxsDirectory() {
+    run("echo in > file; echo out > /etc/foo; mkdir /workspace2; echo out > /workspace2/foo");
+    run("mkdir .git; echo out > .git/foo");
+
+    Outcome patch = cubby.run("diff", id, "--patch").succeeded();
+
+    assertThat(patch.stdout()).contains("+++ b/file\n").doesNotContain("foo");
+    assertThat(patch.stderr()).contains("outsidePatch");
+    assertThat(sandbox().diff(null).outsidePatch()).contains("+++ /etc/foo\n", "/workspace2/foo");
+  }
+
+  @Test
   void anIncompletePatchIsAFailure() {
     run("seq 9000 > long");
     Outcome patch = cubby.run("diff", id, "-p");

@@ -44,6 +44,10 @@ class RewindTest extends UndoFixture {
         .isEqualTo(
             new FileChanges(List.of("/etc/issue"), List.of(), List.of("/workspace/file"), 2));
 
+    assertThat(sandbox().checkpoints(null).checkpoints())
+        .filteredOn(checkpoint -> checkpoint.id().equals(rewound.undo()))
+        .singleElement()
+        .matches(undo -> undo.stepId() == null);
     sandbox().rewind(rewound.undo());
     assertThat(run("cat file; test ! -e /etc/issue")).isEqualTo("work\n");
   }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "diff",
     description = "Show what has changed on a sandbox's disk since a checkpoint.",
-    footer = {"  cubby diff dev", "  cubby diff dev prepared --patch | git apply -p2"})
+    footer = {"  cubby diff dev", "  cubby diff dev prepared --patch | git apply"})
 final class DiffCommand extends ClientCommand {
   @Mixin SandboxArgument target = new SandboxArgument();
 
@@ -31,7 +31,8 @@ final class DiffCommand extends ClientCommand {
   @Option(
       names = {"-p", "--patch"},
       description =
-          "Print a patch of the text files, and not the paths. Exits with 7 if it is incomplete.")
+          "Print a patch of the text files in /workspace (or the image's own directory), and not"
+              + " the paths. Exits with 7 if it is incomplete.")
   boolean patch;
 
   @Mixin Output output = new Output();
@@ -58,6 +59,11 @@ final class DiffCommand extends ClientCommand {
       Output.line(Printable.lines(diff.patch()));
     } else {
       Output.STDOUT.write(diff.patch().getBytes(UTF_8));
+    }
+    if (diff.outsidePatch() != null) {
+      Output.remark(
+          "Text files in .git or outside the sandbox's directory changed too, and are not in this"
+              + " patch. --json shows them as outsidePatch.");
     }
     if (diff.truncated()) {
       throw new CubbyException(

@@ -192,7 +192,9 @@ class CheckpointsTest extends CoreFixture {
     machine.snapshots.costly = true;
     String skipped = step("one");
     assertThat(status(sandbox).checkpointNote()).contains("got no checkpoint");
-    assertThat(refusal(() -> rewind(skipped)).message()).contains("has no checkpoint");
+    assertThat(refusal(() -> rewind(skipped)).message()).contains("has no checkpoint", "last step");
+    step("one and a half");
+    assertThat(refusal(() -> rewind(skipped)).message()).doesNotContain("last step");
 
     machine.snapshots.costly = false;
     step("two");

@@ -84,7 +84,7 @@ final class FakeSnapshots implements Snapshots, SnapshotContents {
     return before.equals(after)
         ? new Changes(List.of(), 0, 0, 0, 0, false)
         : new Changes(
-            List.of(new Changes.Change(Changes.Kind.MODIFIED, "/file", before, after)),
+            List.of(new Changes.Change(Changes.Kind.MODIFIED, "/workspace/file", before, after)),
             0,
             1,
             0,

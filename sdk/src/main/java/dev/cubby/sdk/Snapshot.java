@@ -14,7 +14,7 @@ public record Snapshot(
     @Doc("False if other steps ran meanwhile, so that it may hold some of their changes too.")
         boolean exact,
     @Nullable String sandboxId,
-    @Doc("The step after which it was taken; for a rewind's, just before it.")
+    @Doc("The step just after which it was taken. Absent for the one that undoes a rewind.")
         @Nullable String stepId,
     @Doc("What that step did.") @Nullable String summary,
     @Doc("How many paths that step changed, once known.") @Nullable Long changedFiles,

@@ -116,7 +116,8 @@ public final class Checkpoints {
     SandboxRow sandbox = sandboxes.settled(caller, reference);
     String since = checkpoint(checkpoint);
     SnapshotId from = since == null ? moments.start(sandbox) : moments.find(caller, sandbox, since);
-    return Differences.diff(live.since(sandbox, from, DIFF_PATHS, DIFF_TEXT_BYTES), PATCH_LENGTH);
+    return Differences.diff(
+        live.since(sandbox, from, DIFF_PATHS, DIFF_TEXT_BYTES), sandbox.directory(), PATCH_LENGTH);
   }
 
   /**
@@ -136,8 +137,8 @@ public final class Checkpoints {
     if (Objects.equals(request.dryRun(), true)) {
       FileChanges changes = Differences.paths(live.since(sandbox, target, DRY_RUN_PATHS, 0));
       String loss =
-          "All running processes. %d changed paths would be put back, which another rewind could undo."
-              .formatted(changes.total());
+          "All running processes. %s would be put back, which another rewind could undo."
+              .formatted(Texts.count(changes.total(), "changed path"));
       return new RewindResult(
           sandbox.id().value(),
           sandbox.status(),

@@ -8,8 +8,10 @@ import dev.cubby.sdk.Diff;
 import dev.cubby.sdk.FileChanges;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,21 +52,33 @@ final class Differences {
         changes.added() + changes.modified() + changes.deleted());
   }
 
-  /** A file's patch is whole or left out, so that what is there can be applied. */
-  static Diff diff(Changes changes, int maxPatchLength) {
+  /**
+   * A file's patch is whole or left out, so that what is there can be applied. Files outside {@code
+   * directory} are kept apart, or applying it would put /etc/hosts into someone's project. So are
+   * git's own files, which git apply refuses and which can name commands for git to run.
+   */
+  static Diff diff(Changes changes, String directory, int maxPatchLength) {
     FileChanges paths = paths(changes);
+    String prefix = directory.replaceFirst("/*$", "/");
     StringBuilder patch = new StringBuilder();
+    StringBuilder outside = new StringBuilder();
     boolean truncated = changes.textLeftOut() || paths.total() > changes.listed().size();
-    Comparator<Changes.Change> workFirst =
-        Comparator.comparing(change -> !change.path().startsWith("/workspace/"));
+    Predicate<Changes.Change> isWork =
+        change ->
+            change.path().startsWith(prefix)
+                && !(change.path() + "/").toLowerCase(Locale.ROOT).contains("/.git/");
+    Comparator<Changes.Change> workFirst = Comparator.comparing(change -> !isWork.test(change));
     for (Changes.Change change : changes.listed().stream().sorted(workFirst).toList()) {
       String before = change.before();
       String after = change.after();
       if (before != null && after != null && !before.equals(after)) {
+        boolean inside = isWork.test(change);
+        String path = inside ? change.path().substring(prefix.length()) : change.path();
         Optional<String> text =
-            UnifiedDiff.of(change, before, after)
-                .filter(each -> patch.length() + each.length() <= maxPatchLength);
-        text.ifPresent(patch::append);
+            UnifiedDiff.of(change.kind(), path, before, after)
+                .filter(
+                    each -> patch.length() + outside.length() + each.length() <= maxPatchLength);
+        text.ifPresent((inside ? patch : outside)::append);
         truncated |= text.isEmpty();
       }
     }
@@ -74,6 +88,7 @@ final class Differences {
         paths.modified(),
         paths.deleted(),
         patch.toString(),
+        outside.isEmpty() ? null : outside.toString(),
         truncated);
   }
 

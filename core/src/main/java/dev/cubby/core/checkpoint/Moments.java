@@ -70,7 +70,9 @@ final class Moments {
     SnapshotId snapshot = after.snapshot();
     if (!after.recorded()) {
       throw CubbyException.notFound(
-          "Step %s has no checkpoint. %s".formatted(after.step(), whyNone(sandbox)).strip(),
+          "Step %s has no checkpoint. %s"
+              .formatted(after.step(), whyNone(sandbox, after.step()))
+              .strip(),
           sandbox.disk().workspace() == null
               ? "List the checkpoints and choose one of those, or the first step for the sandbox as"
                   + " it started."
@@ -80,6 +82,18 @@ final class Moments {
       throw SnapshotTable.gone(snapshot);
     }
     return snapshot;
+  }
+
+  /** The sandbox's note is about its last step, and says nothing of an earlier one. */
+  private String whyNone(SandboxRow sandbox, StepId step) {
+    boolean last =
+        store
+            .read(db -> StepDisks.latest(db, sandbox.id(), Long.MAX_VALUE))
+            .filter(latest -> latest.step().equals(step))
+            .isPresent();
+    return last || !sandbox.disk().checkpoints()
+        ? whyNone(sandbox)
+        : "Cubby leaves one out if taking it fails or would be slow.";
   }
 
   static String whyNone(SandboxRow sandbox) {

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Writes one file's change as a patch, with its path counted from the root. */
+/** Writes one file's change as a patch. */
 final class UnifiedDiff {
   private static final int CONTEXT_LINES = 3;
 
@@ -22,17 +22,18 @@ final class UnifiedDiff {
 
   private UnifiedDiff() {}
 
-  /** Empty if the texts are too long to compare. */
-  static Optional<String> of(Changes.Change change, String beforeText, String afterText) {
+  /** Empty if the texts are too long to compare. A relative path gets git's a/ and b/. */
+  static Optional<String> of(Changes.Kind kind, String path, String beforeText, String afterText) {
     List<String> before = lines(beforeText);
     List<String> after = lines(afterText);
     if (before.size() + after.size() > MAX_LINES) {
       return Optional.empty();
     }
+    boolean absolute = path.startsWith("/");
     List<String> lines =
         UnifiedDiffUtils.generateUnifiedDiff(
-            change.kind() == Changes.Kind.ADDED ? null : quoted("a" + change.path()),
-            change.kind() == Changes.Kind.DELETED ? null : quoted("b" + change.path()),
+            kind == Changes.Kind.ADDED ? null : quoted(absolute ? path : "a/" + path),
+            kind == Changes.Kind.DELETED ? null : quoted(absolute ? path : "b/" + path),
             before,
             Patch.generate(
                 before,

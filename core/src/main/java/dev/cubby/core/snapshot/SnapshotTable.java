@@ -281,7 +281,7 @@ public final class SnapshotTable {
         SnapshotRow.Kind.valueOf(row.text("kind")) == SnapshotRow.Kind.AUTOMATIC,
         !Objects.equals(row.flagOrNull("exact"), false),
         row.textOrNull("sandbox_id"),
-        row.textOrNull("step_id"),
+        ofRewind ? null : row.textOrNull("step_id"),
         ofRewind ? "The disk just before a rewind" : row.textOrNull("summary"),
         ofRewind ? null : row.numberOrNull("changed_files"),
         row.json("image", Image.class).name(),

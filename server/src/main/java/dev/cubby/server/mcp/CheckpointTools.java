@@ -129,7 +129,7 @@ final class CheckpointTools {
         - save: take a checkpoint now. With a name it is a snapshot, which outlives the sandbox and \
         which sandbox_start can start from. With checkpoint too, it names that earlier one.
         - diff: the paths added, modified and deleted since checkpoint (at most 200), and a patch \
-        of the text files (at most 32 KiB).
+        of the text files (at most 32 KiB), with those outside /workspace in outsidePatch.
         - rewind: put the whole disk back. To undo a step, pass the stepId of the one before it; \
         the first step in sandbox_status is the sandbox as it started. The id stays, and every \
         process ends, so start servers again. To undo the rewind, rewind to the undo that it returns.
