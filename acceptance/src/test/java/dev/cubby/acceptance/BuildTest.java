@@ -113,6 +113,20 @@ class BuildTest extends SandboxFixture {
   }
 
   @Test
+  void aFailedBuildSaysWhatItDeletedAndHowToGetItBack() {
+    assertThat(build(request("false")).message()).doesNotContain("deleted");
+    assertThat(cubby.run("build", id, "--out", "src", "--", "false").stderr())
+        .contains("deleted what out names: /workspace/src.", "No checkpoint");
+
+    id = start(StartRequest.builder().checkpoints(true));
+    String sources = exec(ExecRequest.shell(SOURCES)).stepId();
+    assertThat(build(request("true").out("src")).message())
+        .contains("deleted what out names: /workspace/src.", "rewind to step " + sources);
+    sandbox().rewind(sources);
+    assertThat(run("cat src/a")).isEqualTo("one\n");
+  }
+
+  @Test
   void aRefusedBuildDeletesNothing() {
     assertThat(refusal(() -> build(request("true").out("."))).message()).contains("not inside");
     assertThat(refusal(() -> build(request("true").dir("lib"))).message()).contains("/lib");

@@ -90,9 +90,8 @@ final class BuildCommand extends ClientCommand implements PassesExitCode {
     if (output.json) {
       boolean reused = Objects.equals(begun.reused(), true);
       Output.line(Printable.json(build.await(Duration.ZERO).withReused(reused)));
-    } else if (ended.status() == ProcessStatus.EXITED
-        && !ended.outOfMemory()
-        && ended.message() != null) {
+    } else if (ended.message() != null
+        && (ended.timedOut() || (ended.status() == ProcessStatus.EXITED && !ended.outOfMemory()))) {
       Output.remark(ended.message());
     }
     return Foreground.exitCode(ended);

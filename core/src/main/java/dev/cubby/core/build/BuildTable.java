@@ -151,6 +151,11 @@ final class BuildTable {
     db.execute("DELETE FROM builds WHERE blob_id = ?", blob);
   }
 
+  /** The place of a command's step in its sandbox's timeline. */
+  static long ordinal(Sql db, ProcessId process) {
+    return db.select("SELECT ordinal FROM processes WHERE id = ?", process).one(Row::asNumber);
+  }
+
   /** An earlier step that may still write. Servers and shells would be there for ever. */
   static Optional<String> openStepBefore(Sql db, ProcessId process) {
     return db.select(

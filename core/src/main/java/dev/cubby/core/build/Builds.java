@@ -6,6 +6,7 @@ import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.call.Variables;
+import dev.cubby.core.guest.GuestFiles;
 import dev.cubby.core.guest.GuestTrees;
 import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.id.BlobId;
@@ -118,7 +119,7 @@ public final class Builds {
     Instant now = context.now();
     try {
       String inputs = Inputs.read(sandbox.guest().trees(user), layout, now, READ_PATIENCE).sha256();
-      return new Run(row.id(), user, layout, inputs, now, null);
+      return new Run(row.id(), user, layout, inputs, now, null, List.of());
     } catch (CubbyException e) {
       if (e.code() == ErrorCode.UNAVAILABLE || e.code() == ErrorCode.CONFLICT) {
         throw e;
@@ -126,7 +127,7 @@ public final class Builds {
       String obstacle =
           "its inputs could not all be read. %s Pass a smaller dir, or exclude more."
               .formatted(e.getMessage());
-      return new Run(row.id(), user, layout, "", now, obstacle);
+      return new Run(row.id(), user, layout, "", now, obstacle, List.of());
     }
   }
 
@@ -176,10 +177,27 @@ public final class Builds {
         .build();
   }
 
+  /** Whatever hides a path is reported when it is deleted. */
+  private static boolean exists(GuestFiles files, String path) {
+    try {
+      files.stat(path);
+      return true;
+    } catch (CubbyException e) {
+      if (e.code() == ErrorCode.UNAVAILABLE) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
   private Harness harness(Running sandbox, String key, Run run) {
     return new Harness() {
       @Override
       public void before(ProcessId id) {
+        GuestFiles files = sandbox.guest().files(run.user());
+        Run begun =
+            run.deleting(
+                run.layout().absoluteOut().stream().filter(path -> exists(files, path)).toList());
         store.change(db -> {
           SandboxTable.touch(db, run.sandbox(), context.now()); // Also locks its row.
           BuildTable.twin(db, run.sandbox(), key)
@@ -191,8 +209,8 @@ public final class Builds {
               });
           Run judged =
               BuildTable.openStepBefore(db, id)
-                  .map(step -> run.hinderedBy(Harvest.overlap(step)))
-                  .orElse(run);
+                  .map(step -> begun.hinderedBy(Harvest.overlap(step)))
+                  .orElse(begun);
           BuildTable.begin(
               db,
               id,

@@ -34,9 +34,8 @@ public final class Cache {
     if (dryRun) {
       BuildCache usage = usage(caller);
       wouldLose =
-          "The outputs of %d cached build%s (%s). No sandbox's files would change."
-              .formatted(
-                  usage.builds(), usage.builds() == 1 ? "" : "s", Texts.bytes(usage.bytes()));
+          "The outputs of %s (%s). No sandbox's files would change."
+              .formatted(Texts.count(usage.builds(), "cached build"), Texts.bytes(usage.bytes()));
     } else {
       store.change(db -> BuildTable.dropAll(db, caller.project()));
       deleteDropped();

@@ -11,7 +11,9 @@ import dev.cubby.core.process.Logs;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.snapshot.SnapshotTable;
 import dev.cubby.core.step.NewStep;
+import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -58,6 +60,7 @@ final class Harvest implements Harness {
     try {
       obstacle =
           failure(exit)
+              .map(failure -> failure + loss(id, build.run()))
               .or(() -> Optional.ofNullable(build.run().obstacle()))
               .or(() -> laterStep(id));
       if (obstacle.isEmpty()) {
@@ -87,6 +90,27 @@ final class Harvest implements Harness {
     return exit.code() == 0 ? Optional.empty() : Optional.of("it failed.");
   }
 
+  /** For a build that did not make its outputs again: someone may have named sources as out. */
+  private String loss(ProcessId id, Run run) {
+    if (run.deleted().isEmpty()) {
+      return "";
+    }
+    String remedy =
+        store
+            .read(db ->
+                StepDisks.latest(db, run.sandbox(), BuildTable.ordinal(db, id) - 1)
+                    .filter(StepDisks.After::recorded)
+                    .filter(before ->
+                        before.snapshot() == null
+                            || SnapshotTable.find(db, before.snapshot()).isPresent()))
+            .map(before -> "To get that back, rewind to step %s.".formatted(before.step()))
+            .orElse(
+                "No checkpoint was taken just before, so only an earlier checkpoint or your own"
+                    + " copy can bring that back.");
+    return " Before it ran, Cubby deleted what out names: %s. %s"
+        .formatted(Texts.abbreviate(String.join(", ", run.deleted()), 500), remedy);
+  }
+
   private Optional<String> laterStep(ProcessId id) {
     return store.read(db -> BuildTable.stepAfter(db, id)).map(Harvest::overlap);
   }
@@ -109,7 +133,7 @@ final class Harvest implements Harness {
       Allowance allowance = new Allowance(MAX_OUTPUT_FILES, limit, PATIENCE);
       stored = parcels.write(build.blob(), trees, run.layout(), allowance, log);
     } catch (CubbyException e) {
-      return Optional.of(unsaved(e));
+      return Optional.of(unsaved(e) + (e.code() == ErrorCode.NOT_FOUND ? loss(id, run) : ""));
     }
     if (stored.bytes() > limit) {
       return Optional.of("it is larger than build.cache, %s.".formatted(Texts.bytes(limit)));

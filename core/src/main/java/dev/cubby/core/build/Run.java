@@ -2,6 +2,7 @@ package dev.cubby.core.build;
 
 import dev.cubby.core.id.SandboxId;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param inputs their fingerprint at {@code began}; empty if they could not be read
  * @param obstacle why it cannot be cached, if that was known from the start
+ * @param deleted the paths of {@code out} that held something before it
  */
 record Run(
     SandboxId sandbox,
@@ -16,9 +18,14 @@ record Run(
     Layout layout,
     String inputs,
     Instant began,
-    @Nullable String obstacle) {
+    @Nullable String obstacle,
+    List<String> deleted) {
 
   Run hinderedBy(String reason) {
-    return new Run(sandbox, user, layout, inputs, began, reason);
+    return new Run(sandbox, user, layout, inputs, began, reason, deleted);
+  }
+
+  Run deleting(List<String> paths) {
+    return new Run(sandbox, user, layout, inputs, began, obstacle, paths);
   }
 }

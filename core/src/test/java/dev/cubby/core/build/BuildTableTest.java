@@ -23,7 +23,13 @@ class BuildTableTest {
   private static final long LIMIT = 25;
   private static final Run RUN =
       new Run(
-          SandboxId.random(), "0", Layout.of("/w", List.of(), List.of()), "", Instant.EPOCH, null);
+          SandboxId.random(),
+          "0",
+          Layout.of("/w", List.of(), List.of()),
+          "",
+          Instant.EPOCH,
+          null,
+          List.of());
 
   private long seconds;
 
