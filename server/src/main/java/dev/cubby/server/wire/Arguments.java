@@ -23,13 +23,15 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A call's arguments, read leniently. Clients send numbers, flags, lists and objects as strings,
- * and unused options as null or blank; each value is converted by its declared type. An unknown
- * name is refused, since ignoring it could drop a limit that the caller meant to set.
+ * one string for a list of them, and unused options as null or blank; each value is converted by
+ * its declared type. An unknown name is refused, since ignoring it could drop a limit that the
+ * caller meant to set.
  */
 public final class Arguments {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(\\d{1,30}(\\.\\d{0,30})?|\\.\\d{1,30})([eE][+-]?\\d{1,2})?");
+  private static final Pattern LIST_START = Pattern.compile("\\[\\s*([\"']|]$)");
 
   /** Each tiny value costs far more memory as a node than as text. */
   private static final JsonMapper PARSER =
@@ -119,6 +121,9 @@ public final class Arguments {
       case Kind.Choice(List<String> names) -> NODES.stringNode(choice(name, value, names));
       case Kind.Sequence(Type item) -> {
         ArrayNode items = NODES.arrayNode();
+        if (item == String.class && value.isString() && !looksLikeAList(value)) {
+          yield items.add(value);
+        }
         unwrap(name, value, JsonNode::isArray, "a list")
             .forEach(each -> items.add(convert(name, item, each)));
         yield items;
@@ -174,6 +179,11 @@ public final class Arguments {
       // Refused below, like any other wrong value.
     }
     throw wrong(name, value, expected);
+  }
+
+  /** Also one that is badly written, but not a name such as {@code [id].js}. */
+  private static boolean looksLikeAList(JsonNode text) {
+    return LIST_START.matcher(word(text)).lookingAt();
   }
 
   private static String word(JsonNode value) {

@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cubby.sdk.BuildRequest;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.EditRequest;
 import dev.cubby.sdk.ExecRequest;
+import dev.cubby.sdk.Json;
 import dev.cubby.sdk.TerminalSize;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -30,6 +33,16 @@ class ArgumentsTest {
                 .env(Map.of("PORT", "3000"))
                 .terminal(new TerminalSize(24, 80))
                 .build());
+  }
+
+  @Test
+  void oneStringIsAListOfOne() {
+    assertThat(out("dist")).containsExactly("dist");
+    assertThat(out("[id].js")).containsExactly("[id].js");
+    assertThat(out("2025")).containsExactly("2025");
+    assertThat(out(" [\"a\", \"b\"]")).containsExactly("a", "b");
+    assertThat(out("[]")).isEmpty();
+    assertThatThrownBy(() -> out("['a', 'b']")).hasMessageStartingWith("out cannot be");
   }
 
   @Test
@@ -64,6 +77,12 @@ class ArgumentsTest {
         .hasMessageContaining("Token count");
     assertThatThrownBy(() -> parse("[".repeat(100_000)))
         .hasMessageStartingWith("The request is not JSON");
+  }
+
+  private static List<String> out(String text) {
+    return Arguments.parse(
+            BuildRequest.class, Json.MAPPER.writeValueAsBytes(Map.of("cmd", "make", "out", text)))
+        .out();
   }
 
   private static ExecRequest parse(String json) {
