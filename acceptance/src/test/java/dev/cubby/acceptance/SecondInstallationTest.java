@@ -98,7 +98,12 @@ class SecondInstallationTest extends ImageFixture {
     source.stop();
     Path file = folder.resolve("prepared.tar");
 
-    assertThat(other.run("snapshot", "export", "prepared", file.toString()).succeeded().stderr())
+    Files.writeString(file, "mine");
+    assertThat(other.run("snapshot", "export", "prepared", file.toString()).stderr())
+        .contains("--force");
+    assertThat(file).hasContent("mine");
+    assertThat(
+            other.run("snapshot", "export", "-f", "prepared", file.toString()).succeeded().stderr())
         .contains("left out", "/.wh.odd");
     cubby.run("snapshot", "import", "moved", file.toString()).succeeded();
 

@@ -5,10 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cubby.acceptance.TestInstallation.Part;
 import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.SpaceReport;
 import dev.cubby.sdk.StartRequest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,6 +50,10 @@ class ToolchainTest extends SandboxFixture {
     assertThat(cubby.run("toolchain", "ls").succeeded().stdout())
         .containsPattern("beta +owner +slim\\+alpha\\+beta, slim\\+beta +The second\\.")
         .containsPattern("go +Cubby");
+    assertThat(cubby.client().space().uses())
+        .filteredOn(use -> use.kind() == SpaceReport.Kind.IMAGES && "default".equals(use.project()))
+        .singleElement()
+        .matches(images -> images.count() >= 2);
 
     String key = cubby.client().createKey(new KeyRequest("k", null, "no-toolchains")).secret();
     try (CubbyClient other = CubbyClient.create(cubby.url(), key)) {
@@ -64,6 +70,7 @@ class ToolchainTest extends SandboxFixture {
     recipe("broken", "seq 5000\nls /no/such\necho unreached");
     Problem problem = refusal(() -> start(with("broken").waitUpTo(PATIENCE)));
 
+    assertThat(problem.code()).isEqualTo(ErrorCode.INVALID);
     assertThat(problem.message())
         .contains("exited with 2", "5000", "/no/such")
         .doesNotContain("unreached");

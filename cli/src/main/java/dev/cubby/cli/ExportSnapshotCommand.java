@@ -7,9 +7,11 @@ import dev.cubby.sdk.SnapshotExport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import org.apache.commons.io.input.ProxyInputStream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -29,8 +31,13 @@ final class ExportSnapshotCommand extends ClientCommand {
   @Parameters(
       index = "1",
       paramLabel = "FILE",
-      description = "The file to write or replace, once it is whole; - for standard output.")
+      description = "The file to write, once it is whole; - for standard output.")
   String file = "";
+
+  @Option(
+      names = {"-f", "--force"},
+      description = "Replace the file if it exists.")
+  boolean force;
 
   @Override
   int run(CubbyClient cubby) throws IOException {
@@ -44,6 +51,12 @@ final class ExportSnapshotCommand extends ClientCommand {
     if (Files.exists(target) && !Files.isRegularFile(target)) {
       throw CubbyException.invalid(
           file + " is a folder, a pipe or a device.", "Name a file, or - for standard output.");
+    }
+    if (!force && Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "Nothing was exported: " + file + " exists.",
+          "Name another file, or pass --force to replace it.");
     }
     try (Staging staging = new Staging(target);
         InputStream archive = open(cubby)) {

@@ -1,7 +1,5 @@
 package dev.cubby.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.cubby.core.oci.Reference;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyClient;
@@ -167,9 +165,9 @@ final class ImageCommand {
     @Override
     int run(CubbyClient cubby) throws IOException {
       Removal removal = dryRun ? cubby.images().removeDryRun(name) : cubby.images().remove(name);
-      output.print(
-          removal,
-          () -> Printable.line(requireNonNullElse(removal.wouldLose(), removal.id() + " removed")));
+      String outcome =
+          dryRun ? " stays. Removing it would lose: " + removal.wouldLose() : " removed";
+      output.print(removal, () -> Printable.line(removal.id() + outcome));
       return 0;
     }
   }

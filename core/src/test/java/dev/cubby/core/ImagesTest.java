@@ -183,8 +183,9 @@ class ImagesTest extends CoreFixture {
                 refusal(() -> core.images().remove(stranger, "app", false)),
                 refusal(() -> core.images().pulls().await(stranger, pull.id(), 0.0))))
         .allMatch(problem -> problem.code() == ErrorCode.NOT_FOUND);
-    assertThat(core.images().usedBytes(stranger.project())).isZero();
-    assertThat(core.images().usedBytes(agent.project())).isEqualTo(LAYER.length());
+    assertThat(core.images().usedBytes(stranger.project())).isEmpty();
+    assertThat(core.images().usedBytes(agent.project()).values())
+        .containsExactly((long) LAYER.length());
   }
 
   @Test
@@ -194,7 +195,7 @@ class ImagesTest extends CoreFixture {
         .isEqualTo(ErrorCode.FORBIDDEN);
     assertThat(refusal(() -> pull(agent, "slim")).message()).contains("comes with Cubby");
     restartWith(Map.of("image.max-count", "1"));
-    assertThat(refusal(() -> pull(agent, "second")).message()).contains("limit of 1 images");
+    assertThat(refusal(() -> pull(agent, "second")).message()).contains("limit of 1 image.");
     restartWith(Map.of("image.max-size", "5"));
     assertThat(refusal(() -> pull(agent, "app")).code()).isEqualTo(ErrorCode.TOO_LARGE);
     restartWith(Map.of("disk.reserve", "1000000 GiB"));

@@ -11,6 +11,7 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExposeRequest;
@@ -112,7 +113,7 @@ public final class ExposedPorts implements AutoCloseable {
     if (MappingTable.count(db, caller.project()) >= limit) {
       throw new CubbyException(
           ErrorCode.NO_CAPACITY,
-          "This project is at its limit of %d exposed ports.".formatted(limit),
+          "This project is at its limit of %s.".formatted(Texts.count(limit, "exposed port")),
           "End a sandbox whose ports are no longer needed. The owner can raise expose.max-ports.");
     }
     if (!MappingTable.insert(db, bound)) {

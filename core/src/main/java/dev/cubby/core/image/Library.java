@@ -10,6 +10,7 @@ import dev.cubby.core.runtime.Images;
 import dev.cubby.core.runtime.StoredImage;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Sql;
+import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ImageInfo;
@@ -94,7 +95,7 @@ record Library(Context context, Images images) {
     if (ImageTable.countOthers(db, project, name.toString()) >= most) {
       throw new CubbyException(
           ErrorCode.NO_CAPACITY,
-          "This project is at its limit of %d images.".formatted(most),
+          "This project is at its limit of %s.".formatted(Texts.count(most, "image")),
           "Remove one with cubby image rm. The owner can raise image.max-count.");
     }
   }

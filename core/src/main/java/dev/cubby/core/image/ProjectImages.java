@@ -24,9 +24,11 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -136,16 +138,15 @@ public final class ProjectImages {
   }
 
   /**
-   * The space of the images that the project refers to in any way, each counted once. Those that
-   * come with Cubby are left out.
+   * The size of each image that the project refers to in any way. Those that come with Cubby are
+   * left out.
    */
-  public long usedBytes(ProjectId project) {
+  public Map<ImageDigest, Long> usedBytes(ProjectId project) {
     Set<ImageDigest> own = new HashSet<>(store.read(db -> ImageTable.referenced(db, project)));
     images.list().forEach(image -> own.remove(image.digest()));
     return images.stored().stream()
         .filter(image -> own.contains(image.digest()))
-        .mapToLong(StoredImage::bytes)
-        .sum();
+        .collect(Collectors.toMap(StoredImage::digest, StoredImage::bytes));
   }
 
   private ImageList listOf(List<ImageInfo> listed) {

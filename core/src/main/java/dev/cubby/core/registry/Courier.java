@@ -144,6 +144,14 @@ final class Courier implements AutoCloseable {
               "%s has no address".formatted(Texts.abbreviate(String.valueOf(e.getMessage()), 100));
           case ConnectException _ -> "the connection was refused, or has no route";
           case InterruptedIOException _ -> "it took too long to answer";
+          // The JDK has no exception of its own for an answer that is no TLS record.
+          case SSLException e
+              when String.valueOf(e.getMessage()).matches("(?i).*unrecognized SSL message.*") -> {
+            next =
+                "The owner can allow that by adding http://%s to the setting image.private-registries."
+                    .formatted(endpoint);
+            yield "it speaks plain HTTP, with no TLS";
+          }
           case SSLException e -> {
             next =
                 "If its certificate is a company's, add the authority to this machine and restart"

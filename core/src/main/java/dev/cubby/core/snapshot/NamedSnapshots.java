@@ -83,8 +83,8 @@ public final class NamedSnapshots {
         || SnapshotTable.chargedBytes(db, project) >= maxBytes) {
       throw new CubbyException(
           ErrorCode.NO_CAPACITY,
-          "This project is at its limit of %d named snapshots or %s in all."
-              .formatted(maxCount, Texts.bytes(maxBytes)),
+          "This project is at its limit of %s or %s in all."
+              .formatted(Texts.count(maxCount, "named snapshot"), Texts.bytes(maxBytes)),
           "Delete one that is no longer needed. The owner can raise snapshot.max-count and"
               + " snapshot.max-bytes.");
     }

@@ -66,19 +66,27 @@ public final class Space {
               : disk.knownBytes();
       (disk.ofWorkspace() ? workspaces : sandboxes).add(new SpaceReport.Item(disk.owner(), bytes));
     }
-    SpaceReport.Use named = store.read(db -> SpaceTable.namedImages(db, project));
-    long imageBytes = images.usedBytes(project.id()); // Toolchains too, and what only disks pin.
+    List<SpaceReport.Item> ownImages = images(project);
     return store.read(db ->
         List.of(
             use(project.name(), SpaceReport.Kind.SANDBOXES, sandboxes),
             SpaceTable.checkpoints(db, project),
             SpaceTable.snapshots(db, project),
             use(project.name(), SpaceReport.Kind.WORKSPACES, workspaces),
-            new SpaceReport.Use(
-                project.name(), named.kind(), named.count(), imageBytes, named.largest()),
+            use(project.name(), SpaceReport.Kind.IMAGES, ownImages),
             SpaceTable.artifacts(db, project),
             SpaceTable.builds(db, project),
             SpaceTable.logs(db, project)));
+  }
+
+  /** Each once, whatever names it has. One that only disks still need goes by its digest. */
+  private List<SpaceReport.Item> images(SpaceTable.Project project) {
+    Map<ImageDigest, String> names = store.read(db -> SpaceTable.imageNames(db, project.id()));
+    return images.usedBytes(project.id()).entrySet().stream()
+        .map(image ->
+            new SpaceReport.Item(
+                names.getOrDefault(image.getKey(), image.getKey().value()), image.getValue()))
+        .toList();
   }
 
   private SpaceReport.Use builtInImages() {

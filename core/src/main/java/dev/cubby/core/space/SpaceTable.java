@@ -1,11 +1,17 @@
 package dev.cubby.core.space;
 
 import dev.cubby.core.id.DiskId;
+import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.ProjectId;
+import dev.cubby.core.runtime.Image;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.SpaceReport;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
 
 /** The SQL that adds up what the store knows of sizes. It changes nothing. */
 final class SpaceTable {
@@ -72,12 +78,21 @@ final class SpaceTable {
             + " project_id = ? AND name IS NOT NULL");
   }
 
-  static SpaceReport.Use namedImages(Sql db, Project project) {
-    return sum(
-        db,
-        project,
-        SpaceReport.Kind.IMAGES,
-        "SELECT name AS label, 1 AS things, bytes FROM images WHERE project_id = ?");
+  /** One name for each image that was pulled, loaded or built with toolchains. */
+  static Map<ImageDigest, String> imageNames(Sql db, ProjectId project) {
+    return db
+        .select(
+            """
+            SELECT image FROM images WHERE project_id = ?
+            UNION ALL SELECT image FROM toolchains WHERE project_id = ?
+            """,
+            project,
+            project)
+        .list(row -> row.json("image", Image.class))
+        .stream()
+        .collect(
+            Collectors.toMap(
+                Image::digest, Image::name, BinaryOperator.minBy(Comparator.naturalOrder())));
   }
 
   static SpaceReport.Use artifacts(Sql db, Project project) {

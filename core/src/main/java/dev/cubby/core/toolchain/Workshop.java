@@ -168,8 +168,10 @@ public final class Workshop {
           case RUNNING, STOPPED, UNKNOWN -> "ended as " + Json.name(result.status());
         };
     String ending = printable((result.stdout().strip() + "\n" + result.stderr().strip()).strip());
+    // Only a recipe that was cut off from outside is worth running again as it is.
+    boolean ranItsCourse = result.timedOut() || result.status() == ProcessStatus.EXITED;
     return new CubbyException(
-        ErrorCode.UNAVAILABLE,
+        ranItsCourse ? ErrorCode.INVALID : ErrorCode.UNAVAILABLE,
         "The toolchain %s could not be added to %s: its recipe %s. %s"
             .formatted(
                 job.recipe().name(),

@@ -61,7 +61,7 @@ final class WorkspaceTable {
         >= limit) {
       throw new CubbyException(
           ErrorCode.NO_CAPACITY,
-          "This project is at its limit of %d workspaces.".formatted(limit),
+          "This project is at its limit of %s.".formatted(Texts.count(limit, "workspace")),
           "Use one that exists. The owner can delete some, or raise workspace.max-count.");
     }
     return db.select(

@@ -2,6 +2,7 @@ package dev.cubby.core.registry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cubby.core.egress.Outbound;
 import java.io.BufferedReader;
@@ -36,6 +37,30 @@ class CourierTest {
                 "https://registry.invalid/v2/%d", port -> new Outbound.Proxied("127.0.0.1", port)))
         .startsWith("CONNECT registry.invalid:443 HTTP/1.1")
         .noneMatch(line -> line.contains("secret"));
+  }
+
+  @Test
+  void aRegistryThatSpeaksPlainHttpIsCalledSo() throws IOException {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    try (ServerSocket listener = new ServerSocket(0, 1, loopback);
+        Courier courier =
+            new Courier(
+                _ -> new Outbound.Direct(List.of(loopback)),
+                DefaultClientTlsStrategy.createDefault())) {
+      Thread.startVirtualThread(
+          new FutureTask<>(() -> {
+            try (Socket socket = listener.accept()) {
+              socket.getOutputStream().write("HTTP/1.1 400 Bad Request\r\n\r\n".getBytes(UTF_8));
+              return socket.getInputStream().readAllBytes();
+            }
+          }));
+      URI uri = URI.create("https://registry.invalid:%d/v2/".formatted(listener.getLocalPort()));
+
+      assertThatThrownBy(() -> courier.send("GET", uri, "*/*", _ -> {}))
+          .isInstanceOfSatisfying(
+              IOException.class,
+              e -> assertThat(Courier.unreachable(uri, e)).hasMessageContaining("plain HTTP"));
+    }
   }
 
   /** What a listener on loopback hears; {@code url} and {@code way} get its port. */
