@@ -47,8 +47,12 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- Much of these tests' time is waiting. Each fork has its own shared installations. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <cubby.checkout>${project.basedir}/..</cubby.checkout>
+            <!-- Java does not resolve a preview's name, so tests send it to loopback. -->
+            <jdk.httpclient.allowRestrictedHeaders>host</jdk.httpclient.allowRestrictedHeaders>
             <!-- The first installation on a machine builds the image. -->
             <junit.jupiter.execution.timeout.default>15m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>

@@ -78,8 +78,12 @@ describe("an agent's whole job", { concurrency: true }, () => {
       const log = await agent.call("sandbox_procs", { id, action: "read", bgId: server.bgId });
       assert.equal(log.stdout, stopped.stdout);
 
-      const isListed = async (all: boolean) =>
-        (await agent.call("sandbox_list", { all })).sandboxes.some((each) => each.id === id);
+      // The other tests' sandboxes can fill several pages meanwhile.
+      const isListed = async (all: boolean, cursor?: string): Promise<boolean> => {
+        const page = await agent.call("sandbox_list", { all, cursor });
+        const found = page.sandboxes.some((each) => each.id === id);
+        return found || (page.cursor !== undefined && (await isListed(all, page.cursor)));
+      };
       assert.deepEqual([await isListed(false), await isListed(true)], [false, true]);
     });
   }

@@ -7,6 +7,25 @@ export interface Sandbox {
   goal: string;
   agent: { state: string; thisConversation: boolean };
   steps: Step[];
+  webUrl: string;
+  sceneUrl: string;
+}
+
+export interface Services {
+  webUrl: string;
+  services: { name: string; state?: string; detail?: string; url: string }[];
+}
+
+export interface Entries {
+  cursor: string;
+  entries: {
+    level: string;
+    source: string;
+    message: string;
+    location?: string;
+    stack?: string;
+    count?: number;
+  }[];
 }
 
 export interface Step {
@@ -50,7 +69,7 @@ export interface Artifact {
 
 export interface Results {
   sandbox_start: Sandbox;
-  sandbox_list: { sandboxes: Sandbox[] };
+  sandbox_list: { sandboxes: Sandbox[]; cursor?: string };
   sandbox_status: Sandbox;
   sandbox_exec: Command;
   sandbox_build: Command & { reused: boolean };
@@ -85,5 +104,14 @@ export interface Results {
     wouldLose?: string;
     sandboxes: Sandbox[];
   };
+  sandbox_wire: Services & { wouldLose?: string };
+  sandbox_publish_version: { snapshot: string };
+  sandbox_versions: { versions: { label: string; gitSha?: string }[] };
+  sandbox_scene: { value?: unknown; error?: string; url: string };
+  sandbox_environments: { environments: { name: string }[] };
+  sandbox_device: { devices: { deviceId: string }[] };
+  logs_search: Entries;
+  logs_errors: Entries;
+  logs_tail: Entries;
   sandbox_stop: { status: string; wouldLose?: string };
 }

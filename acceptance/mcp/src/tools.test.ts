@@ -181,7 +181,17 @@ for (const revision of revisions) {
 
       assert.deepEqual(
         reader.tools.map((tool) => tool.name),
-        ["sandbox_list", "sandbox_status", "sandbox_procs", "sandbox_checkpoint"],
+        [
+          "sandbox_list",
+          "sandbox_status",
+          "sandbox_procs",
+          "sandbox_checkpoint",
+          "sandbox_versions",
+          "logs_search",
+          "logs_errors",
+          "logs_tail",
+          "sandbox_environments",
+        ],
       );
       assert.equal((await reader.call("sandbox_procs", { id })).processes.length, 1);
       for (const action of ["wait", "read"]) {

@@ -3,11 +3,14 @@ package dev.cubby.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.cubby.sdk.DeviceRequest;
+import dev.cubby.sdk.Environment;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Scope;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -19,7 +22,10 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** Runs the tests in {@code acceptance/mcp}, which use the official TypeScript MCP clients. */
+/**
+ * Runs the tests in {@code acceptance/mcp}, which use the official TypeScript MCP clients and
+ * Chromium.
+ */
 class McpClientsTest {
   private static final Path PACKAGE = Launcher.CHECKOUT.resolve("acceptance/mcp");
 
@@ -37,7 +43,15 @@ class McpClientsTest {
 
     String gitPort = Integer.toString(TestInstallation.freePort());
     cubby =
-        TestInstallation.start(Map.of("egress.allow-private", "host.cubby.internal:" + gitPort));
+        TestInstallation.start(
+            Map.of(
+                "egress.allow-private",
+                "host.cubby.internal:" + gitPort,
+                "preview.domain",
+                "preview.test"));
+    // The tools for these are listed only once there are any. Nothing connects to the device.
+    cubby.client().environments().set(new Environment("staging", null, null));
+    cubby.client().devices().register(new DeviceRequest("phone", "localhost:" + gitPort, null));
     String readKey = cubby.client().createKey(new KeyRequest("reader", Scope.READ, null)).secret();
     variables =
         Map.of(
@@ -72,7 +86,7 @@ class McpClientsTest {
     ProcessBuilder node =
         inPackage("node", "--enable-source-maps", "--test-reporter=spec", compiled);
     node.environment().putAll(variables);
-    Future<Outcome> outcome = threads.submit(() -> Outcome.of(node));
+    Future<Outcome> outcome = threads.submit(() -> Outcome.of(node, "", Duration.ofMinutes(8)));
     return dynamicTest(source, () -> outcome.get().succeeded());
   }
 

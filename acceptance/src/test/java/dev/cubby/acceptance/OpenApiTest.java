@@ -97,6 +97,7 @@ class OpenApiTest extends SandboxFixture {
     PortOperations.callAll(this);
     WorkspaceOperations.callAll(this);
     CheckpointOperations.callAll(this);
+    ServiceOperations.callAll(this);
     assertThat(call("stopSandbox", "?dryRun", "").get("status").asString()).isEqualTo("ready");
     call("stopSandbox", "", "");
     parameters.put(
@@ -105,9 +106,9 @@ class OpenApiTest extends SandboxFixture {
     call("listKeys", "", "");
     call("revokeKey", "", "");
 
-    // The one WebSocket is covered by the tests that attach.
+    // The tests that attach cover the one WebSocket, and those with a browser a scene.
     assertThat(operations().map(Operation::name).filter(name -> !called.contains(name)))
-        .containsExactly("attach");
+        .containsExactly("attach", "runScene");
   }
 
   @Test

@@ -22,8 +22,12 @@ record Outcome(int exitCode, String stdout, String stderr) {
     return of(command, "");
   }
 
-  /** Runs it to its end. Files stand in for pipes, so that no stream can block another. */
   static Outcome of(ProcessBuilder command, String stdin) {
+    return of(command, stdin, LIMIT);
+  }
+
+  /** Runs it to its end. Files stand in for pipes, so that no stream can block another. */
+  static Outcome of(ProcessBuilder command, String stdin, Duration limit) {
     try {
       Path in = Files.writeString(Files.createTempFile("cubby-test", ".in"), stdin);
       Path out = Files.createTempFile("cubby-test", ".out");
@@ -31,7 +35,7 @@ record Outcome(int exitCode, String stdout, String stderr) {
       try {
         command.redirectInput(in.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
         Process process = command.start();
-        if (!process.waitFor(LIMIT)) {
+        if (!process.waitFor(limit)) {
           process.destroyForcibly();
           throw new AssertionError(command.command() + " did not end:\n" + text(out) + text(err));
         }

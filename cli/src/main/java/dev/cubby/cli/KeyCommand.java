@@ -40,8 +40,8 @@ final class KeyCommand {
         names = "--scope",
         paramLabel = "SCOPE",
         description =
-            "read (look), write (also use sandboxes; default), admin (also manage keys) or owner"
-                + " (also make projects).")
+            "ingest (only add log entries), read (look), write (also use sandboxes; default), admin"
+                + " (also manage keys) or owner (also make projects).")
     @Nullable Scope scope;
 
     @Option(

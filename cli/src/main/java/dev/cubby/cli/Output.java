@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cubby.sdk.Removal;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -22,6 +23,16 @@ final class Output {
   /** The text must already be {@link Printable}. */
   void print(Object value, Supplier<String> text) throws IOException {
     line(json ? Printable.json(value) : text.get());
+  }
+
+  void removal(Removal removal) throws IOException {
+    print(
+        removal,
+        () ->
+            Printable.line(
+                removal.dryRun()
+                    ? "Removing would lose: " + removal.wouldLose()
+                    : removal.id() + " removed"));
   }
 
   static void line(String text) throws IOException {

@@ -63,8 +63,15 @@ final class SandboxOptions {
           "Take a checkpoint after each step that changes the disk, so that it can be undone.")
   boolean checkpoints;
 
+  @Option(
+      names = "--environment",
+      paramLabel = "NAME",
+      description = "Give it an environment's variables and private endpoints.")
+  @Nullable String environment;
+
   StartRequest.Builder request() {
     return StartRequest.builder()
+        .environment(environment)
         .size(size)
         .memoryMiB(memoryMiB)
         .image(image)

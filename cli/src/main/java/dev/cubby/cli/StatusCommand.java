@@ -3,6 +3,7 @@ package dev.cubby.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.EnvironmentStatus;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.Step;
 import java.io.IOException;
@@ -26,7 +27,11 @@ final class StatusCommand extends ClientCommand {
   int run(CubbyClient cubby) throws IOException {
     Sandbox sandbox = target.in(cubby).status();
     output.print(
-        sandbox, () -> facts(sandbox) + steps(requireNonNullElse(sandbox.steps(), List.of())));
+        sandbox,
+        () ->
+            facts(sandbox)
+                + wiring(sandbox)
+                + steps(requireNonNullElse(sandbox.steps(), List.of())));
     return 0;
   }
 
@@ -42,6 +47,7 @@ final class StatusCommand extends ClientCommand {
             .row("Status", sandbox.status())
             .row("Image", sandbox.image())
             .row("Workspace", sandbox.workspace())
+            .row("Environment", sandbox.environment() == null ? null : sandbox.environment().name())
             .row("Checkpoints", sandbox.checkpoints() ? "automatic" : "when saved")
             .row("CPUs", limits.cpus())
             .row("Memory", usedOf(usage.memoryMiB(), limits.memoryMiB()) + " MiB")
@@ -57,6 +63,17 @@ final class StatusCommand extends ClientCommand {
         .filter(Objects::nonNull)
         .map(remark -> "\n\n" + Printable.line(remark))
         .collect(Collectors.joining("", facts, ""));
+  }
+
+  private static String wiring(Sandbox sandbox) {
+    String services =
+        sandbox.services().isEmpty() ? "" : "\n\n" + WireCommand.table(sandbox.services());
+    List<EnvironmentStatus.Connection> connections =
+        sandbox.environment() == null ? List.of() : sandbox.environment().connections();
+    Table endpoints = new Table().row("ENDPOINT", "HEALTH");
+    connections.forEach(
+        each -> endpoints.row(each.endpoint(), each.reachable() ? "reachable" : each.detail()));
+    return services + (connections.isEmpty() ? "" : "\n\n" + endpoints);
   }
 
   private static String usedOf(@Nullable Number used, long limit) {

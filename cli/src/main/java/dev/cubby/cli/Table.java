@@ -17,11 +17,20 @@ final class Table {
 
   private final List<List<String>> rows = new ArrayList<>();
 
+  private int wholeColumn = -1;
+
+  /** Never shortens the cells of one column, counted from 0, in the rows that follow. */
+  Table whole(int column) {
+    wholeColumn = column;
+    return this;
+  }
+
   /** An absent cell shows as a dash, and a moment in local time. */
   Table row(@Nullable Object... cells) {
     List<String> row = new ArrayList<>();
     for (Object cell : cells) {
-      row.add(shortened(Printable.line(text(cell))));
+      String line = Printable.line(text(cell));
+      row.add(row.size() == wholeColumn ? line : shortened(line));
     }
     rows.add(row);
     return this;

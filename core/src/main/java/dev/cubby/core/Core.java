@@ -8,14 +8,22 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.checkpoint.Checkpointer;
 import dev.cubby.core.checkpoint.Checkpoints;
 import dev.cubby.core.checkpoint.Comparer;
+import dev.cubby.core.device.Devices;
+import dev.cubby.core.egress.Switchboard;
+import dev.cubby.core.environment.Environments;
 import dev.cubby.core.expose.ExposedPorts;
 import dev.cubby.core.file.DiskQuota;
 import dev.cubby.core.file.SandboxFiles;
+import dev.cubby.core.http.Authorities;
 import dev.cubby.core.image.ImageCollector;
 import dev.cubby.core.image.ImageHost;
 import dev.cubby.core.image.ProjectImages;
 import dev.cubby.core.image.SnapshotArchives;
 import dev.cubby.core.link.Links;
+import dev.cubby.core.log.Journal;
+import dev.cubby.core.log.LogReader;
+import dev.cubby.core.preview.Pages;
+import dev.cubby.core.preview.Previews;
 import dev.cubby.core.process.Logs;
 import dev.cubby.core.process.Polls;
 import dev.cubby.core.process.Processes;
@@ -25,12 +33,16 @@ import dev.cubby.core.sandbox.Instructions;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Rests;
 import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.service.ServiceBook;
+import dev.cubby.core.service.Services;
+import dev.cubby.core.service.Versions;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.shell.Sessions;
 import dev.cubby.core.shell.ShellSandboxes;
 import dev.cubby.core.snapshot.NamedSnapshots;
 import dev.cubby.core.snapshot.SnapshotCollector;
 import dev.cubby.core.snapshot.SnapshotKeeper;
+import dev.cubby.core.sourcemap.SourceMaps;
 import dev.cubby.core.space.Space;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Hints;
@@ -81,6 +93,15 @@ public final class Core implements AutoCloseable {
   private final ExposedPorts exposedPorts;
   private final ShellSandboxes shellSandboxes;
   private final Sessions sessions;
+  private final Journal journal;
+  private final LogReader logReader;
+  private final Environments environments;
+  private final Devices devices;
+  private final Services services;
+  private final Switchboard switchboard;
+  private final Versions versions;
+  private final Previews previews;
+  private final Pages pages;
   private volatile boolean reconciled;
 
   /**
@@ -111,11 +132,15 @@ public final class Core implements AutoCloseable {
     snapshotArchives = new SnapshotArchives(context, machine, server.imageHost(), keeper);
     Instructions instructions = new Instructions(server.instructionsFile());
     toolchains = new Toolchains(context, images, server.toolchainFolder(), this::workshop);
-    sandboxes = new Sandboxes(context, machine, toolchains, keeper, instructions);
+    environments = new Environments(context);
+    ServiceBook book = new ServiceBook(context, environments);
+    sandboxes = new Sandboxes(context, machine, toolchains, keeper, instructions, book);
     reconciler = sandboxes.reconciler();
     rests = sandboxes.rests();
     quota = new DiskQuota(context, machine, rests);
-    processes = new Processes(context, sandboxes, server.machineEnv());
+    journal = new Journal(context, new SourceMaps(context));
+    logReader = new LogReader(context, journal);
+    processes = new Processes(context, sandboxes, server.machineEnv(), journal);
     logs = new Logs(context, sandboxes);
     builds = new Builds(context, sandboxes, processes, logs, blobs);
     workshop = new Workshop(context, machine, sandboxes, processes, keeper);
@@ -131,6 +156,12 @@ public final class Core implements AutoCloseable {
     shellSandboxes =
         new ShellSandboxes(context, sandboxes, rests, workspaces, exposedPorts, instructions);
     sessions = new Sessions(sandboxes, processes, new Polls(context, sandboxes));
+    devices = new Devices(context, sandboxes, processes);
+    services = new Services(context, sandboxes, book, processes.forServices(), journal);
+    switchboard = services.switchboard(new Authorities(server.imageHost().authorities()));
+    versions = new Versions(context, sandboxes, checkpoints);
+    previews = new Previews(context, book, services.dialer());
+    pages = new Pages(context, sandboxes, journal);
   }
 
   /** Closes what this server left open when it last ended, and begins the background duties. */
@@ -141,6 +172,7 @@ public final class Core implements AutoCloseable {
     archiver.recover();
     exposedPorts.converge();
     toolchains.recover();
+    pages.recover();
     exports.abandon(context.holder());
     uploads.abandon(context.holder());
     context.store().change(db -> StepTable.failAbandoned(db, context.holder()));
@@ -148,6 +180,12 @@ public final class Core implements AutoCloseable {
     duties.every(Duration.ofMillis(500), reconciler::runTimers);
     duties.every(Duration.ofMillis(500), rests::runTimers);
     duties.every(Duration.ofMillis(500), exposedPorts::converge);
+    duties.every(Duration.ofMillis(250), services::reportActivity);
+    duties.every(Duration.ofMillis(500), previews::sweep);
+    duties.every(Duration.ofMillis(200), journal::flush);
+    duties.every(Duration.ofSeconds(1), journal::reportLosses);
+    duties.every(Duration.ofSeconds(1), services::collect);
+    duties.always(services.supervisor()::run);
     duties.repeat(
         () -> {
           reconciler.reconcile();
@@ -167,6 +205,7 @@ public final class Core implements AutoCloseable {
     duties.every(collection, archiver::collect);
     duties.every(collection, builds.cache()::collect);
     duties.every(collection, toolchains::collect);
+    duties.every(collection, journal::collect);
   }
 
   public Health health() {
@@ -271,6 +310,42 @@ public final class Core implements AutoCloseable {
 
   public Sessions sessions() {
     return sessions;
+  }
+
+  public Services services() {
+    return services;
+  }
+
+  public Switchboard switchboard() {
+    return switchboard;
+  }
+
+  public Versions versions() {
+    return versions;
+  }
+
+  public Environments environments() {
+    return environments;
+  }
+
+  public Devices devices() {
+    return devices;
+  }
+
+  public Previews previews() {
+    return previews;
+  }
+
+  public Pages pages() {
+    return pages;
+  }
+
+  public Journal journal() {
+    return journal;
+  }
+
+  public LogReader logReader() {
+    return logReader;
   }
 
   /** Ends the background work. Sandboxes and their commands run on. */

@@ -89,6 +89,28 @@ public final class CubbyClient implements AutoCloseable {
     return new ArtifactClient(transport);
   }
 
+  /** The published versions of one service, or of all; newest first. */
+  public List<Version> versions(@Nullable String service) {
+    return transport
+        .get(Route.of("/v1/versions").with("service", service), VersionList.class)
+        .versions();
+  }
+
+  /** Addresses the project's environments. Makes no call. */
+  public EnvironmentClient environments() {
+    return new EnvironmentClient(transport);
+  }
+
+  /** Addresses the project's devices. Makes no call. */
+  public DeviceClient devices() {
+    return new DeviceClient(transport);
+  }
+
+  /** Addresses the project's logs. Makes no call. */
+  public LogClient logs() {
+    return new LogClient(transport);
+  }
+
   /** Where disk space goes. */
   public SpaceReport space() {
     return transport.get(Route.of("/v1/space"), SpaceReport.class);

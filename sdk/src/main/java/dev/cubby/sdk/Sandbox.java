@@ -15,6 +15,14 @@ public record Sandbox(
     @Nullable String goal,
     String image,
     @Doc("The id of the workspace that keeps its files when it ends.") @Nullable String workspace,
+    @Doc("The preview of its first web service. Anyone who has it can open it.")
+        @Nullable String webUrl,
+    @Doc("The preview of its first service.") @Nullable String sceneUrl,
+    List<Service> services,
+    @Doc("On a status call: its links to other sandboxes, and theirs to it.")
+        @Nullable List<Link> links,
+    @Doc("On a status call: its environment, if it has one.")
+        @Nullable EnvironmentStatus environment,
     @Doc("Whether each step that changes the disk gets a checkpoint.") boolean checkpoints,
     @Doc("On a status call: when steps get none all the same.") @Nullable String checkpointNote,
     @Doc("What it may use.") Resources resources,

@@ -138,6 +138,34 @@ public final class SandboxClient {
     return new ProcessClient(transport, route.slash("processes").id("process", execId));
   }
 
+  /** Addresses the sandbox's services. Makes no call. */
+  public ServiceClient services() {
+    return new ServiceClient(transport, route.slash("services"));
+  }
+
+  public Version publish(PublishRequest request) {
+    return transport.post(route.slash("versions"), request, Version.class);
+  }
+
+  /** Runs JavaScript in the preview page that a person opened last. */
+  public SceneResult scene(String js) {
+    return scene(new SceneRequest(js, null));
+  }
+
+  public SceneResult scene(SceneRequest request) {
+    return transport.post(route.slash("scene"), request, request.waitSec(), SceneResult.class);
+  }
+
+  /** Leases a device to this sandbox, and connects its adb. */
+  public DeviceList attachDevice(LeaseRequest request) {
+    return transport.post(route.slash("devices/attach"), request, DeviceList.class);
+  }
+
+  /** Safe to repeat. */
+  public DeviceList releaseDevice(LeaseRequest request) {
+    return transport.post(route.slash("devices/release"), request, DeviceList.class);
+  }
+
   /** Addresses the sandbox's exposed ports. Makes no call. */
   public PortClient ports() {
     return new PortClient(transport, route.slash("ports"));

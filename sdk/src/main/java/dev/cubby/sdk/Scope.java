@@ -2,6 +2,8 @@ package dev.cubby.sdk;
 
 /** What a key may do. Each scope includes those before it. */
 public enum Scope {
+  /** Add entries to the logs, and read nothing. */
+  INGEST,
   /** Look at the project's sandboxes, steps and logs. */
   READ,
   /** Also start, use and stop them. */

@@ -3,6 +3,7 @@ package dev.cubby.sdk;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,12 @@ public record StartRequest(
     @Doc("Environment variables for every command. They are stored as plain text.")
         @Nullable Map<String, String> env,
     @Doc(
+            "Named ports: servers to run and preview, links to other sandboxes, and more. They can"
+                + " also be added later.")
+        @Nullable List<ServiceRequest> services,
+    @Doc("One of the owner's environments, which gives variables and access to private endpoints.")
+        @Nullable String environment,
+    @Doc(
             "End the sandbox and delete its files after this many minutes with no call that acts in"
                 + " it or waits for a command. A background command alone does not keep it."
                 + " Default: never.")
@@ -76,6 +83,8 @@ public record StartRequest(
         workspace,
         requireNonNullElse(checkpoints, true),
         env,
+        services,
+        environment,
         idleTimeoutMin,
         ttlSeconds,
         waitSec);
@@ -93,6 +102,8 @@ public record StartRequest(
     private @Nullable Boolean checkpoints;
     private List<String> toolchains = List.of();
     private final Map<String, String> env = new LinkedHashMap<>();
+    private final List<ServiceRequest> services = new ArrayList<>();
+    private @Nullable String environment;
     private @Nullable Double idleTimeoutMin;
     private @Nullable Long ttlSeconds;
     private @Nullable Double waitSec;
@@ -154,6 +165,16 @@ public record StartRequest(
       return this;
     }
 
+    public Builder service(ServiceRequest service) {
+      services.add(service);
+      return this;
+    }
+
+    public Builder environment(@Nullable String environment) {
+      this.environment = environment;
+      return this;
+    }
+
     public Builder idleTimeout(@Nullable Duration timeout) {
       this.idleTimeoutMin = timeout == null ? null : Durations.minutes(timeout);
       return this;
@@ -181,6 +202,8 @@ public record StartRequest(
           workspace,
           checkpoints,
           env.isEmpty() ? null : Map.copyOf(env),
+          services.isEmpty() ? null : List.copyOf(services),
+          environment,
           idleTimeoutMin,
           ttlSeconds,
           waitSec);

@@ -10,8 +10,8 @@ public record Step(
     Instant at,
     @Doc(
             "start, exec, write, edit, upload, export, build, finish (of a long command), kill,"
-                + " save, rewind, fork, renew, expose, freeze, park, wake or stop; more may be"
-                + " added.")
+                + " save, rewind, fork, renew, expose, wire, service (Cubby ran its cmd), device,"
+                + " scene, freeze, park, wake or stop; more may be added.")
         String kind,
     String summary,
     @Nullable String note,

@@ -19,6 +19,7 @@ import dev.cubby.sdk.Problem;
 import dev.cubby.server.http.WebServer;
 import dev.cubby.server.link.LinkFront;
 import dev.cubby.server.mcp.McpFront;
+import dev.cubby.server.preview.PreviewFront;
 import dev.cubby.server.rest.RestFront;
 import dev.cubby.server.wire.Failures;
 import dev.cubby.worker.rpc.WorkerClient;
@@ -73,10 +74,16 @@ public final class ServerMain {
             WorkerClient.of(installation));
     core.keys().installOwnerKey(requireNonNull(launch.ownerKey()));
     EgressGateway.open(
-        installation.gatewaySocket(), settings, launch.mirrors(), new StoredEgressLedger(store));
+        installation.gatewaySocket(),
+        settings,
+        launch.mirrors(),
+        new StoredEgressLedger(store),
+        core.switchboard());
     core.start();
-    WebServer web = new WebServer(settings);
+    WebServer web = new WebServer(settings, launch.tls());
+    core.previews().ports().use(web.claim(core.previews().ports().wanted()));
     web.start(
+        new PreviewFront(core, web.webSockets()),
         List.of(new McpFront(core), new LinkFront(core), new RestFront(core, web.webSockets())));
   }
 }

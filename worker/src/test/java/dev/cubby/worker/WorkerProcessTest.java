@@ -196,7 +196,7 @@ final class WorkerProcessTest {
 
   private void launch(Process process, int poolSize) throws IOException {
     Map<String, String> settings = Map.of("pool.size", Integer.toString(poolSize));
-    Launch launch = new Launch(machine.installation(), settings, null, List.of(), Map.of());
+    Launch launch = new Launch(machine.installation(), settings);
     Writer input = process.outputWriter();
     input.write(Json.MAPPER.writeValueAsString(launch) + "\n");
     input.flush();

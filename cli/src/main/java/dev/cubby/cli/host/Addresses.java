@@ -14,14 +14,15 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** Where the server listens, and the URLs that follow from it. */
-record Addresses(InetAddress listen, int port, Optional<URI> publicUrl) {
+record Addresses(InetAddress listen, int port, Optional<URI> publicUrl, boolean secure) {
   static Addresses of(Settings settings) {
     String listen = settings.get(Settings.LISTEN);
     try {
       return new Addresses(
           InetAddress.getByName(listen),
           settings.get(Settings.PORT),
-          settings.get(Settings.PUBLIC_URL));
+          settings.get(Settings.PUBLIC_URL),
+          !settings.get(Settings.TLS_CERTIFICATE).isEmpty());
     } catch (UnknownHostException _) {
       throw CubbyException.invalid(
           "Cubby cannot listen on \"%s\", which is not an address.".formatted(listen),

@@ -69,6 +69,9 @@ final class Checks {
     String name = "network";
     URI url = addresses.advertised();
     boolean loopback = addresses.listen().isLoopbackAddress();
+    if (addresses.secure()) {
+      return ok(name, "Cubby serves TLS, and is reached at " + url);
+    }
     if (loopback && (addresses.publicUrl().isEmpty() || url.getScheme().equals("https"))) {
       return ok(name, "Cubby listens on this machine only, and is reached at " + url);
     }
@@ -80,7 +83,7 @@ final class Checks {
             : "Port %d is open to the network as plain HTTP, so API keys travel unencrypted."
                 .formatted(addresses.port()),
         "Unless you trust that network, listen on 127.0.0.1 behind a TLS proxy, and give the"
-            + " proxy's https URL as --public-url.");
+            + " proxy's https URL as --public-url; or set tls.certificate and tls.key.");
   }
 
   /** Whether the server and the worker answer. */

@@ -8,6 +8,7 @@ import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.settings.TlsIdentity;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Health;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -74,6 +76,7 @@ public final class UpCommand implements Callable<Integer> {
       DataDirectory directory = data.directory();
       Settings settings = directory.settingsFile().load(System.getenv(), flags);
       EgressGateway.check(settings);
+      TlsIdentity tls = TlsIdentity.read(settings, directory.path()).orElse(null);
       Addresses addresses = Addresses.of(settings);
       directory.adopt();
       try (Claim claim = claim(directory)) {
@@ -93,7 +96,11 @@ public final class UpCommand implements Callable<Integer> {
                 installation.ownerKeyFile(),
                 printsToTerminal() ? key : null);
         throw serve(
-            directory, installation, supervisor(installation, settings, key), addresses, welcome);
+            directory,
+            installation,
+            supervisor(installation, settings, key, tls),
+            addresses,
+            welcome);
       }
     } catch (IOException e) {
       throw HostFiles.failure("Cubby could not be set up", e);
@@ -135,20 +142,22 @@ public final class UpCommand implements Callable<Integer> {
     HostFiles.directory(requireNonNull(installation.gatewaySocket().getParent()), server, 0755);
   }
 
-  private static Supervisor supervisor(Installation installation, Settings settings, String key)
+  private static Supervisor supervisor(
+      Installation installation, Settings settings, String key, @Nullable TlsIdentity tls)
       throws IOException {
     Mirrors mirrors =
         Mirrors.discover(Path.of("/"), Path.of(System.getProperty("user.home")), System.getenv());
     mirrors.offer(installation.shared());
     Jvms jvms = Jvms.prepare(installation);
-    Launch worker = new Launch(installation, settings.texts(), null, List.of(), Map.of());
+    Launch worker = new Launch(installation, settings.texts());
     Launch server =
         new Launch(
             jvms.seenByServer(),
             settings.texts(),
             key,
             List.copyOf(mirrors.endpoints()),
-            mirrors.sandboxEnv());
+            mirrors.sandboxEnv(),
+            tls);
     return new Supervisor(
         new Child(Role.WORKER, installation, jvms.worker(), worker, System.err),
         new Child(Role.SERVER, installation, jvms.server(settings), server, System.err));

@@ -95,7 +95,7 @@ class SupervisorTest {
         role,
         installation,
         new ProcessBuilder("sh", "-c", script, role.marker(installation)),
-        new Launch(installation, Map.of(), null, List.of(), Map.of()),
+        new Launch(installation, Map.of()),
         new PrintStream(log, true, UTF_8));
   }
 }

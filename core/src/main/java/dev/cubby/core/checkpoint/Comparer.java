@@ -1,6 +1,7 @@
 package dev.cubby.core.checkpoint;
 
 import dev.cubby.core.call.Context;
+import dev.cubby.core.call.PerSandbox;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.Machine;

@@ -4,10 +4,10 @@ import java.io.Closeable;
 import java.time.Duration;
 
 /** Closes a channel unless it is itself closed in time, since a channel's reads have no timeout. */
-final class Deadline implements AutoCloseable {
+public final class Deadline implements AutoCloseable {
   private final Thread timer;
 
-  Deadline(Duration time, Closeable channel) {
+  public Deadline(Duration time, Closeable channel) {
     timer =
         Thread.startVirtualThread(() -> {
           try {

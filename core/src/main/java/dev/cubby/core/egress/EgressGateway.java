@@ -53,15 +53,20 @@ public final class EgressGateway implements AutoCloseable {
       Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("egress").factory());
 
   private EgressGateway(
-      Path socket, Settings settings, List<String> mirrors, EgressLedger ledger, Timing timing) {
+      Path socket,
+      Settings settings,
+      List<String> mirrors,
+      EgressLedger ledger,
+      Switchboard switchboard,
+      Timing timing) {
     this.socket = socket;
     this.ledger = ledger;
     this.timing = timing;
     EgressPolicy policy = new EgressPolicy(settings.get(Settings.EGRESS_ALLOW), mirrors);
     Router router = new Router(policy, resolver, UpstreamProxy.of(settings));
     connectionQuota = new Quota(settings.get(Settings.EGRESS_CONNECTIONS), totalConnections());
-    names = new NameService(ledger, router);
-    connections = new Connections(ledger, router, new Relay(timing.sandboxCheck()));
+    names = new NameService(ledger, switchboard, router);
+    connections = new Connections(ledger, switchboard, router, new Relay(timing.sandboxCheck()));
     listener = listen(socket);
   }
 
@@ -73,8 +78,12 @@ public final class EgressGateway implements AutoCloseable {
    *     socket cannot be made
    */
   public static EgressGateway open(
-      Path socket, Settings settings, List<String> mirrors, EgressLedger ledger) {
-    return open(socket, settings, mirrors, ledger, Timing.STANDARD);
+      Path socket,
+      Settings settings,
+      List<String> mirrors,
+      EgressLedger ledger,
+      Switchboard switchboard) {
+    return open(socket, settings, mirrors, ledger, switchboard, Timing.STANDARD);
   }
 
   /** Throws {@code INVALID} for egress settings with which {@link #open} would. */
@@ -84,8 +93,14 @@ public final class EgressGateway implements AutoCloseable {
   }
 
   static EgressGateway open(
-      Path socket, Settings settings, List<String> mirrors, EgressLedger ledger, Timing timing) {
-    EgressGateway gateway = new EgressGateway(socket, settings, mirrors, ledger, timing);
+      Path socket,
+      Settings settings,
+      List<String> mirrors,
+      EgressLedger ledger,
+      Switchboard switchboard,
+      Timing timing) {
+    EgressGateway gateway =
+        new EgressGateway(socket, settings, mirrors, ledger, switchboard, timing);
     gateway.threads.execute(gateway::acceptAll);
     return gateway;
   }

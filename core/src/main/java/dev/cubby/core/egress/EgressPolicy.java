@@ -38,6 +38,13 @@ final class EgressPolicy {
     mirrors.forEach(endpoint -> Rule.parse(endpoint).ifPresent(exceptions::add));
   }
 
+  EgressPolicy with(List<Address> granted) {
+    EgressPolicy wider =
+        new EgressPolicy(List.of(), granted.stream().map(Address::toString).toList());
+    wider.exceptions.addAll(exceptions);
+    return wider;
+  }
+
   /**
    * Judges one of the addresses that the destination stands for.
    *

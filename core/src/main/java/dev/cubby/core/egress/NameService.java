@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeoutException;
+import org.xbill.DNS.AAAARecord;
 import org.xbill.DNS.ARecord;
 import org.xbill.DNS.DClass;
 import org.xbill.DNS.Flags;
@@ -30,10 +31,12 @@ final class NameService {
   private static final int TTL_SECONDS = 300;
 
   private final EgressLedger ledger;
+  private final Switchboard switchboard;
   private final Router router;
 
-  NameService(EgressLedger ledger, Router router) {
+  NameService(EgressLedger ledger, Switchboard switchboard, Router router) {
     this.ledger = ledger;
+    this.switchboard = switchboard;
     this.router = router;
   }
 
@@ -97,8 +100,18 @@ final class NameService {
       return Rcode.NOERROR;
     }
     Optional<String> name = Names.parse(question.getName().toString());
+    Switchboard.Line line = name.flatMap(known -> switchboard.line(sandbox, known)).orElse(null);
+    // Such connections stay inside, and so outlast a restart of the server.
+    if (line instanceof Switchboard.Inside inside && inside.direct()) {
+      reply.addRecord(
+          question.getType() == Type.A
+              ? new ARecord(question.getName(), DClass.IN, 0, InetAddress.ofLiteral("127.0.0.1"))
+              : new AAAARecord(question.getName(), DClass.IN, 0, InetAddress.ofLiteral("::1")),
+          Section.ANSWER);
+      return Rcode.NOERROR;
+    }
     try {
-      if (name.isEmpty() || !router.exists(sandbox, name.get())) {
+      if (name.isEmpty() || (line == null && !router.exists(sandbox, name.get()))) {
         return Rcode.NXDOMAIN;
       }
     } catch (TimeoutException e) {

@@ -78,6 +78,15 @@ public final class Outbound {
     };
   }
 
+  /** Opens a connection to an address that the owner vouches for, and closes it again. */
+  public void probe(Address address) throws IOException, InterruptedException {
+    Destination destination = new Destination(address.host(), address.port());
+    switch (unguarded.toName(share, destination)) {
+      case Router.Open route -> unguarded.dial(share, destination, route).close();
+      case Router.Closed _ -> throw new UnknownHostException(address.host());
+    }
+  }
+
   private List<InetAddress> resolve(String host) throws InterruptedIOException {
     try {
       return resolver.resolve(share, host);

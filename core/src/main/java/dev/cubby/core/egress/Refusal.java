@@ -19,19 +19,41 @@ final class Refusal {
 
   private Refusal() {}
 
+  /** For a destination that the rules forbid. */
   static void send(SocketChannel guest, Destination destination, String explanation)
       throws IOException {
-    boolean mayBeHttp = !NEVER_PLAIN_HTTP.contains(destination.port());
-    Greeting.answer(guest, mayBeHttp);
-    if (!mayBeHttp) {
-      return;
+    if (NEVER_PLAIN_HTTP.contains(destination.port())) {
+      Greeting.answer(guest, false);
+    } else {
+      sendAsHttp(guest, destination, explanation);
     }
+  }
+
+  /** As {@link #send}, whatever the destination's port. */
+  static void sendAsHttp(SocketChannel guest, Destination destination, String explanation)
+      throws IOException {
+    // Some tools, apt among them, show the status line and no body.
+    explain(
+        guest,
+        "403 Refused by Cubby (see %s)".formatted(Settings.EGRESS_ALLOW.key()),
+        "Cubby refused the connection to %s: %s\n".formatted(destination, explanation));
+  }
+
+  /** For a service that does not answer. */
+  static void fail(SocketChannel guest, Destination destination, String explanation)
+      throws IOException {
+    explain(
+        guest,
+        "502 Bad Gateway",
+        "Cubby could not connect to %s: %s\n".formatted(destination, explanation));
+  }
+
+  private static void explain(SocketChannel guest, String status, String body) throws IOException {
+    Greeting.answer(guest, true);
     try (Deadline _ = new Deadline(PATIENCE, guest)) {
       String start = UTF_8.decode(Wire.read(guest, SNIFFED_BYTES)).toString();
       if (REQUEST.matcher(start).matches()) {
-        String body =
-            "Cubby refused the connection to %s: %s\n".formatted(destination, explanation);
-        Wire.write(guest, head(body) + (start.startsWith("HEAD ") ? "" : body));
+        Wire.write(guest, head(status, body) + (start.startsWith("HEAD ") ? "" : body));
         guest.shutdownOutput();
         // Closing with the request unread would reset the connection and could lose the answer.
         ByteBuffer unread = ByteBuffer.allocate(4096);
@@ -42,15 +64,14 @@ final class Refusal {
     }
   }
 
-  // Some tools, apt among them, show the status line and no body.
-  private static String head(String body) {
+  private static String head(String status, String body) {
     return """
-    HTTP/1.1 403 Refused by Cubby (see %s)\r
+    HTTP/1.1 %s\r
     Content-Type: text/plain; charset=utf-8\r
     Content-Length: %d\r
     Connection: close\r
     \r
     """
-        .formatted(Settings.EGRESS_ALLOW.key(), body.getBytes(UTF_8).length);
+        .formatted(status, body.getBytes(UTF_8).length);
   }
 }

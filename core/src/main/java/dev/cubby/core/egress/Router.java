@@ -52,6 +52,11 @@ final class Router {
     this.proxy = proxy;
   }
 
+  /** This router, with further exceptions. */
+  Router granting(List<Address> addresses) {
+    return new Router(policy.with(addresses), resolver, proxy);
+  }
+
   /** Whether a sandbox's lookup of this name should succeed. */
   boolean exists(SandboxId sandbox, String name) throws TimeoutException, InterruptedException {
     return proxyFor(name).isPresent() || !resolver.resolve(sandbox, name).isEmpty();

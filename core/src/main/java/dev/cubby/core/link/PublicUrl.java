@@ -12,7 +12,7 @@ public final class PublicUrl {
   private PublicUrl() {}
 
   /** The origin of every URL that Cubby returns. */
-  static URI of(Settings settings) {
+  public static URI of(Settings settings) {
     return settings
         .get(Settings.PUBLIC_URL)
         .orElseGet(
@@ -33,7 +33,7 @@ public final class PublicUrl {
   }
 
   @SuppressWarnings("AddressSelection") // The server listens on this same first address.
-  private static InetAddress address(String listen) {
+  public static InetAddress address(String listen) {
     try {
       return InetAddress.getByName(listen);
     } catch (UnknownHostException e) {

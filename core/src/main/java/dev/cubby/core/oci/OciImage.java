@@ -1,5 +1,6 @@
 package dev.cubby.core.oci;
 
+import dev.cubby.core.call.BulkStream;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.text.Texts;

@@ -1,5 +1,6 @@
 package dev.cubby.core.oci;
 
+import dev.cubby.core.call.BulkStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;

@@ -7,6 +7,9 @@ import dev.cubby.core.guest.OutputCursor;
 import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.guest.ProcessStream;
 import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.log.Journal;
+import dev.cubby.core.log.Origin;
+import dev.cubby.core.log.Transcript;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
@@ -15,6 +18,7 @@ import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.LogEntry;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Duration;
@@ -38,10 +42,12 @@ final class Drains {
 
   private final Context context;
   private final Store store;
+  private final Journal journal;
   private final OutputLog log;
   private final Set<ProcessId> claimed = ConcurrentHashMap.newKeySet();
 
-  Drains(Context context) {
+  Drains(Context context, Journal journal) {
+    this.journal = journal;
     this.context = context;
     this.store = context.store();
     this.log = new OutputLog(context.settings());
@@ -191,12 +197,16 @@ final class Drains {
 
   /** Returns whether it got to the end; if not, the connection was lost. */
   private boolean drain(ProcessRow process, ProcessStream stream, Tap tap, Harness harness) {
-    try (stream) {
+    try (stream;
+        Transcript transcript = process.background() ? transcribe(process) : null) {
       OutputCursor end = process.end();
       while (true) {
         Batch batch = Batch.read(stream);
         // First, so that whoever sees the exit in the store has had all the output before it.
         batch.outputs().forEach(tap::accept);
+        if (transcript != null) {
+          batch.outputs().forEach(output -> transcript.accept(output.stream(), output.bytes()));
+        }
         OutputCursor from = end;
         ProcessEvent.Exited exit = batch.exited();
         if (exit == null || harness.equals(Harness.NONE)) {
@@ -220,6 +230,14 @@ final class Drains {
       LOG.debug("Lost the connection to command {}", process.id(), e);
       return false;
     }
+  }
+
+  private Transcript transcribe(ProcessRow process) {
+    SandboxRow sandbox = store.read(db -> SandboxTable.find(db, process.sandbox())).orElseThrow();
+    LogEntry.Source source =
+        process.service() == null ? LogEntry.Source.PROCESS : LogEntry.Source.SERVICE;
+    return journal.transcribe(
+        new Origin(sandbox.project(), sandbox.id(), source, process.service(), process.id()));
   }
 
   private OutputCursor save(Sql db, ProcessRow process, OutputCursor from, Batch batch) {

@@ -121,7 +121,7 @@ final class Planner {
     return env;
   }
 
-  private static List<String> words(ExecRequest request) {
+  static List<String> words(ExecRequest request) {
     List<String> argv = requireNonNullElse(request.argv(), List.of());
     String cmd = request.cmd();
     List<String> words = cmd == null ? argv : List.of(cmd);

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A command as stored.
  *
+ * @param service the service that it runs, if Cubby started it for one
  * @param tethered whether it needs the server that started it: for an attached caller, or for input
  *     that is still to be fed
  * @param reason why Cubby ended it or lost it
@@ -24,6 +25,7 @@ record ProcessRow(
     SandboxId sandbox,
     StepId step,
     String command,
+    @Nullable String service,
     boolean background,
     boolean tethered,
     ProcessStatus status,

@@ -48,6 +48,7 @@ final class ProcessTable {
         sandbox,
         step.id(),
         shown,
+        null,
         background,
         false,
         ProcessStatus.RUNNING,
@@ -58,6 +59,26 @@ final class ProcessTable {
         now,
         null,
         OutputCursor.START);
+  }
+
+  static ProcessRow setService(Sql db, ProcessRow process, String service) {
+    return db.select(
+            "UPDATE processes SET service = ? WHERE id = ? RETURNING *", service, process.id())
+        .one(ProcessTable::row);
+  }
+
+  /**
+   * Forgets a command that has ended, with its output, and returns its step for another to take.
+   */
+  static Optional<StepTable.Added> vacate(Sql db, SandboxId sandbox, ProcessId id) {
+    db.execute(
+        "UPDATE sandboxes SET log_bytes = log_bytes - COALESCE((SELECT log_bytes FROM processes"
+            + " WHERE id = ? AND drained), 0) WHERE id = ?",
+        id,
+        sandbox);
+    return db.select(
+            "DELETE FROM processes WHERE id = ? AND drained RETURNING step_id, ordinal", id)
+        .first(row -> new StepTable.Added(new StepId(row.text("step_id")), row.number("ordinal")));
   }
 
   static Optional<ProcessRow> find(Sql db, SandboxId sandbox, ProcessId id) {
@@ -156,6 +177,7 @@ final class ProcessTable {
         new SandboxId(row.text("sandbox_id")),
         new StepId(row.text("step_id")),
         row.text("command"),
+        row.textOrNull("service"),
         row.flag("background"),
         row.flag("tethered"),
         ProcessStatus.valueOf(row.text("status")),

@@ -11,6 +11,7 @@ import dev.cubby.core.guest.Guest;
 import dev.cubby.core.guest.ProcessStream;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.log.Journal;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
@@ -71,12 +72,13 @@ public final class Processes {
   private record Feed(ByteBuffer input, boolean close, boolean attached, Budget.Share held) {}
 
   /** {@code machineEnv} leads tools in a sandbox to this machine's mirrors and certificates. */
-  public Processes(Context context, Sandboxes sandboxes, Map<String, String> machineEnv) {
+  public Processes(
+      Context context, Sandboxes sandboxes, Map<String, String> machineEnv, Journal journal) {
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
     this.planner = new Planner(context.settings(), machineEnv);
-    this.drains = new Drains(context);
+    this.drains = new Drains(context, journal);
     this.pendingInput = new Budget("stdin that commands have not read", context.settings());
   }
 
@@ -234,6 +236,10 @@ public final class Processes {
         sandbox, await(process, STOP_WAIT, ProcessRow::drained), tailBytes, Results.Remarks.NONE);
   }
 
+  public ServiceCommands forServices() {
+    return new ServiceCommands(context, planner, drains);
+  }
+
   /** Drains the commands that an earlier server left running. */
   public void resume(Function<ProcessId, Harness> harnesses) {
     drains.resume(harnesses);
@@ -278,7 +284,7 @@ public final class Processes {
   }
 
   /** Makes the default directory again if it was deleted, since no command could do that. */
-  private static ProcessStream spawn(Running sandbox, Command command, ProcessId id) {
+  static ProcessStream spawn(Running sandbox, Command command, ProcessId id) {
     try {
       return sandbox.guest().spawn(id, command);
     } catch (CubbyException refusal) {

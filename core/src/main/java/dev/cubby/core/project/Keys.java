@@ -50,7 +50,18 @@ public final class Keys {
     });
   }
 
+  /**
+   * Refuses a key that may only add log entries, so that nothing else has to ask whether a caller
+   * may read.
+   */
   public Caller authenticate(@Nullable String secret) {
+    Caller caller = identify(secret);
+    caller.require(Scope.READ);
+    return caller;
+  }
+
+  /** As {@link #authenticate}, with a key of any scope. */
+  public Caller identify(@Nullable String secret) {
     if (secret == null) {
       throw unauthenticated("The request has no API key.");
     }

@@ -1,25 +1,19 @@
 package dev.cubby.core.registry;
 
 import dev.cubby.core.egress.Outbound;
+import dev.cubby.core.http.Authorities;
 import dev.cubby.core.oci.Reference;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.RegistryLogin;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
-import org.apache.hc.core5.ssl.SSLContexts;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the registry behind a reference. Safe for many threads. */
@@ -27,10 +21,9 @@ public final class Registries {
   private static final Address HUB_API = new Address(false, "registry-1.docker.io", -1, "");
 
   private final Outbound outbound;
-  private final Path authorities;
+  private final Authorities authorities;
   private final Optional<Address> standard;
   private final List<Address> listed;
-  private @Nullable TlsSocketStrategy tls;
 
   /**
    * Reads the settings.
@@ -40,7 +33,7 @@ public final class Registries {
    */
   public Registries(Settings settings, Outbound outbound, Path authorities) {
     this.outbound = outbound;
-    this.authorities = authorities;
+    this.authorities = new Authorities(authorities);
     this.standard =
         Optional.of(settings.get(Settings.IMAGE_REGISTRY))
             .filter(typed -> !typed.isBlank() && !typed.equalsIgnoreCase("none"))
@@ -117,22 +110,7 @@ public final class Registries {
     }
   }
 
-  /** Made on first use, since it takes a while and many servers never pull. */
-  private synchronized TlsSocketStrategy tls() {
-    if (tls == null) {
-      try (InputStream pem = Files.newInputStream(authorities)) {
-        KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
-        trusted.load(null, null);
-        for (Certificate each : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-          trusted.setCertificateEntry(Integer.toString(trusted.size()), each);
-        }
-        tls =
-            new DefaultClientTlsStrategy(
-                SSLContexts.custom().loadTrustMaterial(trusted, null).build());
-      } catch (IOException | GeneralSecurityException e) {
-        throw new IllegalStateException("Cannot read the certificates in " + authorities, e);
-      }
-    }
-    return tls;
+  private TlsSocketStrategy tls() {
+    return new DefaultClientTlsStrategy(authorities.context());
   }
 }

@@ -90,6 +90,40 @@ final class Births {
     }
   }
 
+  /**
+   * Nor may it stand in if the caller would then miss a name, a workspace or files that it asked
+   * for.
+   */
+  static void requireAsAsked(Sql db, SandboxRow found, Order order) {
+    String workspace = order.workspace();
+    String lack = null;
+    if (order.name() != null && !order.name().equals(found.name())) {
+      lack = "is not named \"%s\"".formatted(order.name());
+    } else if (workspace != null
+        && WorkspaceClaims.find(db, found.project(), workspace)
+            .filter(offer -> offer.id().equals(found.disk().workspace()))
+            .isEmpty()) {
+      lack = "is not in the workspace " + workspace;
+    } else if (order.source().chosen() && !beganAs(db, found, order.source())) {
+      lack = "began with another image, snapshot or toolchains";
+    }
+    if (lack != null) {
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "Sandbox %s already has that name or workspace, and it %s.".formatted(found.id(), lack),
+          "Use it as it is, by its id; or stop it first; or choose another name and workspace.");
+    }
+  }
+
+  private static boolean beganAs(Sql db, SandboxRow found, Order.Source source) {
+    if (source.snapshot() != null) {
+      return DiskTable.beganWith(db, found.id(), source.snapshot());
+    }
+    Image had = found.obtained();
+    return source.wish().equals(found.wish())
+        || (had != null && source.image() != null && had.name().equals(source.image().name()));
+  }
+
   private SandboxRow insert(
       Sql db,
       Caller caller,
@@ -118,6 +152,7 @@ final class Births {
                 NewStep.done(NewStep.Kind.START, caller.name(), source.words()),
                 context.now())
             .id();
+    order.fitting().apply(db, sandbox.id());
     if (order.parent() != null) {
       DiskTable.setParent(db, sandbox.id(), order.parent());
     }

@@ -18,6 +18,7 @@ import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -102,18 +103,48 @@ public final class Branches {
                     parent,
                     null,
                     source.env(),
+                    lifecycle.wiring().copyOf(source.id()),
                     source.disk().checkpoints(),
                     expiresAt == null ? null : Duration.between(context.now(), expiresAt),
                     source.idleTimeout()))
             .toList();
     long deadline = System.nanoTime() + wait.toNanos();
-    return lifecycle.create(caller, orders, false).stream()
-        .map(claim ->
-            sandboxes.view(
-                caller,
-                waits.awaitMove(claim.sandbox(), Duration.ofNanos(deadline - System.nanoTime())),
-                claim.created()))
-        .toList();
+    List<Sandbox> forks = new ArrayList<>();
+    for (Births.Claim claim : lifecycle.create(caller, orders, false)) {
+      SandboxRow fork =
+          waits.awaitMove(claim.sandbox(), Duration.ofNanos(deadline - System.nanoTime()));
+      waits.awaitServices(fork, deadline);
+      forks.add(sandboxes.view(caller, fork, claim.created()));
+    }
+    return forks;
+  }
+
+  /** Begins to start a sandbox with a snapshot's files, and does not wait for it. */
+  public void startFrom(
+      Caller caller,
+      SnapshotRow snapshot,
+      String goal,
+      Sandbox.Resources resources,
+      Wiring.Asked wiring) {
+    Order.Source files =
+        Order.Source.of(
+            snapshot.image(), snapshot.id(), "Start from the snapshot " + snapshot.name());
+    lifecycle.create(
+        caller,
+        List.of(
+            new Order(
+                null,
+                goal,
+                resources,
+                files,
+                null,
+                null,
+                wiring.env(),
+                wiring.fitting(),
+                false,
+                null,
+                null)),
+        false);
   }
 
   private Rewound record(

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
-import dev.cubby.core.call.Variables;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.WorkspaceId;
 import dev.cubby.core.project.Caller;
@@ -54,7 +53,7 @@ final class Catalog {
     return known;
   }
 
-  Order order(Caller caller, StartRequest request) {
+  Order order(Caller caller, StartRequest request, Wiring.Asked wiring) {
     return new Order(
         Names.check("name", request.name()),
         goal(request),
@@ -62,7 +61,8 @@ final class Catalog {
         source(caller, request),
         null,
         workspace(request),
-        Variables.check(request.env()),
+        wiring.env(),
+        wiring.fitting(),
         Objects.equals(request.checkpoints(), true),
         lifetime(request.ttlSeconds()),
         idleTimeout(request.idleTimeoutMin()));

@@ -88,6 +88,11 @@ public final class DiskTable {
         .isPresent();
   }
 
+  static boolean beganWith(Sql db, SandboxId id, SnapshotId base) {
+    return db.select("SELECT COUNT(*) > 0 FROM sandboxes WHERE id = ? AND base_id = ?", id, base)
+        .one(Row::asFlag);
+  }
+
   /** The sandbox that had a workspace's disk before this one. */
   static Optional<SandboxId> predecessor(Sql db, SandboxRow of) {
     return db.select(

@@ -41,13 +41,15 @@ final class Lifecycle {
   private final Machine machine;
   private final Catalog catalog;
   private final Launcher launcher;
+  private final Wiring wiring;
   private final Births births;
   private final Admission admission;
   private final Set<Attempt> attempts = ConcurrentHashMap.newKeySet();
 
   private record Attempt(SandboxId id, long epoch) {}
 
-  Lifecycle(Context context, Machine machine, Catalog catalog, Launcher launcher) {
+  Lifecycle(Context context, Machine machine, Catalog catalog, Launcher launcher, Wiring wiring) {
+    this.wiring = wiring;
     this.context = context;
     this.store = context.store();
     this.machine = machine;
@@ -73,6 +75,9 @@ final class Lifecycle {
             Births.Claim claim = births.record(db, caller, order);
             if (!claim.created()) {
               Births.requireSameGoal(claim.sandbox(), order.name(), order.goal());
+              if (order.parent() == null) {
+                Births.requireAsAsked(db, claim.sandbox(), order);
+              }
               made.add(claim);
             } else if (urgent) {
               made.add(new Births.Claim(Admission.admit(db, claim.sandbox(), context.now()), true));
@@ -245,6 +250,10 @@ final class Lifecycle {
             attempts.remove(attempt);
           }
         });
+  }
+
+  Wiring wiring() {
+    return wiring;
   }
 
   SandboxRow read(SandboxId id) {

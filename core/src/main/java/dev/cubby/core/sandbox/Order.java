@@ -22,6 +22,7 @@ record Order(
     @Nullable Parent parent,
     @Nullable String workspace,
     Map<String, String> env,
+    Wiring.Fitting fitting,
     boolean checkpoints,
     @Nullable Duration lifetime,
     @Nullable Duration idleTimeout) {

@@ -69,7 +69,8 @@ public record SandboxRow(
     return requireNonNull(obtained);
   }
 
-  void requireUnfinished() {
+  /** Throws {@code ENDED} if it {@link #isOver}. */
+  public void requireUnfinished() {
     if (isOver()) {
       throw new CubbyException(
           ErrorCode.ENDED,

@@ -12,6 +12,8 @@ import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
@@ -43,6 +45,30 @@ public final class SandboxTable {
     return first(db, "id = ?", id);
   }
 
+  /** A project's sandbox in any state, by id or by name. Another project's is not found. */
+  public static SandboxRow require(Sql db, ProjectId project, String reference) {
+    String wanted = Texts.withoutNul("The sandbox's id", reference.strip());
+    return find(db, project, wanted)
+        .orElseThrow(() ->
+            CubbyException.notFound(
+                "There is no sandbox \"%s\" in this project."
+                    .formatted(Texts.abbreviate(wanted, 110)),
+                "List the sandboxes to see their ids, or start one."));
+  }
+
+  /**
+   * Keeps a sandbox from going idle before one that uses it does. Returns whether it had fallen
+   * behind.
+   */
+  public static boolean keepUp(Sql db, SandboxId id, Instant with) {
+    return db.execute(
+            "UPDATE sandboxes SET last_used_at = ? WHERE id = ? AND last_used_at < ?",
+            with,
+            id,
+            with)
+        > 0;
+  }
+
   /** Counts the caller's act as activity, which also wakes a sandbox that has just been frozen. */
   public static void touch(Sql db, SandboxId id, Caller caller, Instant now) {
     db.execute(
@@ -72,7 +98,7 @@ public final class SandboxTable {
   }
 
   /** Finds by id or by name. A name means its unfinished sandbox, else the last that had it. */
-  static Optional<SandboxRow> find(Sql db, ProjectId project, String reference) {
+  private static Optional<SandboxRow> find(Sql db, ProjectId project, String reference) {
     return Ids.isValid(SandboxId.PREFIX, reference)
         ? first(db, "project_id = ? AND id = ?", project, reference)
         : holding(db, project, reference)

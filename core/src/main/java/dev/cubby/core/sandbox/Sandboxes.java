@@ -13,7 +13,6 @@ import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Store;
-import dev.cubby.core.text.Names;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.RenewRequest;
@@ -55,6 +54,7 @@ public final class Sandboxes {
   private final Store store;
   private final Machine machine;
   private final Instructions instructions;
+  private final Wiring wiring;
   private final Catalog catalog;
   private final Lifecycle lifecycle;
   private final Waits waits;
@@ -64,14 +64,17 @@ public final class Sandboxes {
       Machine machine,
       ImageSource images,
       SnapshotKeeper snapshots,
-      Instructions instructions) {
+      Instructions instructions,
+      Wiring wiring) {
+    this.wiring = wiring;
     this.context = context;
     this.store = context.store();
     this.machine = machine;
     this.instructions = instructions;
     this.catalog = new Catalog(context, machine, images);
     this.lifecycle =
-        new Lifecycle(context, machine, catalog, new Launcher(context, machine, images, snapshots));
+        new Lifecycle(
+            context, machine, catalog, new Launcher(context, machine, images, snapshots), wiring);
     this.waits = new Waits(context, lifecycle);
   }
 
@@ -93,18 +96,11 @@ public final class Sandboxes {
    */
   public Sandbox start(Caller caller, StartRequest request) {
     caller.require(Scope.WRITE);
-    String name = Names.check("name", request.name());
     Duration wait = Times.wait(context.settings(), request.waitSec());
-    Births.Claim claim =
-        Optional.ofNullable(name)
-            .flatMap(taken -> store.read(db -> SandboxTable.holding(db, caller.project(), taken)))
-            .map(namesake -> new Births.Claim(namesake, false))
-            .orElseGet(() ->
-                lifecycle
-                    .create(caller, List.of(catalog.order(caller, request)), false)
-                    .getFirst());
+    Order order = catalog.order(caller, request, wiring.check(caller, request));
+    Births.Claim claim = lifecycle.create(caller, List.of(order), false).getFirst();
     if (!claim.created()) {
-      Births.requireSameGoal(claim.sandbox(), name, Catalog.goal(request));
+      wiring.complete(caller, claim.sandbox(), request);
       renew(
           caller,
           claim.sandbox().id().value(),
@@ -115,6 +111,7 @@ public final class Sandboxes {
         sandbox,
         caller,
         context.now(),
+        wiring.show(sandbox, false),
         new Views.Extras(claim.created(), null, null, null, instructions.read()));
   }
 
@@ -132,6 +129,7 @@ public final class Sandboxes {
             null,
             null,
             Map.of(),
+            Wiring.Fitting.NONE,
             false,
             lifetime,
             null);
@@ -147,10 +145,7 @@ public final class Sandboxes {
         store.read(db -> SandboxTable.page(db, caller.project(), all, millis, id, PAGE + 1));
     SandboxRow last = rows.size() > PAGE ? rows.get(PAGE - 1) : null;
     return new SandboxPage(
-        rows.stream()
-            .limit(PAGE)
-            .map(row -> Views.of(row, caller, context.now(), Views.Extras.NONE))
-            .toList(),
+        rows.stream().limit(PAGE).map(row -> view(caller, row)).toList(),
         last == null ? null : last.createdAt().toEpochMilli() + "." + last.id());
   }
 
@@ -167,6 +162,7 @@ public final class Sandboxes {
         row,
         caller,
         context.now(),
+        wiring.show(row, true),
         new Views.Extras(
             null,
             checkpointNote(row),
@@ -241,14 +237,7 @@ public final class Sandboxes {
 
   /** A sandbox of the caller's project, in any state. */
   public SandboxRow find(Caller caller, String reference) {
-    String wanted = Texts.withoutNul("The sandbox's id", reference.strip());
-    return store
-        .read(db -> SandboxTable.find(db, caller.project(), wanted))
-        .orElseThrow(() ->
-            CubbyException.notFound(
-                "There is no sandbox \"%s\" in this project."
-                    .formatted(Texts.abbreviate(wanted, 110)),
-                "List the sandboxes to see their ids, or start one."));
+    return store.read(db -> SandboxTable.require(db, caller.project(), reference));
   }
 
   /** A sandbox to act in: waits for one that is starting, and wakes one that rests. */
@@ -263,6 +252,11 @@ public final class Sandboxes {
     Running running = Running.of(row).orElseThrow(() -> Waits.stillComing(row));
     waits.awaitCheckpoint(row);
     return running;
+  }
+
+  /** Wakes a sandbox if it rests, and returns it as ready or as still on its way. */
+  public SandboxRow awaitReady(Caller caller, SandboxRow sandbox, Duration wait) {
+    return waits.awaitReady(caller, sandbox, wait);
   }
 
   /** For a call on a running command, which only a frozen sandbox can still have. */
@@ -288,11 +282,16 @@ public final class Sandboxes {
   }
 
   Sandbox view(Caller caller, SandboxRow row) {
-    return Views.of(row, caller, context.now(), Views.Extras.NONE);
+    return Views.of(row, caller, context.now(), wiring.show(row, false), Views.Extras.NONE);
   }
 
   Sandbox view(Caller caller, SandboxRow row, boolean created) {
-    return Views.of(row, caller, context.now(), new Views.Extras(created, null, null, null, null));
+    return Views.of(
+        row,
+        caller,
+        context.now(),
+        wiring.show(row, false),
+        new Views.Extras(created, null, null, null, null));
   }
 
   private Optional<Consumption> consumption(SandboxRow row) {

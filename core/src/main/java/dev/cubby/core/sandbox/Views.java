@@ -29,7 +29,8 @@ final class Views {
     static final Extras NONE = new Extras(null, null, null, null, null);
   }
 
-  static Sandbox of(SandboxRow row, Caller caller, Instant now, Extras extras) {
+  static Sandbox of(
+      SandboxRow row, Caller caller, Instant now, Wiring.Shown wiring, Extras extras) {
     Duration idleTimeout = row.isOver() ? null : row.idleTimeout();
     WorkspaceId workspace = row.disk().workspace();
     return new Sandbox(
@@ -41,6 +42,11 @@ final class Views {
         row.goal(),
         row.obtained() == null ? row.wish().name() : row.image().name(),
         workspace == null ? null : workspace.value(),
+        wiring.services().webUrl(),
+        wiring.services().sceneUrl(),
+        wiring.services().services(),
+        wiring.links(),
+        wiring.environment(),
         row.disk().checkpoints(),
         extras.checkpointNote(),
         row.resources(),

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Waits for sandboxes that are on their way, and says why one did not arrive. */
 final class Waits {
+  /** Enough for a database to come back, and not so long that a slow build holds up its caller. */
+  private static final Duration SERVICES_WAIT = Duration.ofSeconds(10);
+
   private final Context context;
   private final Lifecycle lifecycle;
 
@@ -49,6 +52,7 @@ final class Waits {
 
   /** Returns a sandbox that has come or is still on its way, and throws if its start failed. */
   SandboxRow awaitArrival(SandboxRow sandbox, Duration wait) {
+    long deadline = System.nanoTime() + wait.toNanos();
     SandboxRow settled = awaitMove(sandbox, wait);
     Problem failure = settled.failure();
     if (failure != null && !settled.isComing()) {
@@ -59,7 +63,21 @@ final class Waits {
           failure.next());
     }
     settled.requireUnfinished();
+    if (sandbox.status() != SandboxStatus.FROZEN) {
+      awaitServices(settled, deadline);
+    }
     return settled;
+  }
+
+  /** Gives the services of a sandbox that has just come a bounded time to come too. */
+  void awaitServices(SandboxRow sandbox, long deadline) {
+    if (sandbox.status() == SandboxStatus.READY) {
+      lifecycle
+          .wiring()
+          .awaitServices(
+              sandbox.id(),
+              Duration.ofNanos(Math.min(deadline - System.nanoTime(), SERVICES_WAIT.toNanos())));
+    }
   }
 
   /** Returns a sandbox that is ready or rests, and otherwise throws. It wakes nothing. */

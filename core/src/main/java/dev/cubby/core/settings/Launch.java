@@ -13,10 +13,18 @@ import org.jspecify.annotations.Nullable;
  * @param ownerKey for the server: the secret that must open the project {@code default} as owner
  * @param mirrors for the server: each {@code host:port} of this machine's package settings
  * @param sandboxEnv for the server: the variables that lead tools to those settings
+ * @param tls for the server: what it serves https with, if it does
  */
 public record Launch(
     Installation installation,
     Map<String, String> settings,
     @Nullable String ownerKey,
     List<String> mirrors,
-    Map<String, String> sandboxEnv) {}
+    Map<String, String> sandboxEnv,
+    @Nullable TlsIdentity tls) {
+
+  /** For the worker, which is told no secret. */
+  public Launch(Installation installation, Map<String, String> settings) {
+    this(installation, settings, null, List.of(), Map.of(), null);
+  }
+}

@@ -33,6 +33,15 @@ public final class Settings {
           "",
           Values::origin,
           "The URL at which callers reach Cubby through a proxy or a LAN name.");
+  public static final Setting<String> TLS_CERTIFICATE =
+      define(
+          "tls.certificate",
+          "",
+          text -> text,
+          "A PEM file with the certificate chain with which Cubby itself serves https. It needs"
+              + " tls.key and public-url.");
+  public static final Setting<String> TLS_KEY =
+      define("tls.key", "", text -> text, "A PEM file with that certificate's private key.");
   public static final Setting<Long> SERVER_HEAP =
       define("server.heap", "512 MiB", Values.bytesFrom(64), "The server's Java heap.");
 
@@ -259,6 +268,50 @@ public final class Settings {
           "256",
           Values.whole(1, 100_000),
           "Connections that one exposed port may hold open.");
+
+  // Services, previews and logs
+  public static final Setting<Integer> SERVICES =
+      define("service.max-count", "32", Values.whole(1, 100), "Services of one sandbox.");
+  public static final Setting<Optional<PreviewDomain>> PREVIEW_DOMAIN =
+      define(
+          "preview.domain",
+          "",
+          PreviewDomain::parse,
+          "A domain whose every subdomain leads to Cubby, such as preview.example.com. Its scheme"
+              + " and port are public-url's, unless you write it as a URL.");
+  public static final Setting<PreviewPortRange> PREVIEW_PORTS =
+      define(
+          "preview.ports",
+          "auto",
+          PreviewPortRange::parse,
+          "With no preview.domain, each preview gets one of these ports: a range such as 7701-7732,"
+              + " none, or auto, which is the 32 after port unless Cubby listens on loopback.");
+  public static final Setting<Boolean> PREVIEW_INJECT =
+      define(
+          "preview.inject",
+          "yes",
+          Values::flag,
+          "Whether previewed pages get the script that reports their errors and runs scenes.");
+  public static final Setting<Integer> PREVIEW_CONNECTIONS =
+      define(
+          "preview.connections",
+          "256",
+          Values.whole(1, 100_000),
+          "Requests and WebSockets that one sandbox's previews may have open.");
+  public static final Setting<Long> LOGS_BYTES =
+      define(
+          "logs.keep",
+          "16 MiB",
+          Values::bytes,
+          "Log entries of one sandbox, and those of a project that belong to none; the oldest go"
+              + " first.");
+  public static final Setting<Integer> LOGS_RATE =
+      define(
+          "logs.rate",
+          "500",
+          Values.whole(1, 100_000),
+          "Log entries a second from one sandbox, after a burst of ten times as many. The rest are"
+              + " counted and left out.");
 
   // Admission
 

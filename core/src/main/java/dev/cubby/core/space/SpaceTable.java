@@ -117,8 +117,9 @@ final class SpaceTable {
         db,
         project,
         SpaceReport.Kind.LOGS,
-        "SELECT COALESCE(name, id) AS label, executions AS things, log_bytes AS bytes FROM"
-            + " sandboxes WHERE project_id = ?");
+        "SELECT COALESCE(name, id) AS label, executions AS things, log_bytes + (SELECT"
+            + " COALESCE(MAX(end_offset) - MIN(end_offset), 0) FROM log_entries WHERE shelf ="
+            + " sandboxes.id) AS bytes FROM sandboxes WHERE project_id = ?");
   }
 
   private static SpaceReport.Use sum(Sql db, Project project, SpaceReport.Kind kind, String rows) {

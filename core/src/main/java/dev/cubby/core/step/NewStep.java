@@ -33,6 +33,10 @@ public record NewStep(
     FORK,
     RENEW,
     EXPOSE,
+    WIRE,
+    SERVICE,
+    DEVICE,
+    SCENE,
     FREEZE,
     PARK,
     WAKE,
@@ -44,7 +48,8 @@ public record NewStep(
     return switch (kind) {
       case START, WRITE, EDIT, UPLOAD, BUILD, FINISH, SAVE, REWIND, FORK -> true;
       case EXEC -> !readOnly;
-      case EXPORT, KILL, RENEW, EXPOSE, FREEZE, PARK, WAKE, STOP -> false;
+      case EXPORT, KILL, RENEW, EXPOSE, WIRE, SERVICE, DEVICE, SCENE, FREEZE, PARK, WAKE, STOP ->
+          false;
     };
   }
 

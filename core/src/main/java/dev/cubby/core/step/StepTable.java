@@ -74,6 +74,11 @@ public final class StepTable {
     return db.select("SELECT summary FROM steps WHERE id = ?", id).one(Row::asText);
   }
 
+  /** For a step that is tried again. */
+  public static void reopen(Sql db, StepId id) {
+    db.execute("UPDATE steps SET ok = NULL WHERE id = ?", id);
+  }
+
   public static void finish(Sql db, StepId id, boolean ok) {
     db.execute("UPDATE steps SET ok = ? WHERE id = ?", ok, id);
   }

@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.flywaydb.core.Flyway;
@@ -18,6 +19,8 @@ public final class Store implements AutoCloseable {
   private final HikariDataSource readers;
   private final HikariDataSource writers;
   private final Map<Connection, Sql> sessions = new ConcurrentHashMap<>();
+
+  private final AtomicLong commits = new AtomicLong();
 
   /** Migrates the database and takes over both pools, which may be one. */
   public Store(HikariDataSource readers, HikariDataSource writers) {
@@ -50,6 +53,7 @@ public final class Store implements AutoCloseable {
         T result = transaction.apply(session(pooled));
         pooled.commit();
         committed = true;
+        commits.incrementAndGet();
         return result;
       } finally {
         if (!committed) {
@@ -67,6 +71,11 @@ public final class Store implements AutoCloseable {
       transaction.accept(db);
       return true;
     });
+  }
+
+  /** Rises with each transaction of this server, before {@link #write} returns. */
+  public long commits() {
+    return commits.get();
   }
 
   boolean isClosed() {

@@ -212,7 +212,8 @@ class EgressGatewayTest {
   void dropsAGuestThatNeverFinishesItsGreeting() throws IOException {
     Timing hasty = new Timing(Duration.ofMillis(50), Duration.ofHours(1));
     closeLater(
-        EgressGateway.open(guest.socket(), new Settings(Map.of()), List.of(), ledger, hasty));
+        EgressGateway.open(
+            guest.socket(), new Settings(Map.of()), List.of(), ledger, new NoServices(), hasty));
 
     assertThat(rest(closeLater(guest.send("CUBBY1 ")))).isEmpty();
   }
@@ -287,7 +288,12 @@ class EgressGatewayTest {
   private EgressGateway open(Map<String, String> settings, String... mirrors) {
     return closeLater(
         EgressGateway.open(
-            guest.socket(), new Settings(settings), List.of(mirrors), ledger, PATIENT));
+            guest.socket(),
+            new Settings(settings),
+            List.of(mirrors),
+            ledger,
+            new NoServices(),
+            PATIENT));
   }
 
   private SocketChannel connect(GatewayClient client, TestServer server) throws IOException {

@@ -104,7 +104,8 @@ final class IsolatedNetwork {
         Path.of(socket),
         new Settings(settings),
         List.of("mirror.test:" + WEB_PORT),
-        new MemoryLedger());
+        new MemoryLedger(),
+        new NoServices());
   }
 
   private static void web(Socket connection) throws IOException {

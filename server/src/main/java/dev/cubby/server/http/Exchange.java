@@ -54,9 +54,13 @@ public record Exchange(Request request, Response response, Callback callback, Bu
   }
 
   public Caller authenticate(Keys keys) {
+    return keys.authenticate(bearer()).inConversation(header(CONVERSATION_HEADER));
+  }
+
+  /** The key that the request carries. */
+  public @Nullable String bearer() {
     Matcher bearer = BEARER.matcher(requireNonNullElse(header("Authorization"), ""));
-    return keys.authenticate(bearer.matches() ? bearer.group(1) : null)
-        .inConversation(header(CONVERSATION_HEADER));
+    return bearer.matches() ? bearer.group(1) : null;
   }
 
   /** The body as a stream, which throws if the caller goes before it has sent all. */

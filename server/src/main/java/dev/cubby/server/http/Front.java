@@ -9,4 +9,9 @@ public interface Front {
    * the response.
    */
   boolean handle(Exchange exchange) throws IOException;
+
+  /** Whether pages of other origins may make this request. */
+  default boolean admitsAnyPage(Exchange exchange) {
+    return false;
+  }
 }

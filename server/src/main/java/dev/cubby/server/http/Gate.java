@@ -10,6 +10,7 @@ import dev.cubby.server.wire.Failures;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -17,6 +18,14 @@ import org.eclipse.jetty.util.Callback;
 
 /** What every request passes before a front sees it. */
 final class Gate extends Handler.Abstract {
+  /** A sandbox's name may hold / or %. Routes split the raw path, and none leads to a host file. */
+  private static final UriCompliance PATHS =
+      UriCompliance.DEFAULT.with(
+          "names",
+          UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
+          UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
+          UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS);
+
   private final Origins origins;
   private final int maxCalls;
   private final Semaphore calls;
@@ -64,7 +73,15 @@ final class Gate extends Handler.Abstract {
   }
 
   private void dispatch(Exchange exchange) throws IOException {
-    origins.check(exchange.header("Host"), exchange.header("Origin"));
+    for (UriCompliance.Violation flaw : exchange.request().getHttpURI().getViolations()) {
+      if (!PATHS.allows(flaw)) {
+        throw CubbyException.invalid(
+            "The HTTP request was refused: %s.".formatted(flaw.getDescription()),
+            "Correct its URL.");
+      }
+    }
+    boolean anyPage = fronts.stream().anyMatch(front -> front.admitsAnyPage(exchange));
+    origins.check(exchange.header("Host"), anyPage ? null : exchange.header("Origin"));
     for (Front front : fronts) {
       if (front.handle(exchange)) {
         return;

@@ -3,16 +3,16 @@ package dev.cubby.server.http;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.settings.TlsIdentity;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Problem;
 import dev.cubby.server.wire.Failures;
-import java.time.Duration;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
-import org.eclipse.jetty.http.UriCompliance;
-import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.Server;
@@ -21,23 +21,31 @@ import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Jetty, on virtual threads. */
 public final class WebServer {
-  private static final Duration IDLE_CONNECTION = Duration.ofMinutes(5);
+  private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
+  private static final int THREADS = 32;
 
   private static final int MAX_FRAME_BYTES = 1 << 20;
 
   private final Settings settings;
+  private final boolean secure;
+  private final QueuedThreadPool threads = new QueuedThreadPool(THREADS, 4);
   private final Server jetty;
+  private final Connectors connectors;
   private final ServerWebSocketContainer webSockets;
 
-  public WebServer(Settings settings) {
+  public WebServer(Settings settings, @Nullable TlsIdentity tls) {
     this.settings = settings;
-    QueuedThreadPool threads = new QueuedThreadPool(32, 4);
+    this.secure = tls != null;
     threads.setVirtualThreadsExecutor(Executors.newVirtualThreadPerTaskExecutor());
     jetty = new Server(threads);
-    jetty.addConnector(connector(jetty, settings));
+    connectors = new Connectors(jetty, settings, tls);
+    jetty.addConnector(connectors.on(settings.get(Settings.PORT)));
     jetty.setErrorHandler(WebServer::refuse);
     webSockets = ServerWebSocketContainer.ensure(jetty);
 
@@ -50,9 +58,30 @@ public final class WebServer {
     return webSockets;
   }
 
-  /** Begins to listen, offering each request to the fronts in turn. */
-  public void start(List<Front> fronts) {
-    jetty.setHandler(new Gate(settings, fronts));
+  /** Takes those of the ports that are free, and returns them. Call it before {@link #start}. */
+  public List<Integer> claim(List<Integer> ports) {
+    List<Integer> claimed = new ArrayList<>();
+    for (int port : ports) {
+      ServerConnector connector = connectors.on(port);
+      try {
+        connector.open();
+        jetty.addConnector(connector);
+        claimed.add(port);
+      } catch (IOException e) {
+        LOG.warn("Port {} is in use, so no preview gets it", port);
+      }
+    }
+    threads.setMaxThreads(THREADS + claimed.size()); // Each keeps one for its selector.
+    return claimed;
+  }
+
+  /** Begins to listen. What {@code previews} leaves is offered to the fronts in turn. */
+  public void start(Handler previews, List<Front> fronts) {
+    Gate gate = new Gate(settings, fronts);
+    jetty.setHandler(
+        secure
+            ? new Handler.Sequence(new PlainGuard(), previews, gate)
+            : new Handler.Sequence(previews, gate));
     try {
       jetty.start();
     } catch (Exception e) {
@@ -66,26 +95,6 @@ public final class WebServer {
           "Choose another --listen address, or a free --port from 1024 up.",
           e);
     }
-  }
-
-  private static ServerConnector connector(Server jetty, Settings settings) {
-    HttpConfiguration http = new HttpConfiguration();
-    http.setSendServerVersion(false);
-    http.setRequestHeaderSize(32 << 10);
-    http.setInputBufferSize(64 << 10);
-    // A sandbox's name may hold / or %. Routes split the raw path, and none leads to a host file.
-    http.setUriCompliance(
-        UriCompliance.DEFAULT.with(
-            "names",
-            UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
-            UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
-            UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS));
-    ServerConnector connector = new ServerConnector(jetty, 0, 1, new HttpConnectionFactory(http));
-    connector.setHost(settings.get(Settings.LISTEN));
-    connector.setPort(settings.get(Settings.PORT));
-    connector.setAcceptQueueSize(1024);
-    connector.setIdleTimeout(IDLE_CONNECTION.toMillis());
-    return connector;
   }
 
   /** Jetty's own refusals, such as of a malformed URL, take the same form as ours. */

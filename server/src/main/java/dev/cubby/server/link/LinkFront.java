@@ -12,6 +12,7 @@ import dev.cubby.sdk.Uploaded;
 import dev.cubby.server.http.Attachments;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
+import dev.cubby.server.http.Page;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.util.regex.Matcher;

@@ -1,12 +1,13 @@
 package dev.cubby.server.link;
 
-import static dev.cubby.server.link.Page.html;
+import static dev.cubby.server.http.Page.html;
 
 import dev.cubby.core.call.Times;
 import dev.cubby.core.text.Texts;
 import dev.cubby.core.upload.Uploads;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Uploaded;
+import dev.cubby.server.http.Page;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -38,7 +38,8 @@ final class SandboxTools {
         a name, so that a repeated call returns the same sandbox (created: false) and not a second \
         one. Returns its id once it is ready. If status is still queued or starting, statusReason \
         says why; commands sent meanwhile wait for it. Each step that changes its files gets a \
-        checkpoint, to which sandbox_checkpoint can rewind. To begin from a prepared state, pass \
+        checkpoint, to which sandbox_checkpoint can rewind. To run and preview servers, pass services or \
+        call sandbox_wire later. To begin from a prepared state, pass \
         snapshot; to keep files for a later sandbox, pass workspace. Left idle, it is frozen and \
         later parked, which loses no file, and the next call that acts in it wakes it.
         """,
@@ -74,7 +75,8 @@ final class SandboxTools {
         "sandbox_status",
         "Describe a sandbox",
         """
-        Describe a sandbox, also one that has ended: status, goal, limits, usage, deadlines, and \
+        Describe a sandbox, also one that has ended: status, goal, services with their state \
+        and URLs, links, the health of its environment, limits, usage, deadlines, and \
         the last 30 steps, each with the files that it changed and the hosts that it contacted or \
         was refused. Use it before you resume a sandbox, after a lost reply, when a download fails, \
         or to find the step to rewind to. A frozen sandbox has kept its processes, and a parked one \

@@ -30,7 +30,12 @@ final class Call {
     this.exchange = exchange;
     this.settings = core.settings();
     this.path = path;
-    this.caller = route.open() ? null : exchange.authenticate(core.keys());
+    this.caller =
+        switch (route.access()) {
+          case OPEN -> null;
+          case ANY_KEY -> core.keys().identify(exchange.bearer());
+          case READING_KEY -> exchange.authenticate(core.keys());
+        };
     this.query = Arguments.read(route.query(), parameters(exchange.request()));
   }
 

@@ -15,25 +15,19 @@ import tools.jackson.databind.node.ObjectNode;
 /** Writes the route table as an OpenAPI 3.1 document. */
 final class OpenApi {
   private static final Map<String, String> PATH_PARAMETERS =
-      Map.of(
-          "id",
-          "A sandbox's id or name.",
-          "pullId",
-          "The id that a pull returned.",
-          "execId",
-          "A command's execId or bgId.",
-          "snapshot",
-          "The snapshot's name or id.",
-          "workspace",
-          "A workspace's id or name.",
-          "sandboxPort",
-          "The port in the sandbox.",
-          "artifactId",
-          "An artifact's id.",
-          "exportId",
-          "The exportId that an export returned.",
-          "keyId",
-          "A key's id, not its secret.");
+      Map.ofEntries(
+          Map.entry("id", "A sandbox's id or name."),
+          Map.entry("pullId", "The id that a pull returned."),
+          Map.entry("execId", "A command's execId or bgId."),
+          Map.entry("snapshot", "The snapshot's name or id."),
+          Map.entry("workspace", "A workspace's id or name."),
+          Map.entry("sandboxPort", "The port in the sandbox."),
+          Map.entry("artifactId", "An artifact's id."),
+          Map.entry("exportId", "The exportId that an export returned."),
+          Map.entry("service", "A service's name."),
+          Map.entry("environment", "An environment's name."),
+          Map.entry("deviceId", "A device's id."),
+          Map.entry("keyId", "A key's id, not its secret."));
 
   private final ObjectNode document = Json.MAPPER.createObjectNode();
   private final ObjectNode components = Json.MAPPER.createObjectNode();
@@ -74,7 +68,7 @@ final class OpenApi {
             .createObjectNode()
             .put("operationId", route.name())
             .put("description", route.summary());
-    if (route.open()) {
+    if (route.access() == Route.Access.OPEN) {
       operation.putArray("security");
     }
     route

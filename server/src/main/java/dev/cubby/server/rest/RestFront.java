@@ -34,6 +34,10 @@ public final class RestFront implements Front {
             FileRoutes.of(core.files()),
             WorkspaceRoutes.of(core.workspaces()),
             PortRoutes.of(core.exposedPorts()),
+            ServiceRoutes.of(core.services(), core.versions(), core.pages()),
+            EnvironmentRoutes.of(core.environments()),
+            DeviceRoutes.of(core.devices()),
+            LogRoutes.of(core.logReader(), core.journal()),
             ArtifactRoutes.of(core),
             KeyRoutes.of(core.keys()))
         .flatMap(List::stream)
@@ -42,6 +46,9 @@ public final class RestFront implements Front {
 
   @Override
   public boolean handle(Exchange exchange) throws IOException {
+    if (admitsAnyPage(exchange) && LogRoutes.answerBrowser(exchange)) {
+      return true;
+    }
     String line = exchange.request().getMethod() + " " + exchange.request().getHttpURI().getPath();
     for (Map.Entry<Pattern, Route> route : routes.entrySet()) {
       Matcher path = route.getKey().matcher(line);
@@ -53,13 +60,18 @@ public final class RestFront implements Front {
     return false;
   }
 
+  @Override
+  public boolean admitsAnyPage(Exchange exchange) {
+    return LogRoutes.INGEST.equals(exchange.request().getHttpURI().getPath());
+  }
+
   private List<Route> own() {
     return List.of(
         Route.of(
                 "GET /healthz",
                 "health",
                 "200 once sandboxes can start; until then 503, with the same body.")
-            .open()
+            .access(Route.Access.OPEN)
             .responds(
                 new Content.Document(Health.class),
                 call -> {
@@ -69,7 +81,7 @@ public final class RestFront implements Front {
         Route.of("GET /v1/space", "getSpace", "Show where disk space goes.")
             .returns(SpaceReport.class, call -> core.space().report(call.caller())),
         Route.of("GET /v1/openapi.json", "openApi", "This document.")
-            .open()
+            .access(Route.Access.OPEN)
             .streams(
                 "application/json",
                 (_, out) ->

@@ -10,19 +10,27 @@ import java.util.regex.Pattern;
  * One REST operation: both what it does and how the OpenAPI document describes it.
  *
  * @param path with parameters in braces
- * @param open whether it needs no key
  */
 record Route(
     String method,
     String path,
     String name,
     String summary,
-    boolean open,
+    Access access,
     Shape query,
     Content request,
     Content response,
     Action action) {
   private static final Pattern PARAMETER = Pattern.compile("\\{(\\w+)}");
+
+  /** Which keys get as far as the action. */
+  enum Access {
+    /** It needs none. */
+    OPEN,
+    /** Also one that can only add log entries. */
+    ANY_KEY,
+    READING_KEY
+  }
 
   interface Action {
     void run(Call call) throws IOException;
@@ -58,7 +66,7 @@ record Route(
     private final String line;
     private final String name;
     private final String summary;
-    private boolean open;
+    private Access access = Access.READING_KEY;
     private Shape query = Shape.EMPTY;
     private Content request = new Content.None();
 
@@ -68,8 +76,8 @@ record Route(
       this.summary = summary;
     }
 
-    Builder open() {
-      open = true;
+    Builder access(Access chosen) {
+      access = chosen;
       return this;
     }
 
@@ -106,7 +114,7 @@ record Route(
           line.substring(space + 1),
           name,
           summary,
-          open,
+          access,
           query,
           request,
           response,

@@ -135,6 +135,7 @@ public final class Arguments {
             .forEach(entry -> entries.set(entry.getKey(), convert(name, each, entry.getValue())));
         yield entries;
       }
+      case Kind.Anything() -> value;
       case Kind.Structure(Class<?> record) -> structure(name, Shape.of(record), value);
     };
   }

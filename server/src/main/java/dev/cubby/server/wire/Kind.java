@@ -17,6 +17,9 @@ sealed interface Kind {
 
   record Flag() implements Kind {}
 
+  /** Only in results. */
+  record Anything() implements Kind {}
+
   record Choice(List<String> names) implements Kind {}
 
   record Sequence(Type item) implements Kind {}
@@ -43,6 +46,7 @@ sealed interface Kind {
       return new Structure(plain);
     }
     return switch (plain.getSimpleName()) {
+      case "Object" -> new Anything();
       case "String" -> new Text(null);
       case "Instant" -> new Text("date-time");
       case "byte[]" -> new Text("byte");

@@ -29,6 +29,10 @@ public final class Schemas {
     ObjectNode properties = schema.putObject("properties");
     for (Field field : shape.fields()) {
       ObjectNode property = of(field.type());
+      if (components == null && property.isEmpty()) {
+        continue; // Some clients refuse a property with no type, and none refuses one that is not
+        // described.
+      }
       if (!field.description().isEmpty()) {
         property.put("description", field.description());
       }
@@ -51,6 +55,7 @@ public final class Schemas {
               ? typed("integer")
               : typed("integer").put("format", most == Long.MAX_VALUE ? "int64" : "int32");
       case Kind.Decimal() -> typed("number");
+      case Kind.Anything() -> Json.MAPPER.createObjectNode();
       case Kind.Flag() -> typed("boolean");
       case Kind.Choice(List<String> names) ->
           typed("string").set("enum", Json.MAPPER.valueToTree(names));

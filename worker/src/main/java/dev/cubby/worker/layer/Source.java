@@ -1,6 +1,6 @@
 package dev.cubby.worker.layer;
 
-import dev.cubby.core.oci.BulkStream;
+import dev.cubby.core.call.BulkStream;
 import dev.cubby.core.oci.Compression;
 import java.io.BufferedInputStream;
 import java.io.EOFException;

@@ -1,34 +1,38 @@
-package dev.cubby.server.link;
+package dev.cubby.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.cubby.server.http.Exchange;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
 
 /**
  * A page with no script, which loads nothing.
  *
  * @param body HTML, made by {@link #html}
  */
-record Page(int status, String title, String body) {
+public record Page(int status, String title, String body) {
   private static final String FRAME = frame();
 
   /** Fills each {@code %s} with text, which stays text. */
-  static String html(String template, String... texts) {
+  public static String html(String template, String... texts) {
     return template.formatted(Stream.of(texts).map(StringEscapeUtils::escapeHtml4).toArray());
   }
 
-  void send(Exchange exchange) {
+  public void send(Exchange exchange) {
+    send(exchange.response(), exchange.callback());
+  }
+
+  public void send(Response response, Callback callback) {
     String page = FRAME.replace("${title}", html("%s", title)).replace("${body}", body);
-    exchange.response().setStatus(status);
-    exchange
-        .response()
+    response.setStatus(status);
+    response
         .getHeaders()
         .put(HttpHeader.CONTENT_TYPE, "text/html; charset=utf-8")
         .put(
@@ -38,7 +42,7 @@ record Page(int status, String title, String body) {
         // With no-referrer, a browser would send the form with "Origin: null", which is refused.
         .put("Referrer-Policy", "same-origin")
         .put("X-Robots-Tag", "noindex");
-    exchange.response().write(true, UTF_8.encode(page), exchange.callback());
+    response.write(true, UTF_8.encode(page), callback);
   }
 
   private static String frame() {

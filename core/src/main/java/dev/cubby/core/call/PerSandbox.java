@@ -1,6 +1,5 @@
-package dev.cubby.core.checkpoint;
+package dev.cubby.core.call;
 
-import dev.cubby.core.call.Context;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.store.Sql;
 import java.time.Duration;
@@ -12,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Does one kind of work for each sandbox that is owed it, so that a slow one holds up no other. */
-final class PerSandbox {
+public final class PerSandbox {
   private static final Duration LOOK_AGAIN = Duration.ofSeconds(30);
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(1);
 
@@ -22,7 +21,7 @@ final class PerSandbox {
   private final Consumer<SandboxId> work;
   private final Set<SandboxId> busy = ConcurrentHashMap.newKeySet();
 
-  PerSandbox(
+  public PerSandbox(
       Context context, String hint, Function<Sql, List<SandboxId>> owed, Consumer<SandboxId> work) {
     this.context = context;
     this.hint = hint;
@@ -31,7 +30,7 @@ final class PerSandbox {
   }
 
   /** Waits a while for work, and begins it. For one thread. */
-  void run() {
+  public void run() {
     for (SandboxId id :
         context.hints().await(hint, LOOK_AGAIN, this::waiting, ids -> !ids.isEmpty())) {
       busy.add(id);

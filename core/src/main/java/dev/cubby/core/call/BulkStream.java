@@ -1,4 +1,4 @@
-package dev.cubby.core.oci;
+package dev.cubby.core.call;
 
 import java.io.IOException;
 import java.io.InputStream;

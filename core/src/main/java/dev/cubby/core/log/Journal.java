@@ -1,0 +1,210 @@
+package dev.cubby.core.log;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.call.Futures;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Ingested;
+import dev.cubby.sdk.LogBatch;
+import dev.cubby.sdk.LogEntry;
+import dev.cubby.sdk.Scope;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes the logs. Each sandbox's entries are bounded in rate and in all. */
+public final class Journal {
+  private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+  private static final int MAX_BATCH = 1000;
+
+  /** Stacks of one shelf that may wait for their source maps; more stay as they came. */
+  private static final int MAX_UNRESOLVED = 100;
+
+  private static final Duration RESOLVING_WAIT = Duration.ofSeconds(10);
+
+  private final Context context;
+  private final StackResolver resolver;
+  private final Rates rates;
+  private final Set<Transcript> transcripts = ConcurrentHashMap.newKeySet();
+  private final Map<String, Backlog> backlogs = new HashMap<>();
+
+  /** One shelf's stacks, resolved in turn. */
+  private record Backlog(Origin origin, int size, CompletableFuture<Void> last) {}
+
+  public Journal(Context context, StackResolver resolver) {
+    this.context = context;
+    this.resolver = resolver;
+    this.rates = new Rates(context.settings().get(Settings.LOGS_RATE), context.clock());
+  }
+
+  /** Stores what the rate allows, and returns how many that is. */
+  public int add(Origin origin, List<Draft> drafts) {
+    List<Draft> admitted = drafts.isEmpty() ? drafts : rates.admit(origin, drafts);
+    if (!admitted.isEmpty()) {
+      store(origin, admitted);
+    }
+    return admitted.size();
+  }
+
+  /**
+   * Any key but one that only reads may add entries. A page shows its key to every visitor, so that
+   * one must do no more.
+   */
+  public Ingested ingest(Caller caller, boolean fromPage, LogBatch batch) {
+    if (caller.scope() != Scope.INGEST) {
+      if (fromPage) {
+        throw new CubbyException(
+            ErrorCode.FORBIDDEN,
+            "A page may add entries only with a key that can do nothing else.",
+            "Make one with: cubby key create NAME --scope ingest");
+      }
+      caller.require(Scope.WRITE);
+    }
+    String reference = batch.id();
+    SandboxId sandbox =
+        reference == null
+            ? null
+            : context
+                .store()
+                .read(db -> SandboxTable.require(db, caller.project(), reference))
+                .id();
+    Origin origin =
+        new Origin(
+            caller.project(),
+            sandbox,
+            LogEntry.Source.INGEST,
+            Texts.label("service", batch.service(), 63),
+            null);
+    int accepted = add(origin, drafts(batch.entries()));
+    return new Ingested(accepted, batch.entries().size() - accepted);
+  }
+
+  /** Throws {@code TOO_LARGE} for more than one batch may hold. */
+  public static List<Draft> drafts(List<LogBatch.Item> items) {
+    if (items.size() > MAX_BATCH) {
+      throw new CubbyException(
+          ErrorCode.TOO_LARGE,
+          "That is more than %,d entries.".formatted(MAX_BATCH),
+          "Send them in several calls.");
+    }
+    return items.stream().map(Draft::of).toList();
+  }
+
+  /** Close it when the command's output ends. */
+  public Transcript transcribe(Origin origin) {
+    Transcript transcript = new Transcript(this, rates, origin);
+    transcripts.add(transcript);
+    return transcript;
+  }
+
+  /** Stores the lines that nothing has followed. Call it several times a second. */
+  public void flush() {
+    transcripts.forEach(Transcript::flushIfQuiet);
+  }
+
+  /** Says in the logs what their rate has left out. */
+  public void reportLosses() {
+    for (Rates.Loss loss : rates.takeLosses()) {
+      String message =
+          "Cubby left out %,d entries that came faster than logs.rate allows."
+              .formatted(loss.count());
+      store(loss.origin(), List.of(new Draft(LogEntry.Level.WARN, message, null, null)));
+    }
+  }
+
+  /** Forgets the entries of no sandbox that are older than the owner keeps history. */
+  public void collect() {
+    Instant limit = context.now().minus(context.settings().get(Settings.HISTORY));
+    context.store().change(db -> LogTable.forgetLoose(db, limit));
+  }
+
+  /** Gives the stacks that a reader is about to see a bounded time to be resolved. */
+  boolean awaitResolved(LogTable.Filter filter) {
+    List<CompletableFuture<Void>> pending;
+    synchronized (backlogs) {
+      pending =
+          backlogs.values().stream()
+              .filter(backlog -> filter.covers(backlog.origin()))
+              .map(Backlog::last)
+              .toList();
+    }
+    Futures.await(
+        CompletableFuture.allOf(pending.toArray(CompletableFuture<?>[]::new)), RESOLVING_WAIT);
+    return !pending.isEmpty();
+  }
+
+  /** Stores the lines that are held back, for a reader who has just seen them written. */
+  void catchUp(LogTable.Filter filter) {
+    transcripts.stream()
+        .filter(each -> filter.covers(each.origin()))
+        .forEach(each -> each.flush(false));
+  }
+
+  void forget(Transcript transcript) {
+    transcripts.remove(transcript);
+  }
+
+  private void store(Origin origin, List<Draft> drafts) {
+    long keep = context.settings().get(Settings.LOGS_BYTES);
+    synchronized (backlogs) { // Or a reader could see an entry before its stack is in line.
+      long number =
+          context.store().write(db -> LogTable.append(db, origin, drafts, context.now(), keep));
+      for (Draft draft : drafts) {
+        String stack = draft.stack();
+        if (draft.isError() && stack != null && origin.sandbox() != null) {
+          resolveLater(origin, number, draft, stack);
+        }
+        number++;
+      }
+    }
+    context.hints().changed(origin.project());
+  }
+
+  private void resolveLater(Origin origin, long number, Draft draft, String stack) {
+    Backlog backlog =
+        backlogs.getOrDefault(
+            origin.shelf(), new Backlog(origin, 0, CompletableFuture.completedFuture(null)));
+    if (backlog.size() < MAX_UNRESOLVED) {
+      backlogs.put(
+          origin.shelf(),
+          new Backlog(
+              origin,
+              backlog.size() + 1,
+              backlog
+                  .last()
+                  .thenRunAsync(
+                      () -> resolve(origin, number, draft, stack), context.background())));
+    }
+  }
+
+  private void resolve(Origin origin, long number, Draft draft, String stack) {
+    try {
+      String resolved = resolver.resolve(origin, draft.url(), stack);
+      if (!resolved.equals(stack)) {
+        Draft better = new Draft(draft.level(), draft.message(), resolved, draft.url());
+        context.store().change(db -> LogTable.setStack(db, origin, number, better));
+      }
+    } catch (RuntimeException e) {
+      LOG.debug("A stack stays as it came", e);
+    } finally {
+      synchronized (backlogs) {
+        backlogs.computeIfPresent(
+            origin.shelf(),
+            (_, left) ->
+                left.size() == 1 ? null : new Backlog(origin, left.size() - 1, left.last()));
+      }
+    }
+  }
+}

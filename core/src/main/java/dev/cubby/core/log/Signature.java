@@ -1,0 +1,66 @@
+package dev.cubby.core.log;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What tells one kind of error from another.
+ *
+ * @param location the innermost frame that is not a library's, if there is any frame
+ */
+record Signature(@Nullable String location, String fingerprint) {
+  private static final Pattern PYTHON_FRAME =
+      Pattern.compile("^\\s*File \"([^\"]{1,300})\", line (\\d{1,9})");
+  private static final Pattern JAVA_FRAME =
+      Pattern.compile("^\\s*at .*\\((\\w{1,200}\\.\\w{1,6}:\\d{1,9})\\)$");
+  private static final Pattern LIBRARY =
+      Pattern.compile("node_modules|^node:|site-packages|dist-packages|^/usr/lib/|^<");
+
+  /**
+   * Numbers, times and ids differ from one occurrence to the next. A failed request's status does
+   * not.
+   */
+  private static final Pattern VARYING =
+      Pattern.compile("(?<!\\w)(?<!status )[a-fA-F]{0,32}\\d\\w*");
+
+  static Signature of(Origin origin, String message, @Nullable String stack) {
+    List<String> places = stack == null ? List.of() : places(stack);
+    String location =
+        places.stream()
+            .filter(place -> !LIBRARY.matcher(place).find())
+            .findFirst()
+            .orElse(places.isEmpty() ? null : places.getFirst());
+    String kind =
+        String.join(
+            "\n",
+            origin.shelf(),
+            origin.source().name(),
+            String.valueOf(origin.service()),
+            VARYING.matcher(message).replaceAll("0"),
+            String.valueOf(location).replaceFirst("\\?[^:]*", ""));
+    return new Signature(location, DigestUtils.sha256Hex(kind).substring(0, 24));
+  }
+
+  /** Innermost first. */
+  private static List<String> places(String stack) {
+    Deque<String> places = new ArrayDeque<>();
+    for (String line : stack.lines().toList()) {
+      Matcher python = PYTHON_FRAME.matcher(line);
+      Matcher java = JAVA_FRAME.matcher(line);
+      if (python.find()) {
+        places.addFirst(python.group(1) + ":" + python.group(2));
+      } else if (java.find()) {
+        places.addLast(java.group(1));
+      } else {
+        ScriptFrame.in(line)
+            .ifPresent(frame -> places.addLast(frame.script() + ":" + frame.line()));
+      }
+    }
+    return List.copyOf(places);
+  }
+}

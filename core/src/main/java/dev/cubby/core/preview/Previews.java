@@ -1,0 +1,167 @@
+package dev.cubby.core.preview;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.http.RequestHead;
+import dev.cubby.core.service.Dialer;
+import dev.cubby.core.service.Place;
+import dev.cubby.core.service.PreviewPorts;
+import dev.cubby.core.service.PreviewUrls;
+import dev.cubby.core.service.ServiceBook;
+import dev.cubby.core.service.ServiceRow;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Opens previews for whoever has their key. That key is all the authority that a request has. */
+public final class Previews {
+  /** A request that is younger is not worth a look. */
+  private static final Duration LASTING = Duration.ofMillis(500);
+
+  private final KnownKeys keys;
+  private final ServiceBook book;
+  private final Shared shared;
+
+  /** What all visits use. */
+  record Shared(
+      Dialer dialer,
+      IdleConnections idle,
+      Injection injection,
+      Room room,
+      Set<Visit> open,
+      boolean injecting) {
+    boolean injects(Preview preview) {
+      return injecting && preview.service().spec().look().inject();
+    }
+
+    /** Through a link, a preview is activity of both sandboxes. */
+    void noteTraffic(Preview preview, Place place) {
+      dialer.noteTraffic(place.sandbox());
+      if (preview.service().linked() != null) {
+        dialer.noteTraffic(preview.service().sandbox());
+      }
+    }
+
+    void leave(Visit visit) {
+      open.remove(visit);
+      room.giveBack(visit.preview().service().sandbox());
+    }
+  }
+
+  public Previews(Context context, ServiceBook book, Dialer dialer) {
+    Settings settings = context.settings();
+    this.keys = new KnownKeys(context.store());
+    this.book = book;
+    this.shared =
+        new Shared(
+            dialer,
+            new IdleConnections(),
+            new Injection(settings),
+            new Room(settings),
+            ConcurrentHashMap.newKeySet(),
+            settings.get(Settings.PREVIEW_INJECT));
+  }
+
+  public PreviewUrls urls() {
+    return book.urls();
+  }
+
+  public PreviewPorts ports() {
+    return book.ports();
+  }
+
+  /**
+   * The preview that a host name stands for.
+   *
+   * @param asked the scheme and Host of the request
+   * @throws CubbyException {@code NOT_FOUND} for a wrong key, {@code ENDED} if its sandbox has
+   */
+  public Preview byName(PreviewUrls.Named name, String asked) {
+    return new Preview(
+        live(keys.find(name.key())),
+        requireNonNullElse(name.origin(), asked),
+        name.origin() == null);
+  }
+
+  /**
+   * As {@link #byName}, for a request to a preview's own port.
+   *
+   * @param keyInUrl the key that the URL has, if any
+   * @param keyInCookie what a browser sends along whichever page makes the request
+   * @param origin the request's Origin header
+   */
+  public Preview byPort(
+      int port,
+      String asked,
+      @Nullable String keyInUrl,
+      @Nullable String keyInCookie,
+      @Nullable String origin) {
+    Optional<String> key =
+        Optional.ofNullable(keyInUrl)
+            .or(() ->
+                Optional.ofNullable(origin == null || origin.equals(asked) ? keyInCookie : null));
+    return new Preview(
+        live(
+            key.flatMap(keys::find).filter(service -> Objects.equals(service.previewPort(), port))),
+        asked,
+        false);
+  }
+
+  /** Whether its pages get the script, so that the paths of that are Cubby's. */
+  public boolean injects(Preview preview) {
+    return shared.injects(preview);
+  }
+
+  /** Whether a browser is about to show the response to this request. */
+  public static boolean isForPage(RequestHead request) {
+    return Injection.isForPage(request);
+  }
+
+  /** Throws {@code NO_CAPACITY} if too many are open. Close the result. */
+  public Visit visit(Preview preview, Visit.Browser browser) {
+    shared.room().take(preview.service().sandbox());
+    Visit visit = new Visit(shared, preview, browser);
+    shared.open().add(visit);
+    return visit;
+  }
+
+  /**
+   * Ends what has lost its key, its place or its browser, and what is no longer needed. Call it
+   * often.
+   */
+  public void sweep() {
+    shared.idle().closeOld();
+    keys.forget();
+    for (Visit visit : shared.open()) {
+      if (visit.isOlderThan(LASTING)) {
+        ServiceRow was = visit.preview().service();
+        if (keys.find(requireNonNull(was.previewKey()))
+            .filter(is -> !is.isOver() && is.spec().target().equals(was.spec().target()))
+            .isPresent()) {
+          visit.check();
+        } else {
+          visit.cut();
+        }
+      }
+    }
+  }
+
+  private static ServiceRow live(Optional<ServiceRow> found) {
+    ServiceRow service =
+        found.orElseThrow(() ->
+            CubbyException.notFound(
+                "There is no preview at this address.", "Ask for its present link."));
+    if (service.isOver()) {
+      throw new CubbyException(ErrorCode.ENDED, "This sandbox has ended.", "Ask for a new one.");
+    }
+    return service;
+  }
+}

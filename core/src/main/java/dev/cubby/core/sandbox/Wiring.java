@@ -1,0 +1,49 @@
+package dev.cubby.core.sandbox;
+
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.store.Sql;
+import dev.cubby.sdk.EnvironmentStatus;
+import dev.cubby.sdk.Link;
+import dev.cubby.sdk.ServiceList;
+import dev.cubby.sdk.StartRequest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What connects sandboxes to the world, as far as their lives need to know: services and
+ * environments.
+ */
+public interface Wiring {
+
+  /** Records something for a new sandbox, in the transaction that makes it. */
+  interface Fitting {
+    Fitting NONE = (_, _) -> {};
+
+    void apply(Sql db, SandboxId sandbox);
+  }
+
+  /** What a start asked for. {@code env} has its environment's variables below its own. */
+  record Asked(Map<String, String> env, Fitting fitting) {}
+
+  /** What callers see of it. */
+  record Shown(
+      ServiceList services, @Nullable List<Link> links, @Nullable EnvironmentStatus environment) {}
+
+  /** Throws if the request's services or environment cannot be had. */
+  Asked check(Caller caller, StartRequest request);
+
+  /** For a fork: the same services and environment, with previews of its own. */
+  Fitting copyOf(SandboxId source);
+
+  /** For a start that an existing sandbox stands in for: adds the services that it lacks. */
+  void complete(Caller caller, SandboxRow found, StartRequest request);
+
+  /** Returns once no service of a ready sandbox is on its way up, or {@code patience} is over. */
+  void awaitServices(SandboxId sandbox, Duration patience);
+
+  /** With {@code whole}, also what only a status call shows. */
+  Shown show(SandboxRow sandbox, boolean whole);
+}

@@ -1,0 +1,118 @@
+package dev.cubby.core.service;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.link.PublicUrl;
+import dev.cubby.core.settings.PreviewDomain;
+import dev.cubby.core.settings.Settings;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.URI;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Writes previews' URLs, and reads the key out of a host name. */
+public final class PreviewUrls {
+  /**
+   * Where a preview has a port and no name of its own, its URL carries the key in this parameter.
+   */
+  public static final String KEY_PARAMETER = "cubby_key";
+
+  private static final String LOCAL = ".localhost";
+
+  /** Interfaces that lead to containers and virtual machines, and not to a phone. */
+  private static final Pattern INNER = Pattern.compile("docker|br-|virbr|veth|cni|podman|lx[cd]");
+
+  private final Settings settings;
+  private final Optional<String> publicHost;
+  private final @Nullable URI domain;
+  private final boolean byPort;
+  private final String portScheme;
+  private final String portHost;
+
+  /**
+   * A host name of previews.
+   *
+   * @param origin null if it is to be taken from the request, as that of a name under localhost is
+   */
+  public record Named(String key, @Nullable String origin) {}
+
+  PreviewUrls(Settings settings, PreviewPorts ports) {
+    this.settings = settings;
+    this.publicHost = settings.get(Settings.PUBLIC_URL).map(URI::getHost);
+    this.domain = settings.get(Settings.PREVIEW_DOMAIN).map(this::resolve).orElse(null);
+    this.byPort = !ports.wanted().isEmpty();
+    this.portScheme = settings.get(Settings.TLS_CERTIFICATE).isEmpty() ? "http" : "https";
+    this.portHost = byPort ? publicHost.orElseGet(this::ownAddress) : "";
+  }
+
+  /** Empty unless a Host header names a preview, known or not. */
+  public Optional<Named> read(String authority) {
+    int colon = authority.lastIndexOf(':');
+    String host = (colon < 0 ? authority : authority.substring(0, colon)).toLowerCase(Locale.ROOT);
+    int dot = host.indexOf('.');
+    if (dot < 1 || host.equals(publicHost.orElse(null))) {
+      return Optional.empty();
+    }
+    String key = host.substring(0, dot);
+    if (domain != null && host.substring(dot + 1).equals(domain.getHost())) {
+      return Optional.of(new Named(key, underDomain(domain, key)));
+    }
+    return host.substring(dot).equals(LOCAL) ? Optional.of(new Named(key, null)) : Optional.empty();
+  }
+
+  /** Null if it has no preview, or no port for one. */
+  @Nullable String of(ServiceRow service) {
+    String key = service.previewKey();
+    if (key == null || (byPort && service.previewPort() == null)) {
+      return null;
+    }
+    if (domain != null) {
+      return underDomain(domain, key) + "/";
+    }
+    return byPort
+        ? "%s://%s:%d/?%s=%s"
+            .formatted(portScheme, portHost, service.previewPort(), KEY_PARAMETER, key)
+        : "http://%s%s:%d/".formatted(key, LOCAL, settings.get(Settings.PORT));
+  }
+
+  private static String underDomain(URI domain, String key) {
+    return domain.getScheme() + "://" + key + "." + domain.getRawAuthority();
+  }
+
+  private URI resolve(PreviewDomain typed) {
+    URI own = PublicUrl.of(settings);
+    String scheme = requireNonNullElse(typed.scheme(), own.getScheme());
+    int port = typed.port() < 0 && typed.scheme() == null ? own.getPort() : typed.port();
+    boolean implied = port < 0 || port == (scheme.equals("https") ? 443 : 80);
+    return URI.create(scheme + "://" + typed.name() + (implied ? "" : ":" + port));
+  }
+
+  /** The address at which others on the network most likely reach this machine. */
+  private String ownAddress() {
+    String listening = PublicUrl.of(settings).getHost();
+    if (!PublicUrl.address(settings.get(Settings.LISTEN)).isAnyLocalAddress()) {
+      return listening;
+    }
+    try {
+      return NetworkInterface.networkInterfaces()
+          .filter(each -> !INNER.matcher(each.getName()).lookingAt())
+          .sorted(Comparator.comparingInt(NetworkInterface::getIndex))
+          .flatMap(NetworkInterface::inetAddresses)
+          .filter(address ->
+              address instanceof Inet4Address
+                  && !address.isLoopbackAddress()
+                  && !address.isLinkLocalAddress())
+          .map(InetAddress::getHostAddress)
+          .findFirst()
+          .orElse(listening);
+    } catch (SocketException e) {
+      return listening;
+    }
+  }
+}

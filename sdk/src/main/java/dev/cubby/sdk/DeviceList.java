@@ -1,0 +1,9 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Devices, by id. */
+public record DeviceList(
+    List<Device> devices,
+    @Doc("What came of the call, and what to do next.") @Nullable String message) {}

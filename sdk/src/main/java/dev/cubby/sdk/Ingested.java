@@ -1,0 +1,4 @@
+package dev.cubby.sdk;
+
+/** What became of a batch of log entries. */
+public record Ingested(int accepted, @Doc("Those beyond the rate limit.") int dropped) {}

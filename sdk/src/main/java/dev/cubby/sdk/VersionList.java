@@ -1,0 +1,6 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+
+/** Published versions, newest first. */
+public record VersionList(List<Version> versions) {}
