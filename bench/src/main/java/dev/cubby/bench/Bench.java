@@ -1,5 +1,6 @@
 package dev.cubby.bench;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -20,13 +21,16 @@ public final class Bench implements Callable<Integer> {
       description = "The data directory of a Cubby with a pool.")
   Path warmData = Path.of("");
 
-  @Option(names = "--cold", description = "The data directory of one without. --undo needs none.")
+  @Option(names = "--cold", description = "The data directory of one without, for starts.")
   Path coldData = Path.of("");
 
-  @Option(names = "--docker-socket", required = true)
+  @Option(names = "--nginx", description = "The folder that holds Debian's nginx, unpacked.")
+  Path nginx = Path.of("");
+
+  @Option(names = "--docker-socket")
   Path dockerSocket = Path.of("");
 
-  @Option(names = "--docker-pid", required = true, description = "An ancestor of dockerd.")
+  @Option(names = "--docker-pid", description = "An ancestor of dockerd.")
   long dockerPid;
 
   @Option(names = "--quick")
@@ -34,6 +38,9 @@ public final class Bench implements Callable<Integer> {
 
   @Option(names = "--undo", description = "Measure only checkpoints, forks and rewinds.")
   boolean onlyUndo;
+
+  @Option(names = "--previews", description = "Measure only previews, which needs no Docker.")
+  boolean onlyPreviews;
 
   private Bench() {}
 
@@ -43,15 +50,35 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    try (var warm = new CubbyEngine(warmData);
-        var docker = new DockerEngine(dockerSocket, ProcessHandle.of(dockerPid).orElseThrow())) {
-      System.out.printf("%s, Docker %s.%n", Machine.describe(), docker.version());
+    try (var warm = new CubbyEngine(warmData)) {
+      System.out.println(Machine.describe() + ".");
+      if (!onlyPreviews) {
+        againstDocker(warm);
+      }
+      if (!onlyUndo) {
+        System.out.print("\n" + previews(warm));
+      }
+    }
+    return 0;
+  }
+
+  private void againstDocker(CubbyEngine warm) throws Exception {
+    try (var docker = new DockerEngine(dockerSocket, ProcessHandle.of(dockerPid).orElseThrow())) {
+      System.out.printf("Docker %s.%n", docker.version());
       if (!onlyUndo) {
         System.out.print("\n" + startsAndExecs(warm, docker));
       }
       System.out.print("\n" + undo(warm, docker));
     }
-    return 0;
+  }
+
+  private String previews(CubbyEngine cubby) throws Exception {
+    System.err.println("cubby: Measuring previews.");
+    Machine machine = new Machine();
+    Path scratch = Files.createDirectory(warmData.resolveSibling("nginx"));
+    return PreviewReport.markdown(
+        new PreviewMeasurements(machine, cubby, nginx, quick).measure(scratch),
+        machine.quietness());
   }
 
   private String undo(CubbyEngine cubby, DockerEngine docker) throws Exception {

@@ -2,6 +2,7 @@ package dev.cubby.bench;
 
 import dev.cubby.sdk.Json;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,6 +49,19 @@ final class CubbyEngine implements Engine, AutoCloseable {
             api.post(
                 "/" + id + "/processes", Map.of("argv", argv, "waitSec", Api.TIMEOUT_SECONDS)));
     return Engine.succeeded(result.path("stdout").asString(), result.path("exitCode").asInt(-1));
+  }
+
+  /** Runs a web service, and returns its preview. */
+  URI serve(String id, int port, String cmd) throws Exception {
+    JsonNode wired =
+        Api.json(
+            api.post(
+                "/" + id + "/services",
+                Map.of("name", "web", "port", port, "web", true, "cmd", cmd)));
+    if (!wired.at("/services/0/state").asString().equals("running")) {
+      throw new IllegalStateException("A service does not run: " + wired);
+    }
+    return URI.create(wired.path("webUrl").asString());
   }
 
   /** Returns its id, once it holds all the files. */
