@@ -7,7 +7,7 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
- * Gives a {@link TestInstallation} parameter the one installation that all test classes of a run
+ * Gives a {@link TestInstallation} parameter the one installation that all test classes of a JVM
  * share. It starts on first use and closes after the last test.
  *
  * <pre>{@code
@@ -34,9 +34,11 @@ final class SharedInstallation implements ParameterResolver {
   @Override
   public TestInstallation resolveParameter(ParameterContext parameter, ExtensionContext context) {
     boolean hurried = context.getRequiredTestClass().isAnnotationPresent(Hurried.class);
+    // Surefire gives a forked JVM its classes one by one, each with a root context of its own.
     return context
-        .getRoot()
-        .getStore(Namespace.create(SharedInstallation.class))
+        .getStore(
+            ExtensionContext.StoreScope.LAUNCHER_SESSION,
+            Namespace.create(SharedInstallation.class))
         .computeIfAbsent(
             hurried ? Hurried.SETTINGS : SETTINGS, TestInstallation::start, TestInstallation.class);
   }
