@@ -1,8 +1,8 @@
 // A server that shows what reached it, and answers as it is told. Usage: node echo.mjs [HOST]
 import { createServer } from "node:http";
-import { brotliCompressSync, gzipSync } from "node:zlib";
+import { brotliCompressSync, deflateRawSync, gzipSync } from "node:zlib";
 
-const packers = { gzip: gzipSync, br: brotliCompressSync };
+const packers = { gzip: gzipSync, br: brotliCompressSync, deflate: deflateRawSync };
 let streams = 0;
 
 const routes = {

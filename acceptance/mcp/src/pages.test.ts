@@ -62,6 +62,9 @@ test("the script in previewed pages", async (t) => {
 
   await t.test("rejections and failed requests are reported", async () => {
     await show(`<img src="/hang-up"><script>
+      const { proxy, revoke } = Proxy.revocable({}, {});
+      revoke();
+      console.error("draft", proxy);
       Promise.reject(new Error("unkept"));
       fetch("/say?status=500", { method: "post" });
       const request = new XMLHttpRequest();
@@ -72,6 +75,7 @@ test("the script in previewed pages", async (t) => {
     ]);
     assert.deepEqual(await errors("post failed:"), ["POST /say?status=500 failed: status 500"]);
     assert((await errors("get failed: 404")).includes("GET /say?status=404 failed: status 404"));
+    assert.deepEqual(await errors("draft [unreadable]"), ["draft [unreadable]"]);
     assert.deepEqual(await errors("<img>"), ["Failed to load <img> /hang-up"]);
   });
 

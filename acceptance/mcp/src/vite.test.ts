@@ -46,6 +46,15 @@ test("an unmodified Vite app, through its preview in Chromium", async (t) => {
     assert.match(error.stack ?? "", /src\/App\.jsx:12:/);
   });
 
+  await t.test("a syntax error comes with its cause and its line", async () => {
+    const edit = { id, action: "edit", path: "src/App.jsx" };
+    await agent.call("sandbox_files", { ...edit, old: "<main>", new: "<main <" });
+    const query = "service transform expected";
+    const [error] = (await agent.call("logs_errors", { id, query, waitSec: 30 })).entries;
+    assert.match(error?.location ?? "", /src\/App\.jsx:7$/, JSON.stringify(error));
+    await agent.call("sandbox_files", { ...edit, old: "<main <", new: "<main>" });
+  });
+
   await t.test("errors in minified code are grouped, with the original file and line", async () => {
     await agent.run(
       id,

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.LogBatch;
 import dev.cubby.sdk.LogEntry;
 import dev.cubby.sdk.LogQuery;
 import java.net.http.HttpRequest;
@@ -35,6 +36,32 @@ class LogEntriesTest extends SandboxFixture {
     sandbox().stop();
     assertThat(cubby.run("errors", id, "--since", "10m").succeeded().stdout())
         .contains("error [process] TypeError: broken\n    at f (/workspace/src/app.ts:7:3)");
+  }
+
+  @Test
+  void aStackMakesCubbyFetchNoMoreThanScriptsAndCannotFillItsHeap() {
+    EchoApp.serve(sandbox());
+    run("python3 -c 'print(\"//# sourceMappingURL=\" + \"a/\" * 2_000_000)' > huge.js");
+    long server = cubby.pid(TestInstallation.Part.SERVER);
+    String stack =
+        "    at /workspace/huge.js:1:1\n    at http://a/reset?all:1:1\n    at http://a/app.js:1:1";
+    cubby
+        .client()
+        .logs()
+        .ingest(
+            new LogBatch(
+                id, "web", List.of(new LogBatch.Item("error", "sent in", stack, "http://a/"))));
+
+    assertThat(
+            cubby
+                .client()
+                .logs()
+                .search(LogQuery.of(id).matching("GET /app.js.map").waitingUpTo(PATIENCE))
+                .entries())
+        .hasSize(1);
+    assertThat(cubby.client().logs().search(LogQuery.of(id).matching("GET /reset")).entries())
+        .isEmpty();
+    assertThat(cubby.pid(TestInstallation.Part.SERVER)).isEqualTo(server);
   }
 
   @Test

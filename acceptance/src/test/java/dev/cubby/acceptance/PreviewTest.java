@@ -181,6 +181,8 @@ class PreviewTest extends SandboxFixture {
                 .replaceFirst("<head><script src=\"/__cubby/page.js[^>]*></script>", "<head>"))
         .isEqualTo(html)
         .isNotEqualTo(shown.body());
+    assertThat(visitor.get(page.replace("gzip", "deflate"), "Accept", PAGE).body())
+        .isEqualTo(shown.body());
     assertThat(shown.headers().firstValue("Referrer-Policy")).hasValue("same-origin");
 
     Map<String, String> untouched =

@@ -47,7 +47,8 @@ class ServiceTest extends SandboxFixture {
         .isEqualTo(started.services().getFirst().url());
     patiently()
         .untilAsserted(() ->
-            assertThat(service("api").detail()).contains("exited with code 1", "MODULE_NOT_FOUND"));
+            assertThat(service("api").detail())
+                .contains("exited with code 1", "Error: Cannot find module"));
     assertThat(service("front").state()).isEqualTo(Service.State.WAITING);
 
     EchoApp.copyTo(sandbox());
@@ -105,12 +106,22 @@ class ServiceTest extends SandboxFixture {
     String second = service("web").execId();
     assertThat(sandbox().services().restart("web").named("web").execId()).isNotEqualTo(second);
 
+    assertThat(refusal(() -> sandbox().services().remove("wbe")).next()).isEqualTo("It has: web.");
     sandbox().services().remove("web");
     assertThat(visitor.get("/").statusCode()).isEqualTo(404);
     patiently()
         .until(() ->
             sandbox().processes().stream()
                 .noneMatch(process -> process.status() == ProcessStatus.RUNNING));
+  }
+
+  @Test
+  void aServerOnAnotherPortIsPointedOut() {
+    EchoApp.copyTo(sandbox());
+    Service astray = wire(EchoApp.service("web", 3000).env(Map.of("PORT", "5173"))).named("web");
+    assertThat(astray.detail()).contains("not opened port 3000", "listens on 5173");
+    assertThat(wire(ServiceRequest.named("web").targetPort(5173)).named("web").state())
+        .isEqualTo(Service.State.RUNNING);
   }
 
   @Test

@@ -7,7 +7,9 @@ import dev.cubby.sdk.LogPage;
 import dev.cubby.sdk.LogQuery;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.format.DateTimeParseException;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -38,7 +40,7 @@ abstract class EntriesCommand extends ClientCommand {
   @Option(
       names = "--since",
       paramLabel = "TIME",
-      description = "Only from then on: 10m, 2h or 2030-01-31T12:00:00Z.")
+      description = "Only from then on: 10m, 2h or '2030-01-31 12:00:00'.")
   @Nullable String since;
 
   @Mixin Output output = new Output();
@@ -88,7 +90,19 @@ abstract class EntriesCommand extends ClientCommand {
   }
 
   LogQuery query() {
-    return new LogQuery(sandbox, since, words, null, null);
+    return new LogQuery(sandbox, since == null ? null : zoned(since), words, null, null);
+  }
+
+  /** A time as these commands print it is local. */
+  private static String zoned(String typed) {
+    try {
+      return LocalDateTime.parse(typed.strip().replace(' ', 'T'))
+          .atZone(ZoneId.systemDefault())
+          .toInstant()
+          .toString();
+    } catch (DateTimeParseException another) {
+      return typed;
+    }
   }
 
   int printAll(Function<LogQuery, LogPage> read) throws IOException {

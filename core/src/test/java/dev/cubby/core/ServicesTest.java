@@ -80,10 +80,16 @@ class ServicesTest extends CoreFixture {
 
     restart("first", Map.of("listen", "0.0.0.0", "public-url", "http://box.lan:7700"));
     core.previews().ports().use(core.previews().ports().wanted());
-    assertThat(status(sandbox).webUrl()).isEqualTo("http://box.lan:7702/?cubby_key=" + key);
+    assertThat(status(sandbox).webUrl()).isEqualTo("http://box.lan:7701/?cubby_key=" + key);
     assertThat(core.services().rotate(owner, sandbox.id(), "web").webUrl())
         .startsWith("http://box.lan:7703/")
         .doesNotContain(key);
+
+    core.previews().ports().use(List.of(7702));
+    assertThat(status(sandbox).webUrl()).as("before a sceneUrl").startsWith("http://box.lan:7702/");
+
+    restart("first", Map.of("public-url", "https://cubby.example.com"));
+    assertThat(status(sandbox).services().getLast().detail()).contains("preview.domain");
   }
 
   @Test
@@ -151,6 +157,22 @@ class ServicesTest extends CoreFixture {
         .containsExactly("serve");
     wire(user, named("api").fromBox(author.id()));
     await().until(() -> sandboxes.status(owner, runner).status().isFinal());
+  }
+
+  @Test
+  void aRepeatedStartFindsItsSandboxThoughItsSnapshotAndItsLinkAreGone() {
+    Sandbox server = start(quickly());
+    core.checkpoints().save(owner, server.id(), new SaveRequest("base", null, null));
+    StartRequest.Builder request =
+        quickly()
+            .name("dev")
+            .snapshot("base")
+            .service(named("db").port(5432).fromBox(server.id()).build());
+    String id = start(request).id();
+    sandboxes.stop(owner, server.id(), false);
+    core.snapshots().delete(owner, "base", false);
+
+    assertThat(start(request).id()).isEqualTo(id);
   }
 
   private static StartRequest.Builder quickly() {

@@ -37,7 +37,7 @@ public final class ServiceClient {
     return transport.post(one(service).slash("rotate"), Map.of(), ServiceList.class);
   }
 
-  /** Removes a service, and stops its command. Safe to repeat. */
+  /** Removes a service, and stops its command. */
   public Removal remove(String service) {
     return transport.delete(one(service), Removal.class);
   }

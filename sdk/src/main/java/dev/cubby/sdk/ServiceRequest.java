@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** Declares a service, or changes one. What a change leaves out stays as it is. */
 public record ServiceRequest(
     @Doc(
-            "The name that resolves inside the sandbox, such as api or db: letters, digits, hyphens"
-                + " and dots, at most 63.")
+            "The name that resolves inside the sandbox, such as api or db: letters, digits and - _"
+                + " ., at most 63.")
         String name,
     @Doc(
             "The TCP port at which name is reached inside the sandbox. A new service needs one,"

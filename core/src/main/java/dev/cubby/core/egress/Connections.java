@@ -32,6 +32,7 @@ final class Connections {
   private final Switchboard switchboard;
   private final Router router;
   private final Relay relay;
+  private final Quota externals;
   private final Relay watchful = new Relay(GRANT_CHECK);
 
   /** One connection from a guest. */
@@ -48,7 +49,9 @@ final class Connections {
     Route by(Router router) throws InterruptedException;
   }
 
-  Connections(EgressLedger ledger, Switchboard switchboard, Router router, Relay relay) {
+  Connections(
+      EgressLedger ledger, Switchboard switchboard, Router router, Relay relay, Quota externals) {
+    this.externals = externals;
     this.ledger = ledger;
     this.switchboard = switchboard;
     this.router = router;
@@ -157,6 +160,9 @@ final class Connections {
     record(attempt, far, way.route() instanceof Open);
     switch (way.route()) {
       case Closed(String explanation) -> Refusal.sendAsHttp(attempt.guest(), far, explanation);
+      case Open _ when !externals.tryTake(attempt.sandbox()) ->
+          Refusal.fail(
+              attempt.guest(), far, "too many connections to external URLs are open. Close some.");
       case Open open -> {
         boolean joined = false;
         try (SocketChannel server = router.dial(attempt.sandbox(), far, open)) {
@@ -170,6 +176,8 @@ final class Connections {
             throw e;
           }
           Refusal.fail(attempt.guest(), far, e.getMessage() + ". Check the service's externalUrl.");
+        } finally {
+          externals.giveBack(attempt.sandbox());
         }
       }
     }

@@ -65,8 +65,12 @@ public final class EgressGateway implements AutoCloseable {
     EgressPolicy policy = new EgressPolicy(settings.get(Settings.EGRESS_ALLOW), mirrors);
     Router router = new Router(policy, resolver, UpstreamProxy.of(settings));
     connectionQuota = new Quota(settings.get(Settings.EGRESS_CONNECTIONS), totalConnections());
+    // Cubby reads the HTTP of these, which takes far more memory than passing bytes on.
+    Quota externals =
+        new Quota(128, Math.clamp(settings.get(Settings.SERVER_HEAP) >> 20, 1, MAX_CONNECTIONS));
     names = new NameService(ledger, switchboard, router);
-    connections = new Connections(ledger, switchboard, router, new Relay(timing.sandboxCheck()));
+    connections =
+        new Connections(ledger, switchboard, router, new Relay(timing.sandboxCheck()), externals);
     listener = listen(socket);
   }
 

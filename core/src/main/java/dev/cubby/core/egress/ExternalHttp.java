@@ -50,7 +50,11 @@ final class ExternalHttp {
       throws IOException, InterruptedException {
     Peer client = new Peer(guest);
     Peer origin = new Peer(server);
-    Thread.startVirtualThread(() -> passRequests(client, origin, url));
+    Thread.startVirtualThread(() -> {
+      passRequests(client, origin, url);
+      // The answer may still be to come, or have come early.
+      Wire.close(server::shutdownOutput);
+    });
     Thread responses = Thread.startVirtualThread(() -> passResponses(origin, client));
     while (!responses.join(interval) && wanted.getAsBoolean()) {
       LOG.trace("A connection to {} goes on", url);
@@ -58,7 +62,7 @@ final class ExternalHttp {
   }
 
   private static void passRequests(Peer client, Peer origin, URI url) {
-    try (origin) {
+    try {
       while (true) {
         RequestHead request = client.readRequest();
         Fields fields = request.fields().set("Host", url.getRawAuthority());

@@ -8,10 +8,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The header fields of one message, in their order. Names match in any letter case. */
 public final class Fields implements Iterable<Fields.Field> {
+  private static final Pattern LENGTH = Pattern.compile("\\d{1,18}");
+
   private final List<Field> fields = new ArrayList<>();
 
   /** One line of a head. */
@@ -73,11 +76,10 @@ public final class Fields implements Iterable<Fields.Field> {
       return Peer.CHUNKED;
     }
     String length = first("Content-Length");
-    try {
-      return length == null ? unstated : Math.abs(Long.parseUnsignedLong(length));
-    } catch (NumberFormatException e) {
+    if (length != null && !LENGTH.matcher(length).matches()) {
       throw new ProtocolException("The content length is no number");
     }
+    return length == null ? unstated : Long.parseLong(length);
   }
 
   @Override

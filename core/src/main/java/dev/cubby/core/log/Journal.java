@@ -32,7 +32,7 @@ public final class Journal {
   /** Stacks of one shelf that may wait for their source maps; more stay as they came. */
   private static final int MAX_UNRESOLVED = 100;
 
-  private static final Duration RESOLVING_WAIT = Duration.ofSeconds(10);
+  private static final Duration RESOLVING_WAIT = Duration.ofSeconds(4);
 
   private final Context context;
   private final StackResolver resolver;

@@ -19,10 +19,16 @@ final class Lines {
 
   private static final String TRACEBACK = "Traceback (most recent call last):";
   private static final Pattern FRAME = Pattern.compile("\\s+at \\S");
+
+  /** A cause, or part of the drawing with which a compiler shows the place. */
+  private static final Pattern MORE = Pattern.compile("Caused by: |[─-╿]|>? ?\\d+ +[|│]");
+
+  private static final Pattern GO_CALL =
+      Pattern.compile("goroutine .*|created by .*|\\[signal .*|\\S+\\(.*\\)");
   private static final Pattern ERROR =
       Pattern.compile(
           "(?:Error|Exception)(?:"
-              + " \\[\\w+])?:|\\b(?:ERROR|FATAL|PANIC|CRITICAL|ERR!)(?!\\w)|^Exception in"
+              + " \\[\\w+])?:|_ERROR]|\\b(?:ERROR|FATAL|PANIC|CRITICAL|ERR!)(?!\\w)|^Exception in"
               + " |^\\s*[⨯✘]|command not found|Segmentation fault|(?i:^\\s*(?:npm"
               + " )?error\\b|\\b(?:error|fatal|panic)(?:\\[\\w+]| TS\\d+)?:(?!"
               + " 0\\b)|\\[(?:error|emerg|crit)]|level\"?[=:] ?\"?(?:error|fatal|[56]0\\b))");
@@ -73,9 +79,7 @@ final class Lines {
     if (held != null && FRAME.matcher(line).lookingAt()) {
       level = level == LogEntry.Level.INFO ? LogEntry.Level.ERROR : level;
       continueWith(line);
-    } else if (held != null
-        && level == LogEntry.Level.ERROR
-        && (indented || line.startsWith("Caused by: "))) {
+    } else if (held != null && level == LogEntry.Level.ERROR && (indented || goesOn(held, line))) {
       continueWith(line);
     } else if (TRACEBACK.equals(held)) { // Python names the error last.
       held = line;
@@ -85,6 +89,14 @@ final class Lines {
       held = line;
       level = line.equals(TRACEBACK) ? LogEntry.Level.ERROR : levelOf(line);
     }
+  }
+
+  /** Whether a line that is not indented still belongs to the error before it. */
+  private boolean goesOn(String error, String line) {
+    boolean announced = stack.isEmpty() && error.endsWith(":") && !error.equals(TRACEBACK);
+    return announced
+        || MORE.matcher(line).lookingAt()
+        || (error.startsWith("panic: ") && GO_CALL.matcher(line).matches());
   }
 
   private void continueWith(String line) {

@@ -1,5 +1,7 @@
 package dev.cubby.core.log;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What tells one kind of error from another.
  *
- * @param location the innermost frame that is not a library's, if there is any frame
+ * @param location the innermost frame that is not a library's, if there is one
  */
 record Signature(@Nullable String location, String fingerprint) {
   private static final Pattern PYTHON_FRAME =
@@ -19,7 +21,13 @@ record Signature(@Nullable String location, String fingerprint) {
   private static final Pattern JAVA_FRAME =
       Pattern.compile("^\\s*at .*\\((\\w{1,200}\\.\\w{1,6}:\\d{1,9})\\)$");
   private static final Pattern LIBRARY =
-      Pattern.compile("node_modules|^node:|site-packages|dist-packages|^/usr/lib/|^<");
+      Pattern.compile(
+          "node_modules|^@vite/|^node:|site-packages|dist-packages|^/usr/lib/|^<frozen");
+
+  /** A place as compilers and Go write it. */
+  private static final Pattern PLACE =
+      Pattern.compile(
+          "(?:^|[\\s(\\[])([\\w@./-]{1,300}\\.(?:[a-z]{1,6}:\\d{1,9}(?=:\\d)|go:\\d{1,9}))");
 
   /**
    * Numbers, times and ids differ from one occurrence to the next. A failed request's status does
@@ -29,12 +37,9 @@ record Signature(@Nullable String location, String fingerprint) {
       Pattern.compile("(?<!\\w)(?<!status )[a-fA-F]{0,32}\\d\\w*");
 
   static Signature of(Origin origin, String message, @Nullable String stack) {
-    List<String> places = stack == null ? List.of() : places(stack);
+    List<String> places = places(requireNonNullElse(stack, "") + "\n" + message);
     String location =
-        places.stream()
-            .filter(place -> !LIBRARY.matcher(place).find())
-            .findFirst()
-            .orElse(places.isEmpty() ? null : places.getFirst());
+        places.stream().filter(place -> !LIBRARY.matcher(place).find()).findFirst().orElse(null);
     String kind =
         String.join(
             "\n",
@@ -58,7 +63,9 @@ record Signature(@Nullable String location, String fingerprint) {
         places.addLast(java.group(1));
       } else {
         ScriptFrame.in(line)
-            .ifPresent(frame -> places.addLast(frame.script() + ":" + frame.line()));
+            .map(frame -> frame.script() + ":" + frame.line())
+            .or(() -> PLACE.matcher(line).results().map(place -> place.group(1)).findFirst())
+            .ifPresent(places::addLast);
       }
     }
     return List.copyOf(places);

@@ -42,6 +42,7 @@ final class InjectingStream extends BulkStream {
   private String open = "";
   private @Nullable String skippingTo;
   private long seen;
+  private int policies;
   private boolean injected;
   private boolean pastHead;
 
@@ -129,7 +130,7 @@ final class InjectingStream extends BulkStream {
       inject();
     }
     done.append(
-        name.equals("meta") && POLICY_META.matcher(tag.group()).find()
+        name.equals("meta") && POLICY_META.matcher(tag.group()).find() && policies++ < Policies.MOST
             ? amended(tag.group())
             : tag.group());
     open = open.substring(tag.end());

@@ -7,11 +7,13 @@ import dev.cubby.core.settings.Settings;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.brotli.dec.BrotliInputStream;
@@ -22,6 +24,8 @@ import org.brotli.dec.BrotliInputStream;
 final class Injection {
   private static final Set<String> DOCUMENTS = Set.of("document", "iframe", "frame");
   private static final Set<String> LIGHT = Set.of("", "identity", "gzip", "x-gzip", "deflate");
+  private static final List<String> POLICIES =
+      List.of("Content-Security-Policy", "Content-Security-Policy-Report-Only");
   private static final Set<String> HEAVY = Set.of("br", "zstd");
   private static final List<String> OF_THE_ORIGINAL =
       List.of(
@@ -75,7 +79,11 @@ final class Injection {
   Optional<InputStream> apply(Preview preview, Fields fields, InputStream body) throws IOException {
     String encoding = fields.lowerCase("Content-Encoding");
     boolean heavy = HEAVY.contains(encoding);
-    if (heavy ? !heavyRoom.tryAcquire() : !LIGHT.contains(encoding)) {
+    int policies = 0;
+    for (Fields.Field field : fields) {
+      policies += POLICIES.stream().anyMatch(field::is) ? 1 : 0;
+    }
+    if (policies > Policies.MOST || (heavy ? !heavyRoom.tryAcquire() : !LIGHT.contains(encoding))) {
       return Optional.empty();
     }
     Runnable giveBack = heavy ? heavyRoom::release : () -> {};
@@ -87,11 +95,8 @@ final class Injection {
       throw e;
     }
     OF_THE_ORIGINAL.forEach(fields::remove);
-    fields.rewrite(
-        "Content-Security-Policy", policy -> Policies.admitScript(policy, preview.origin()));
-    fields.rewrite(
-        "Content-Security-Policy-Report-Only",
-        policy -> Policies.admitScript(policy, preview.origin()));
+    POLICIES.forEach(
+        name -> fields.rewrite(name, policy -> Policies.admitScript(policy, preview.origin())));
     return Optional.of(
         new FilterInputStream(new InjectingStream(plain, preview.origin())) {
           @Override
@@ -102,10 +107,17 @@ final class Injection {
         });
   }
 
+  /** Some servers leave out zlib's header, and browsers forgive that. */
+  private static InputStream inflated(PushbackInputStream body) throws IOException {
+    int first = body.read();
+    body.unread(first);
+    return new InflaterInputStream(body, new Inflater(/* nowrap= */ (first & 0x0F) != 8));
+  }
+
   private static InputStream decoded(String encoding, InputStream body) throws IOException {
     return switch (encoding) {
       case "gzip", "x-gzip" -> new GZIPInputStream(body);
-      case "deflate" -> new InflaterInputStream(body);
+      case "deflate" -> inflated(new PushbackInputStream(body));
       case "br" -> new BrotliInputStream(body);
       case "zstd" -> new ZstdInputStreamNoFinalizer(body).setLongMax(ZSTD_WINDOW_BITS);
       default -> body;

@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.service.ServiceTable;
-import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.SceneResult;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -20,6 +21,7 @@ public final class OpenPage implements AutoCloseable {
   private final Room room;
   private final Preview preview;
   private final String id = Ids.random("pag");
+  private final Set<String> unanswered = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /** JavaScript for the page to run. */
@@ -58,9 +60,10 @@ public final class OpenPage implements AutoCloseable {
                 patience,
                 () -> !isWanted() || context.store().read(db -> PageTable.hasUnsent(db, id)),
                 found -> found);
-    return any && isWanted()
-        ? context.store().write(db -> PageTable.takeUnsent(db, id))
-        : List.of();
+    List<Scene> scenes =
+        any && isWanted() ? context.store().write(db -> PageTable.takeUnsent(db, id)) : List.of();
+    scenes.forEach(scene -> unanswered.add(scene.id()));
+    return scenes;
   }
 
   /** Says that the browser still answers. */
@@ -69,10 +72,10 @@ public final class OpenPage implements AutoCloseable {
   }
 
   public void answer(String scene, SceneResult result) {
-    context
-        .store()
-        .change(db -> PageTable.setResult(db, id, Texts.withoutNul("The scene", scene), result));
-    context.hints().changed(preview.service().sandbox());
+    if (unanswered.remove(scene)) {
+      context.store().change(db -> PageTable.setResult(db, id, scene, result));
+      context.hints().changed(preview.service().sandbox());
+    }
   }
 
   @Override

@@ -83,6 +83,16 @@ public final class Pages {
     }
   }
 
+  /**
+   * Charges a request of the script to its sandbox's room, until the result is run. Throws {@code
+   * NO_CAPACITY}.
+   */
+  public Runnable admit(Preview preview) {
+    SandboxId sandbox = preview.service().sandbox();
+    room.take(sandbox);
+    return () -> room.giveBack(sandbox);
+  }
+
   public void report(Preview preview, List<LogBatch.Item> entries) {
     ServiceRow service = preview.service();
     journal.add(

@@ -12,13 +12,21 @@ import java.util.stream.Stream;
  * Lets Cubby's script through a page's Content-Security-Policy, and nothing else that it refused.
  */
 final class Policies {
+  /**
+   * Each gains several copies of the origin, so a page with more keeps its policies as they are.
+   */
+  static final int MOST = 8;
+
   private Policies() {}
 
   /** {@code header} may hold several policies, all of which apply. */
   static String admitScript(String header, String origin) {
-    return Stream.of(header.split(",", -1))
-        .map(policy -> admit(policy, origin))
-        .collect(Collectors.joining(", "));
+    String[] policies = header.split(",", MOST + 1);
+    return policies.length > MOST
+        ? header
+        : Stream.of(policies)
+            .map(policy -> admit(policy, origin))
+            .collect(Collectors.joining(", "));
   }
 
   private static String admit(String policy, String origin) {

@@ -63,7 +63,7 @@ public final class Previews {
     this.shared =
         new Shared(
             dialer,
-            new IdleConnections(),
+            new IdleConnections(settings),
             new Injection(settings),
             new Room(settings),
             ConcurrentHashMap.newKeySet(),

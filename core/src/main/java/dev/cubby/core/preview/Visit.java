@@ -8,6 +8,7 @@ import dev.cubby.core.http.RequestHead;
 import dev.cubby.core.http.ResponseHead;
 import dev.cubby.core.service.ServiceRow;
 import dev.cubby.sdk.SandboxStatus;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -29,6 +30,12 @@ public final class Visit implements AutoCloseable {
   /** Many clients send all of a body before they look at an early answer. */
   private static final Duration DISCARD_TIME = Duration.ofSeconds(10);
 
+  /**
+   * An upload that moves no byte for this long is given up. Its sender is too busy to notice that
+   * the browser has left.
+   */
+  private static final Duration STALL = Duration.ofMinutes(5);
+
   private final Previews.Shared shared;
   private final Preview preview;
   private final Browser browser;
@@ -37,6 +44,7 @@ public final class Visit implements AutoCloseable {
 
   private volatile IdleConnections.@Nullable Line line;
   private volatile boolean uploading;
+  private volatile long uploadedAt = began;
   private volatile boolean answered;
   private volatile boolean isCut;
   private InputStream body = InputStream.nullInputStream();
@@ -189,7 +197,7 @@ public final class Visit implements AutoCloseable {
     if (open == null) {
       return;
     }
-    if (!uploading && browser.hasLeft()) {
+    if (uploading ? System.nanoTime() - uploadedAt > STALL.toNanos() : browser.hasLeft()) {
       cut();
     } else if (!answered) {
       shared.noteTraffic(preview, open.place());
@@ -234,7 +242,14 @@ public final class Visit implements AutoCloseable {
   }
 
   private void send(IdleConnections.Line open, boolean chunked) {
-    InputStream upload = browser.body();
+    InputStream upload =
+        new FilterInputStream(browser.body()) {
+          @Override
+          public int read(byte[] bytes, int offset, int length) throws IOException {
+            uploadedAt = System.nanoTime();
+            return in.read(bytes, offset, length);
+          }
+        };
     try {
       try {
         open.app().writeBody(upload, chunked);

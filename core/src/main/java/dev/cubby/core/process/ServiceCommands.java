@@ -9,12 +9,15 @@ import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
+import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.OutputStreamName;
 import dev.cubby.sdk.ProcessStatus;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * checkpoint.
  */
 public final class ServiceCommands {
-  private static final int LAST_WORDS_BYTES = 400;
+  private static final int READ_BYTES = 8 << 10;
+  private static final int LAST_LINES = 6;
 
   private final Context context;
   private final Planner planner;
@@ -90,7 +94,18 @@ public final class ServiceCommands {
     }
     OutputStreamName stream =
         process.end().stderr() > 0 ? OutputStreamName.STDERR : OutputStreamName.STDOUT;
-    String words = Excerpt.tail(db, process, stream, LAST_WORDS_BYTES, 0).text().strip();
+    // A stack's frames would push out the error that they follow.
+    List<String> lines =
+        Excerpt.tail(db, process, stream, READ_BYTES, 0)
+            .text()
+            .lines()
+            .filter(line -> !line.isBlank() && !line.stripLeading().startsWith("at "))
+            .toList();
+    String words =
+        lines.stream()
+            .skip(Math.max(0, lines.size() - LAST_LINES))
+            .map(line -> Texts.abbreviate(line, 200))
+            .collect(Collectors.joining("\n"));
     return (process.outOfMemory()
             ? "Its command ran out of memory."
             : "Its command exited with code %d.".formatted(process.exitCode()))

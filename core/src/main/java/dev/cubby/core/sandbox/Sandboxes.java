@@ -13,8 +13,10 @@ import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.text.Names;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
@@ -97,8 +99,15 @@ public final class Sandboxes {
   public Sandbox start(Caller caller, StartRequest request) {
     caller.require(Scope.WRITE);
     Duration wait = Times.wait(context.settings(), request.waitSec());
-    Order order = catalog.order(caller, request, wiring.check(caller, request));
-    Births.Claim claim = lifecycle.create(caller, List.of(order), false).getFirst();
+    Births.Claim claim =
+        namesake(caller, request)
+            .orElseGet(() ->
+                lifecycle
+                    .create(
+                        caller,
+                        List.of(catalog.order(caller, request, wiring.check(caller, request))),
+                        false)
+                    .getFirst());
     if (!claim.created()) {
       wiring.complete(caller, claim.sandbox(), request);
       renew(
@@ -292,6 +301,31 @@ public final class Sandboxes {
         context.now(),
         wiring.show(row, false),
         new Views.Extras(created, null, null, null, null));
+  }
+
+  /**
+   * A repeated start finds its sandbox even if what that began from, or was linked to, has gone
+   * since.
+   */
+  private Optional<Births.Claim> namesake(Caller caller, StartRequest request) {
+    String name = Names.check("name", request.name());
+    SandboxRow found =
+        name == null
+            ? null
+            : store.read(db -> SandboxTable.holding(db, caller.project(), name)).orElse(null);
+    if (found == null) {
+      return Optional.empty();
+    }
+    Births.requireSameGoal(found, name, Catalog.goal(request));
+    try {
+      Order order = catalog.order(caller, request, new Wiring.Asked(Map.of(), Wiring.Fitting.NONE));
+      store.change(db -> Births.requireAsAsked(db, found, order));
+    } catch (CubbyException e) {
+      if (e.code() != ErrorCode.NOT_FOUND) {
+        throw e;
+      }
+    }
+    return Optional.of(new Births.Claim(found, false));
   }
 
   private Optional<Consumption> consumption(SandboxRow row) {

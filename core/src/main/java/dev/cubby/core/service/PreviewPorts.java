@@ -43,7 +43,10 @@ public final class PreviewPorts {
 
   /** Gives ports that have come free to the previews that lack one. */
   void converge() {
-    if (!open.isEmpty() && !context.store().read(PreviewPorts::lacking).isEmpty()) {
+    if (!open.isEmpty()
+        && context
+            .store()
+            .read(db -> !lacking(db, true).isEmpty() || !lacking(db, false).isEmpty())) {
       context.store().change(this::assign);
     }
   }
@@ -66,7 +69,21 @@ public final class PreviewPorts {
                   WHERE v.preview_key = p.preview_key AND s.ended_at IS NULL) ORDER BY taken_at, port
                 """)
             .list(Row::asInteger));
-    for (String key : lacking(db)) {
+    give(db, lacking(db, true), free);
+    // A sceneUrl alone keeps its port only while no web service wants it.
+    give(
+        db,
+        lacking(db, true),
+        new ArrayDeque<>(
+            db.select(
+                    "SELECT p.port FROM preview_ports p JOIN services v ON v.preview_key ="
+                        + " p.preview_key WHERE NOT v.web ORDER BY p.taken_at, p.port")
+                .list(Row::asInteger)));
+    give(db, lacking(db, false), free);
+  }
+
+  private void give(Sql db, List<String> keys, Deque<Integer> free) {
+    for (String key : keys) {
       if (!free.isEmpty()) {
         db.execute(
             "INSERT INTO preview_ports VALUES (?, ?, ?) ON CONFLICT (port) DO UPDATE SET"
@@ -78,12 +95,14 @@ public final class PreviewPorts {
     }
   }
 
-  private static List<String> lacking(Sql db) {
+  private static List<String> lacking(Sql db, boolean web) {
     return db.select(
             """
             SELECT v.preview_key FROM sandboxes s JOIN services v ON v.sandbox_id = s.id WHERE s.ended_at IS NULL
-            AND v.preview_key NOT IN (SELECT preview_key FROM preview_ports) AND v.preview_key IS NOT NULL ORDER BY s.created_at, v.ordinal
-            """)
+            AND v.preview_key NOT IN (SELECT preview_key FROM preview_ports) AND v.preview_key IS NOT NULL
+            AND v.web = ? ORDER BY s.created_at, v.ordinal
+            """,
+            web)
         .list(Row::asText);
   }
 

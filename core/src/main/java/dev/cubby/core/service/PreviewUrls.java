@@ -66,6 +66,13 @@ public final class PreviewUrls {
     return host.substring(dot).equals(LOCAL) ? Optional.of(new Named(key, null)) : Optional.empty();
   }
 
+  /** Whether callers come from other machines, where a name under localhost leads nowhere. */
+  boolean areOutOfReach() {
+    return domain == null
+        && !byPort
+        && publicHost.filter(host -> !Specs.LOOPBACK.matcher(host).matches()).isPresent();
+  }
+
   /** Null if it has no preview, or no port for one. */
   @Nullable String of(ServiceRow service) {
     String key = service.previewKey();

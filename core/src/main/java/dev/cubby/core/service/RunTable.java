@@ -6,7 +6,6 @@ import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
@@ -14,9 +13,6 @@ import java.util.List;
 final class RunTable {
   /** Hinted whenever a service may need the supervisor. */
   static final String OWED = "services";
-
-  /** Even a call that might have mended it does not bring a retry sooner than this. */
-  private static final Duration LEAST_PAUSE = Duration.ofMillis(500);
 
   /** A command that leaves a daemon behind and exits with 0 is alive for as long as that is. */
   private static final String ALIVE =
@@ -26,9 +22,13 @@ final class RunTable {
        OR EXISTS (SELECT 1 FROM sandboxes r WHERE r.id = v.linked_id AND r.ended_at IS NULL))
       """;
 
-  /** Any call may have brought its code, or mended it. */
+  /**
+   * Any activity may have brought its code, or mended it. A tab that polls must still not restart
+   * it without pause.
+   */
   private static final String DUE =
-      "(v.retry_at <= ? OR (s.last_used_at > v.since AND v.since <= ?))";
+      "(v.retry_at <= ? OR (s.last_used_at > v.since AND v.since + CASE WHEN v.failures < 10 THEN"
+          + " 500 * v.failures ELSE 5000 END <= ?))";
 
   private static final String STRAYS =
       """
@@ -57,7 +57,7 @@ final class RunTable {
                 + " AND s.status = 'READY' AND s.holder = ?",
             holder,
             now,
-            now.minus(LEAST_PAUSE),
+            now,
             holder)
         .list(row -> new SandboxId(row.asText()));
   }
@@ -84,7 +84,7 @@ final class RunTable {
             service.sandbox(),
             service.name(),
             now,
-            now.minus(LEAST_PAUSE))
+            now)
         .one(Row::asFlag);
   }
 

@@ -59,10 +59,10 @@ final class Runners {
             new Wiring.Asked(
                 recipe.env(),
                 (db, runner) -> {
-                  own.apply(db, runner);
                   if (!RunTable.setRunner(db, service, runner)) {
                     throw overtaken();
                   }
+                  own.apply(db, runner);
                 }));
   }
 

@@ -233,6 +233,9 @@ public final class ServiceBook implements Wiring {
     } else if (spec.fromBox() != null
         && (row.serverStatus() == null || row.serverStatus().isFinal())) {
       detail = "The sandbox that it links to has ended.";
+    } else if (detail == null && url != null && urls.areOutOfReach()) {
+      detail =
+          "Its url opens only on the server's own machine, until the owner sets preview.domain.";
     }
     return new Service(
         spec.name(),

@@ -63,8 +63,9 @@ public record ServiceRow(
         && !isOver()
         && sandboxStatus != SandboxStatus.PARKED
         && (!run.fresh()
-            || run.state() == Service.State.STARTING
-            || (run.state() == Service.State.WAITING && run.detail() == null));
+            || (run.detail() == null
+                && (run.state() == Service.State.STARTING
+                    || run.state() == Service.State.WAITING)));
   }
 
   boolean isRunning() {

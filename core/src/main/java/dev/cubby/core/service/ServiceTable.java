@@ -61,14 +61,15 @@ public final class ServiceTable {
   static void put(Sql db, SandboxId sandbox, Spec spec, boolean anew) {
     db.execute(
         """
-        INSERT INTO services (sandbox_id, name, ordinal, spec)
-        VALUES (?, ?, (SELECT COALESCE(MAX(ordinal), 0) + 1 FROM services WHERE sandbox_id = ?), ?)
-        ON CONFLICT (sandbox_id, name) DO UPDATE SET spec = excluded.spec
+        INSERT INTO services (sandbox_id, name, ordinal, spec, web)
+        VALUES (?, ?, (SELECT COALESCE(MAX(ordinal), 0) + 1 FROM services WHERE sandbox_id = ?), ?, ?)
+        ON CONFLICT (sandbox_id, name) DO UPDATE SET spec = excluded.spec, web = excluded.web
         """,
         sandbox,
         spec.name(),
         sandbox,
-        Json.MAPPER.writeValueAsString(spec));
+        Json.MAPPER.writeValueAsString(spec),
+        spec.look().web());
     if (anew) {
       db.execute(
           """
@@ -86,13 +87,19 @@ public final class ServiceTable {
     db.execute("DELETE FROM services WHERE sandbox_id = ? AND name = ?", sandbox, name);
   }
 
-  /** Sees to it that the web services and the first one have a key, and no other has. */
+  /**
+   * Sees to it that the web services and the first one have a key, and no other has. Nobody asks
+   * for a runner's first.
+   */
   static void settleKeys(Sql db, SandboxId sandbox) {
     List<ServiceRow> all = of(db, sandbox);
+    boolean runner =
+        db.select("SELECT COUNT(*) > 0 FROM runners WHERE sandbox_id = ?", sandbox)
+            .one(Row::asFlag);
     for (ServiceRow service : all) {
       boolean previewed =
           service.spec().externalUrl() == null
-              && (service.spec().look().web() || service.equals(all.getFirst()));
+              && (service.spec().look().web() || (!runner && service.equals(all.getFirst())));
       if (previewed != (service.previewKey() != null)) {
         setKey(db, service, previewed);
       }

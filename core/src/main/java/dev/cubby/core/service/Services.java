@@ -126,26 +126,18 @@ public final class Services {
     return book.show(sandbox, false).services();
   }
 
-  /** Safe to repeat. It wakes nothing: the command of a frozen sandbox ends when that wakes. */
+  /** It wakes nothing: the command of a frozen sandbox ends when that wakes. */
   public Removal remove(Caller caller, String reference, String typed, boolean dryRun) {
     SandboxRow sandbox = changeable(caller, reference);
-    String name = Specs.name(typed);
+    ServiceRow service = store.read(db -> require(db, sandbox.id(), typed));
+    String name = service.name();
     if (dryRun) {
-      return new Removal(
-          name,
-          true,
-          store
-              .read(db -> ServiceTable.find(db, sandbox.id(), name))
-              .map(Services::loss)
-              .orElse("Nothing: there is no such service."));
+      return new Removal(name, true, loss(service));
     }
     store.change(db -> {
-      if (ServiceTable.lock(db, sandbox.id()).stream()
-          .anyMatch(service -> service.name().equals(name))) {
-        ServiceTable.delete(db, sandbox.id(), name);
-        book.addStep(db, caller, sandbox.id(), "Remove " + name);
-        book.settle(db, sandbox.id());
-      }
+      book.addStep(db, caller, sandbox.id(), "Remove " + name); // Also locks its services.
+      ServiceTable.delete(db, sandbox.id(), name);
+      book.settle(db, sandbox.id());
     });
     context.hints().changed(RunTable.OWED);
     return new Removal(name, false, null);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Variables;
+import dev.cubby.core.egress.Loopback;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.process.ServiceCommands;
 import dev.cubby.core.sandbox.SandboxRow;
@@ -41,7 +42,9 @@ final class Specs {
       Pattern.compile("sandbox|ip6-localhost|ip6-loopback|(.*\\.)?(localhost|cubby\\.internal)");
 
   /** The guest has this one, for outbound connections. */
-  private static final int EGRESS_PORT = 1;
+  static final int EGRESS_PORT = 1;
+
+  static final Pattern LOOPBACK = Pattern.compile("localhost|127\\.0\\.0\\.1|\\[::1]");
 
   private static final int MAX_URL = 2000;
 
@@ -236,7 +239,11 @@ final class Specs {
         request.user() == null ? was.user() : Texts.label("user", request.user(), 100),
         request.dependsOn() == null
             ? was.dependsOn()
-            : request.dependsOn().stream().map(Specs::name).distinct().toList());
+            : request.dependsOn().stream()
+                .flatMap(Pattern.compile(",")::splitAsStream)
+                .map(Specs::name)
+                .distinct()
+                .toList());
   }
 
   private static Spec link(
@@ -294,6 +301,13 @@ final class Specs {
 
   private static Spec external(String name, @Nullable Integer port, Spec.Look look, String typed) {
     URI url = externalUrl(requireNonNullElse(Texts.label("externalUrl", typed, MAX_URL), ""));
+    if (LOOPBACK.matcher(url.getHost()).matches()) {
+      throw CubbyException.invalid(
+          "In externalUrl, %s could mean the sandbox or the server's machine."
+              .formatted(url.getHost()),
+          "Pass targetPort for a server in the sandbox, or write %s for that machine."
+              .formatted(Loopback.NAME));
+    }
     int own = requireNonNullElse(port, url.getScheme().equals("tcp") ? url.getPort() : 80);
     return new Spec(name, own, own, look, null, null, null, url.toString());
   }

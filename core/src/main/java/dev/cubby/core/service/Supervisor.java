@@ -40,6 +40,9 @@ public final class Supervisor {
   /** A command that ran for this long starts its back-off afresh. */
   private static final Duration STABLE = Duration.ofSeconds(30);
 
+  private static final Duration SLOW = Duration.ofSeconds(5);
+  private static final Duration LATE = Duration.ofMinutes(2);
+
   private static final Duration SHORTEST_POLL = Duration.ofMillis(20);
   private static final Duration LONGEST_POLL = Duration.ofMillis(500);
 
@@ -77,7 +80,11 @@ public final class Supervisor {
     if (sandbox == null) {
       return;
     }
-    store.change(db -> RunTable.reboot(db, id, context.now()));
+    if (store.read(db -> ServiceTable.of(db, id)).stream()
+        .map(ServiceRow::run)
+        .anyMatch(run -> run != null && !run.fresh())) {
+      store.change(db -> RunTable.reboot(db, id, context.now()));
+    }
     Set<String> lingering = endStrays(sandbox);
     Duration pause = lingering.isEmpty() ? LONGEST_POLL : SHORTEST_POLL;
     for (ServiceRow service : store.read(db -> ServiceTable.of(db, id))) {
@@ -127,9 +134,48 @@ public final class Supervisor {
       follow(service, run, alive);
     } else if (!begun) {
       start(sandbox, service, run, program);
-    } else if (run.state() == Service.State.STARTING
-        && dialer.listens(new Place(service.sandbox(), service.spec().targetPort()))) {
+    } else if (run.state() == Service.State.STARTING) {
+      watch(sandbox, service, run);
+    }
+  }
+
+  /**
+   * A server that is long in opening its port may have opened another. Nobody waits for it once
+   * that is said.
+   */
+  private void watch(Running sandbox, ServiceRow service, ServiceRow.Run run) {
+    int port = service.spec().targetPort();
+    boolean late = run.since().plus(LATE).isBefore(context.now());
+    if (dialer.listens(new Place(service.sandbox(), port))) {
       move(service, run, Service.State.RUNNING, null);
+    } else if (run.detail() == null && run.since().plus(SLOW).isBefore(context.now())) {
+      List<Integer> declared =
+          store.read(db -> ServiceTable.of(db, service.sandbox())).stream()
+              .map(ServiceRow::spec)
+              .filter(Spec::local)
+              .map(Spec::targetPort)
+              .toList();
+      String others =
+          Listeners.in(sandbox).stream()
+              .filter(other -> !declared.contains(other))
+              .limit(5)
+              .map(String::valueOf)
+              .collect(Collectors.joining(", "));
+      if (late || !others.isEmpty()) {
+        String advice =
+            others.isEmpty()
+                ? "Its logs may say why."
+                : "Something listens on %s; if that is this server, set targetPort to it."
+                    .formatted(others);
+        String detail =
+            "Its command runs, and has not opened port %d yet. %s".formatted(port, advice);
+        var _ =
+            record(
+                service,
+                new ServiceRow.Run(
+                    run.state(), run.since(), detail, run.process(), run.failures(), true),
+                Instant.EPOCH);
+      }
     }
   }
 

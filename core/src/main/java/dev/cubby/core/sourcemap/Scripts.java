@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * ports. It asks no other host, whatever a stack or a script names.
  */
 final class Scripts {
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
 
   private final Running sandbox;
   private final int maxBytes;

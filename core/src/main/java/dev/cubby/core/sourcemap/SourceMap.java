@@ -2,6 +2,7 @@ package dev.cubby.core.sourcemap;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.core.text.Texts;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ record SourceMap(
     @Nullable String mappings,
     @Nullable List<Section> sections) {
 
+  private static final int MAX_NAME = 300;
   private static final String DIGITS =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -107,9 +109,13 @@ record SourceMap(
     String name =
         sources != null && source >= 0 && source < sources.size() ? sources.get(source) : null;
     String root =
-        sourceRoot == null || sourceRoot.isEmpty() ? "" : sourceRoot.replaceFirst("/?$", "/");
+        sourceRoot == null || sourceRoot.isEmpty()
+            ? ""
+            : sourceRoot.endsWith("/") ? sourceRoot : sourceRoot + "/";
     return name == null || line < 0 || column < 0
         ? Optional.empty()
-        : Optional.of(new Place(root + name, line, column));
+        : Optional.of(
+            new Place(
+                Texts.abbreviate(root, MAX_NAME) + Texts.abbreviate(name, MAX_NAME), line, column));
   }
 }

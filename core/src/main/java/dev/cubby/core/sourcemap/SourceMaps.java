@@ -13,7 +13,7 @@ import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.service.ServiceRow;
 import dev.cubby.core.service.ServiceTable;
 import dev.cubby.core.settings.Settings;
-import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.LogEntry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,6 +40,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SourceMaps implements StackResolver {
   private static final int MAX_SCRIPTS = 6;
+  private static final int MAX_REFERENCE = 2000;
+
+  /**
+   * What is not translated by then stays as it came, so that a stalling app holds up no other's
+   * stacks.
+   */
+  private static final Duration TURN = Duration.ofSeconds(5);
+
+  /** Whoever sends entries in has no preview's key, and so gets to ask the app for nothing else. */
+  private static final Pattern STATIC_SCRIPT = Pattern.compile("/[^?#]*\\.[mc]?js");
+
   private static final Duration TURN_WAIT = Duration.ofSeconds(20);
   private static final Duration REMEMBERED = Duration.ofSeconds(2);
   private static final int MAX_REMEMBERED = 100;
@@ -94,7 +106,7 @@ public final class SourceMaps implements StackResolver {
       return stack;
     }
     try {
-      String resolved = translate(stack, name -> script(sandbox, origin.service(), page, name));
+      String resolved = translate(stack, name -> script(sandbox, origin, page, name));
       if (recent.size() < MAX_REMEMBERED) {
         recent.put(key, new Resolved(resolved, context.now()));
       }
@@ -114,14 +126,19 @@ public final class SourceMaps implements StackResolver {
           .ifPresent(frame ->
               frames.computeIfAbsent(frame.script(), _ -> new HashMap<>()).put(index, frame));
     }
+    long deadline = System.nanoTime() + TURN.toNanos();
+    BooleanSupplier inTime = () -> System.nanoTime() - deadline < 0;
     int read = 0;
     for (Map.Entry<String, Map<Integer, ScriptFrame>> each : frames.entrySet()) {
       Script script = scripts.apply(each.getKey()).orElse(null);
       if (script != null) {
-        Optional<Found> found = read++ < MAX_SCRIPTS ? mapOf(script) : Optional.empty();
+        Optional<Found> found =
+            read++ < MAX_SCRIPTS && inTime.getAsBoolean() ? mapOf(script) : Optional.empty();
         each.getValue()
-            .forEach(
-                (index, frame) -> lines.set(index, translate(frame, script, found).toString()));
+            .forEach((index, frame) ->
+                lines.set(
+                    index,
+                    translate(frame, script, found.filter(_ -> inTime.getAsBoolean())).toString()));
       }
     }
     return String.join("\n", lines);
@@ -142,7 +159,8 @@ public final class SourceMaps implements StackResolver {
   }
 
   private Optional<Script> script(
-      SandboxId sandbox, @Nullable String service, @Nullable String page, String name) {
+      SandboxId sandbox, Origin origin, @Nullable String page, String name) {
+    String service = origin.service();
     Matcher file = FILE.matcher(name);
     if (file.matches()) {
       return scriptsOf(sandbox).map(scripts -> new Script(file.group(1), false, scripts::file));
@@ -158,6 +176,9 @@ public final class SourceMaps implements StackResolver {
     return context
         .store()
         .read(db -> ServiceTable.find(db, sandbox, service))
+        .filter(row ->
+            origin.source() == LogEntry.Source.PAGE
+                || (row.spec().look().web() && STATIC_SCRIPT.matcher(path).matches()))
         .flatMap(ServiceRow::place)
         .flatMap(place ->
             scriptsOf(place.sandbox())
@@ -182,6 +203,9 @@ public final class SourceMaps implements StackResolver {
       } catch (IllegalArgumentException notBase64) {
         return Optional.empty();
       }
+    }
+    if (reference.length() > MAX_REFERENCE) {
+      return Optional.empty();
     }
     // A build may write a map and leave it unmentioned.
     String path =
@@ -214,8 +238,7 @@ public final class SourceMaps implements StackResolver {
   }
 
   /** A source as its author knows it: relative to the site's root, or as a file's whole path. */
-  private static String shown(String source, String base, Script script) {
-    String name = Texts.abbreviate(source, 300);
+  private static String shown(String name, String base, Script script) {
     Matcher scheme = SCHEME.matcher(name);
     if (name.startsWith("file://")) {
       return name.substring("file://".length());

@@ -6,6 +6,7 @@
   const MAX_BATCH_CHARACTERS = 20_000;
   const MAX_TEXT = 4000;
   const MAX_VALUE_CHARACTERS = 30_000;
+  const TOO_LARGE = "The value is too large: over 30,000 characters of JSON. Return a part of it.";
 
   document.currentScript?.remove(); // Frameworks compare the page with what their server rendered.
   if (SCENE in window) return;
@@ -51,7 +52,7 @@
     let budget = MAX_VALUE_CHARACTERS;
     return stringify(value, function (/** @type {string} */ _, /** @type {unknown} */ part) {
       parents.length = parents.indexOf(this) + 1;
-      if (budget-- < 0) throw new RangeError("The value is too large");
+      if (budget-- < 0) throw new RangeError(TOO_LARGE);
       if (typeof part === "bigint" || typeof part === "symbol") return part.toString();
       if (typeof part === "function") return `[function ${part.name}]`;
       if (typeof part !== "object" || part === null) return part;
@@ -69,9 +70,9 @@
   function text(value) {
     try {
       const plain = typeof value !== "object" || value instanceof Error;
-      return plain ? String(value) : json(value);
+      return String(plain ? value : json(value));
     } catch {
-      return Object.prototype.toString.call(value);
+      return "[unreadable]"; // Such as a revoked proxy.
     }
   }
 
@@ -89,10 +90,22 @@
     return [start, ...values.map(text)].join(" ");
   }
 
-  /** The frames of an error, without Cubby's own. @param {unknown} error */
-  function frames(error) {
-    const lines = error instanceof Error ? String(error.stack).split("\n") : [];
-    return lines.filter((line) => /^\s+at |@.*:\d+$/.test(line) && !line.includes(base)).join("\n");
+  /** @param {unknown} value @returns {value is Error} */
+  function isError(value) {
+    try {
+      return value instanceof Error && typeof value.stack === "string";
+    } catch {
+      return false;
+    }
+  }
+
+  /** The frames of an error, and its causes, without Cubby's own. @param {unknown} error @returns {string} */
+  function frames(error, depth = 3) {
+    const lines = isError(error) ? String(error.stack).split("\n") : [];
+    const own = lines.filter((line) => /^\s+at |@.*:\d+$/.test(line) && !line.includes(base));
+    const cause = isError(error) && depth > 0 ? error.cause : undefined;
+    if (cause !== undefined) own.push(`Caused by: ${text(cause)}`, frames(cause, depth - 1));
+    return own.join("\n");
   }
 
   // Reporting
@@ -129,11 +142,17 @@
       original.apply(console, values);
       if (describing) return; // A getter may log.
       describing = true;
-      const error = values.find((value) => value instanceof Error) ?? new Error();
+      const error = values.find(isError) ?? new Error();
       report(method, format(values), method === "error" ? frames(error) : "");
       describing = false;
     };
   }
+
+  const originalAssert = console.assert;
+  console.assert = (holds, ...values) => {
+    originalAssert.call(console, holds, ...values);
+    if (!holds) report("error", format(["Assertion failed:", ...values]), frames(new Error()));
+  };
 
   addEventListener(
     "error",
@@ -273,7 +292,7 @@
       const code = await compile(id, js);
       if (typeof code !== "function") throw code;
       const value = json(await code());
-      if (value?.length > MAX_VALUE_CHARACTERS) throw new RangeError("The value is too large");
+      if (value?.length > MAX_VALUE_CHARACTERS) throw new RangeError(TOO_LARGE);
       outcome = { value };
     } catch (error) {
       outcome = { error: text(error).slice(0, MAX_TEXT) };
@@ -296,11 +315,12 @@
     const age = isOwnFrame() ? "" : `?age=${Math.max(0, Math.round(Date.now() - openedAt))}`;
     const own = new Socket(`${base.replace(/^http/, "ws")}socket${age}`);
     socket = own;
-    own.onopen = () => {
+    own.onopen = flush;
+    own.onmessage = ({ data }) => {
       retryMs = 500;
-      flush();
+      if (data === "") own.send("{}");
+      else run(parse(data));
     };
-    own.onmessage = ({ data }) => (data === "" ? own.send("{}") : run(parse(data)));
     own.onclose = () => {
       retryMs = Math.min(retryMs * 2, 60_000);
       later(() => socket === own && connect(), retryMs);

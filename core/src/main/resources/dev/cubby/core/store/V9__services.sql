@@ -5,6 +5,7 @@ CREATE TABLE services (
   name        TEXT NOT NULL,
   ordinal     BIGINT NOT NULL,
   spec        TEXT NOT NULL, -- JSON
+  web         BOOLEAN NOT NULL,
   revision    BIGINT NOT NULL DEFAULT 0, -- rises whenever what it runs is to begin anew
   preview_key TEXT UNIQUE, -- not hashed, since status shows the URL
   linked_id   TEXT, -- the sandbox that answers, if that is another; may have been forgotten

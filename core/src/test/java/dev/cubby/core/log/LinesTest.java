@@ -47,6 +47,18 @@ class LinesTest {
         oops
             at run (/workspace/node_modules/a.js:1:2)
             at async file:///workspace/b.mjs:3:4 {
+        12:00 [vite] Internal server error: Transform failed with 1 error:
+
+        [PARSE_ERROR] Expected `>`
+           ╭─[ src/App.jsx:7:11 ]
+        ───╯
+          File: /workspace/src/App.jsx
+              at transform (file:///workspace/node_modules/vite/node.js:1:2)
+        panic: lost
+
+        goroutine 1 [running]:
+        main.main()
+        \t/workspace/main.go:8 +0x1d
         done\
         """;
     Origin origin = new Origin(ProjectId.random(), null, LogEntry.Source.SERVICE, null, null);
@@ -63,6 +75,8 @@ class LinesTest {
             "  indented, and no error",
             "ValueError: no JSON at /workspace/app.py:9",
             "oops at file:///workspace/b.mjs:3",
+            "12:00 [vite] Internal server error: Transform failed with 1 error: at src/App.jsx:7",
+            "panic: lost at /workspace/main.go:8",
             "done");
   }
 

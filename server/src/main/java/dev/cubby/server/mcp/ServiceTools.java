@@ -42,7 +42,7 @@ final class ServiceTools {
   record Wire(
       @Doc(
               "The service's name, which resolves inside the sandbox, such as web, api or db:"
-                  + " letters, digits, hyphens and dots, at most 63.")
+                  + " letters, digits and - _ ., at most 63.")
           String service,
       @Doc(
               "set (default): add or change it. restart: run its cmd afresh. rotate: give it a new"
@@ -66,7 +66,7 @@ final class ServiceTools {
         server proxy its API calls. With cmd, Cubby runs the server, retries until it works (its \
         code may come later), and starts it again after a crash, rewind, fork or wake: prefer this \
         to a background sandbox_exec. Returns all services once cmd listens or fails. If its state \
-        is retrying, detail says why, and logs_errors has more. A change to cmd or its target \
+        is not running, detail says why, and logs_errors has more. A change to cmd or its target \
         restarts it, and closes its connections.
         """,
         Set.of(DESTRUCTIVE, OPEN_WORLD),

@@ -13,6 +13,7 @@ import dev.cubby.core.preview.Preview;
 import dev.cubby.core.preview.Previews;
 import dev.cubby.core.service.PreviewUrls;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.CubbyException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
@@ -29,6 +30,7 @@ import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
  * Takes every request to a preview's name or port, so that none of them reaches Cubby's own routes.
  */
 public final class PreviewFront extends Handler.Abstract {
+  private static final int MAX_HOST = 260;
   private static final Duration COOKIE_LIFETIME = Duration.ofDays(30);
 
   private final Previews previews;
@@ -54,6 +56,9 @@ public final class PreviewFront extends Handler.Abstract {
             + host.toLowerCase(Locale.ROOT);
     RequestHead head = head(request);
     try {
+      if (host.length() > MAX_HOST) {
+        throw CubbyException.invalid("That is no host's name.", "Open the link as it was given.");
+      }
       if (name != null) {
         serve(previews.byName(name, asked), head, request, response, callback);
       } else {

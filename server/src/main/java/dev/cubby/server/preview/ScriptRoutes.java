@@ -43,12 +43,14 @@ final class ScriptRoutes {
     if (path.equals(PageScript.PATH)) {
       script(PageScript.bytes(), "private, max-age=86400", response, callback);
     } else if (scene.matches()) {
+      admit(preview, request);
       script(
           UTF_8.encode(scene(preview, scene.group(1), scene.group(2))),
           "no-store",
           response,
           callback);
     } else if (route.equals("report") && request.getMethod().equals("POST")) {
+      admit(preview, request);
       byte[] message =
           Content.Source.asInputStream(request).readNBytes(PageSocket.MAX_MESSAGE_BYTES);
       pages.report(preview, Arguments.parse(LogBatch.class, message).entries());
@@ -58,6 +60,11 @@ final class ScriptRoutes {
       throw CubbyException.invalid(
           "Paths below %s are Cubby's own.".formatted(Preview.OWN_PATHS), "Use another.");
     }
+  }
+
+  private void admit(Preview preview, Request request) {
+    Runnable leave = pages.admit(preview);
+    Request.addCompletionListener(request, _ -> leave.run());
   }
 
   private boolean upgrade(Preview preview, Request request, Response response, Callback callback) {

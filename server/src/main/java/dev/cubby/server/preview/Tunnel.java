@@ -10,6 +10,7 @@ import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.util.Blocker;
 import org.eclipse.jetty.util.BufferUtil;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +41,12 @@ final class Tunnel extends AbstractConnection implements Connection.UpgradeTo {
     super.onOpen();
     getEndPoint().setIdleTimeout(IDLE.toMillis());
     Thread.startVirtualThread(this::towardsBrowser);
+  }
+
+  @Override
+  public void onClose(@Nullable Throwable cause) {
+    super.onClose(cause);
+    visit.cut();
   }
 
   /** Never called: each direction blocks on a thread of its own. */

@@ -69,7 +69,7 @@ final class ServiceRoutes {
         Route.of(
                 "DELETE /v1/sandboxes/{id}/services/{service}",
                 "removeService",
-                "Remove a service, and stop its command. Safe to repeat.")
+                "Remove a service, and stop its command.")
             .query(DryRun.class)
             .returns(
                 Removal.class,

@@ -124,6 +124,9 @@ public final class Arguments {
         if (item == String.class && value.isString() && !looksLikeAList(value)) {
           yield items.add(value);
         }
+        if (value.isObject() && Kind.of(item) instanceof Kind.Structure) {
+          yield items.add(convert(name, item, value));
+        }
         unwrap(name, value, JsonNode::isArray, "a list")
             .forEach(each -> items.add(convert(name, item, each)));
         yield items;
