@@ -70,13 +70,16 @@ test("the script in previewed pages", async (t) => {
       const request = new XMLHttpRequest();
       request.open("GET", "/say?status=404");
       request.send();</script>`);
-    assert.deepEqual(await errors("promise error: unkept"), [
-      "Uncaught (in promise) Error: unkept",
-    ]);
-    assert.deepEqual(await errors("post failed:"), ["POST /say?status=500 failed: status 500"]);
-    assert((await errors("get failed: 404")).includes("GET /say?status=404 failed: status 404"));
-    assert.deepEqual(await errors("draft [unreadable]"), ["draft [unreadable]"]);
-    assert.deepEqual(await errors("<img>"), ["Failed to load <img> /hang-up"]);
+    // The word is in the page's URL, which each of its entries has.
+    await eventually(async () =>
+      assert.deepEqual((await errors("unkept")).sort(), [
+        "Failed to load <img> /hang-up",
+        "GET /say?status=404 failed: status 404",
+        "POST /say?status=500 failed: status 500",
+        "Uncaught (in promise) Error: unkept",
+        "draft [unreadable]",
+      ]),
+    );
   });
 
   const policies = {

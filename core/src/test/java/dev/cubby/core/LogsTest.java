@@ -1,13 +1,17 @@
 package dev.cubby.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cubby.core.log.Origin;
+import dev.cubby.core.log.Transcript;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.sdk.Ingested;
 import dev.cubby.sdk.LogBatch;
 import dev.cubby.sdk.LogEntry;
 import dev.cubby.sdk.LogPage;
 import dev.cubby.sdk.LogQuery;
+import dev.cubby.sdk.OutputStreamName;
 import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -95,6 +99,21 @@ class LogsTest extends CoreFixture {
             "still heard",
             "49");
     assertThat(core.logReader().search(owner, LogQuery.of(quiet)).entries()).hasSize(1);
+  }
+
+  @Test
+  void aReaderDoesNotCutAnErrorFromTheRestOfItsStack() {
+    Origin origin = new Origin(owner.project(), null, LogEntry.Source.SERVICE, "api", null);
+    try (Transcript output = core.journal().transcribe(origin)) {
+      output.accept(
+          OutputStreamName.STDERR,
+          "Traceback (most recent call last):\n  File \"app.py\", line 3\n".getBytes(UTF_8));
+      assertThat(core.logReader().errors(owner, LogQuery.of(null)).entries()).isEmpty();
+      output.accept(OutputStreamName.STDERR, "KeyError: 1\n".getBytes(UTF_8));
+      assertThat(core.logReader().errors(owner, LogQuery.of(null)).entries())
+          .extracting(LogEntry::location)
+          .containsExactly("app.py:3");
+    }
   }
 
   private Ingested ingest(String sandbox, String level, String... messages) {

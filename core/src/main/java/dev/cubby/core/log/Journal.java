@@ -15,12 +15,14 @@ import dev.cubby.sdk.LogEntry;
 import dev.cubby.sdk.Scope;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -147,9 +149,16 @@ public final class Journal {
 
   /** Stores the lines that are held back, for a reader who has just seen them written. */
   void catchUp(LogTable.Filter filter) {
-    transcripts.stream()
-        .filter(each -> filter.covers(each.origin()))
-        .forEach(each -> each.flush(false));
+    List<Transcript> unfinished = new ArrayList<>();
+    for (Transcript each : transcripts) {
+      if (filter.covers(each.origin()) && !each.flushForReader()) {
+        unfinished.add(each);
+      }
+    }
+    if (!unfinished.isEmpty()) {
+      LockSupport.parkNanos(Transcript.HOLD.toNanos());
+      unfinished.forEach(Transcript::flushIfQuiet);
+    }
   }
 
   void forget(Transcript transcript) {

@@ -65,6 +65,16 @@ final class Lines {
     release(done);
   }
 
+  /** Whether the last entry is an error, whose stack may be on its way. */
+  boolean holdsError() {
+    return held != null && level == LogEntry.Level.ERROR;
+  }
+
+  /** Whether more of it is certain to come. */
+  boolean holdsTraceback() {
+    return TRACEBACK.equals(held);
+  }
+
   private void keep(byte[] bytes, int from, int to) {
     partial.write(bytes, from, Math.min(to - from, MAX_LINE_BYTES - partial.size()));
   }

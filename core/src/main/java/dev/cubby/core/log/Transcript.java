@@ -7,11 +7,14 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Takes one command's raw output into the logs. */
 public final class Transcript implements AutoCloseable {
   /** A stack is written within this time of its first line. */
-  private static final long HOLD_NANOS = Duration.ofMillis(150).toNanos();
+  static final Duration HOLD = Duration.ofMillis(300);
+
+  private static final Duration TRACEBACK_HOLD = Duration.ofSeconds(10);
 
   /**
    * Of a flood, the last lines of each piece are still read, since an error is often a command's
@@ -54,7 +57,7 @@ public final class Transcript implements AutoCloseable {
   @Override
   public void close() {
     journal.forget(this);
-    flush(true);
+    flush(true, _ -> true);
   }
 
   Origin origin() {
@@ -62,14 +65,24 @@ public final class Transcript implements AutoCloseable {
   }
 
   synchronized void flushIfQuiet() {
-    if (System.nanoTime() - heardAt > HOLD_NANOS) {
-      flush(false);
-    }
+    flush(false, this::isQuiet);
   }
 
-  synchronized void flush(boolean ended) {
+  /**
+   * Stores what is held, short of cutting an error from its stack. Returns whether that was all.
+   */
+  synchronized boolean flushForReader() {
+    flush(false, lines -> !lines.holdsError() || isQuiet(lines));
+    return streams.values().stream().noneMatch(Lines::holdsError);
+  }
+
+  private boolean isQuiet(Lines lines) {
+    return System.nanoTime() - heardAt > (lines.holdsTraceback() ? TRACEBACK_HOLD : HOLD).toNanos();
+  }
+
+  private synchronized void flush(boolean ended, Predicate<Lines> due) {
     List<Draft> done = new ArrayList<>();
-    streams.values().forEach(lines -> lines.flush(ended, done));
+    streams.values().stream().filter(due).forEach(lines -> lines.flush(ended, done));
     journal.add(origin, done);
   }
 
