@@ -300,6 +300,18 @@
   </build>
 
   <profiles>
+    <!-- Tests tagged slow run under scripts/test-slow, or when -Dtest names them. -->
+    <profile>
+      <id>without-slow-tests</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>slow</excludedGroups>
+      </properties>
+    </profile>
     <!-- Error Prone on all code and NullAway on the source. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

@@ -21,9 +21,11 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The settings that bound the build cache and toolchains. */
+@Tag("slow")
 class BuildLimitsTest {
   @AutoClose private static TestInstallation cubby;
 

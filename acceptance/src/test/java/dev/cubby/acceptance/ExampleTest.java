@@ -18,12 +18,14 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
 
 /** Runs {@code examples/three-sandboxes}, and goes on with its sandboxes. */
 @ExtendWith(SharedInstallation.class)
+@Tag("slow")
 class ExampleTest {
   private static final Path EXAMPLE = Launcher.CHECKOUT.resolve("examples/three-sandboxes");
 

@@ -39,11 +39,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exposed ports, on an installation whose sandboxes freeze soon. */
+@Tag("slow")
 class ExposeTest {
   private static final Duration FREEZE_AFTER = Duration.ofSeconds(3);
   private static final int CONNECTIONS = 4;

@@ -10,10 +10,12 @@ import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.SandboxClient;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A sandbox that fills its 64 MiB, on each driver. */
 @Hurried
+@Tag("slow")
 class FullDiskTest extends UndoFixture {
   @Test
   void withTheDirectoryDriver() {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Beside the shared installation, one with other ids and another slim, whose default registry is a
  * mirror with a company's certificate, and which collects images within seconds.
  */
+@Tag("slow")
 class SecondInstallationTest extends ImageFixture {
   private static final String LOOK =
       "cd /data; stat -c '%n %F %u:%g %a' *; stat -c %h file; cat link /etc/mark; ls /etc/group;"

@@ -22,11 +22,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** An installation with limits small enough to reach. */
 @ExtendWith(SharedInstallation.class)
+@Tag("slow")
 class SettingsInForceTest {
   private static TestInstallation cubby;
   private SandboxClient sandbox;

@@ -61,9 +61,9 @@ final class BtrfsDriverTest extends DriverContracts {
       shell.run("rm /workspace/*");
     }
     snapshots().list().forEach(snapshots()::delete);
-
     eventuallyWrite(shell, "data", 50);
-    assertFull(shell, "head -c 20M /dev/zero > /workspace/more");
+    // The kernel frees their data in its own time, and the limit follows that a moment later.
+    eventually().untilAsserted(() -> assertFull(shell, "head -c 20M /dev/zero > /workspace/more"));
   }
 
   @Test
