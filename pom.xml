@@ -113,11 +113,6 @@
         <version>42.7.15</version>
       </dependency>
       <dependency>
-        <groupId>com.zaxxer</groupId>
-        <artifactId>HikariCP</artifactId>
-        <version>7.1.0</version>
-      </dependency>
-      <dependency>
         <groupId>org.flywaydb</groupId>
         <artifactId>flyway-core</artifactId>
         <version>13.13.0</version>
@@ -286,6 +281,8 @@
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <!-- JUnit's timeout only interrupts, which a stuck thread may ignore. -->
+          <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
           <properties>
             <configurationParameters>
               junit.jupiter.execution.timeout.default = 5m

@@ -39,7 +39,7 @@ final class Duties implements Executor, AutoCloseable {
   void repeat(Runnable duty, Function<Boolean, Duration> pause) {
     threads.execute(() -> {
       try {
-        while (true) {
+        while (!threads.isShutdown()) {
           Thread.sleep(pause.apply(attempt(duty)));
         }
       } catch (InterruptedException closing) {

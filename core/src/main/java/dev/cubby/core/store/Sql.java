@@ -79,6 +79,39 @@ public final class Sql {
     }
   }
 
+  <T> T inTransaction(Function<Sql, T> work) throws SQLException {
+    connection.setAutoCommit(false);
+    boolean committed = false;
+    try {
+      T result = work.apply(this);
+      connection.commit();
+      committed = true;
+      return result;
+    } finally {
+      endTransaction(committed);
+    }
+  }
+
+  /** Closing a connection that cannot roll back ends its transaction as surely. */
+  private void endTransaction(boolean committed) {
+    try {
+      if (!committed) {
+        connection.rollback();
+      }
+      connection.setAutoCommit(true);
+    } catch (SQLException _) {
+      close();
+    }
+  }
+
+  void close() {
+    try {
+      connection.close();
+    } catch (SQLException _) {
+      // It is of no more use either way.
+    }
+  }
+
   boolean isClosed() {
     try {
       return connection.isClosed();

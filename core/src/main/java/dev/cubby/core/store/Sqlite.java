@@ -1,7 +1,5 @@
 package dev.cubby.core.store;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -34,7 +32,7 @@ public final class Sqlite {
     SQLiteDataSource source = new SQLiteDataSource(config);
     source.setUrl("jdbc:sqlite:" + file.toUri());
     // SQLite has one writer. Queueing for a single connection is fairer than its busy loop.
-    Store store = new Store(pool("readers", source, READERS), pool("writer", source, 1));
+    Store store = new Store(pool(source, READERS), pool(source, 1));
     Thread.ofPlatform().name("checkpoints").daemon().start(() -> checkpoint(store));
     return store;
   }
@@ -51,13 +49,10 @@ public final class Sqlite {
     }
   }
 
-  private static HikariDataSource pool(String name, SQLiteDataSource source, int size) {
-    HikariConfig config = new HikariConfig();
-    config.setPoolName(name);
-    config.setDataSource(source);
-    config.setMaximumPoolSize(size);
-    config.setMaxLifetime(0);
-    config.setConnectionInitSql("PRAGMA wal_autocheckpoint = " + LONGEST_LOG);
-    return new HikariDataSource(config);
+  private static Pool pool(SQLiteDataSource source, int size) {
+    return new Pool(
+        source,
+        size,
+        db -> db.select("PRAGMA wal_autocheckpoint = " + LONGEST_LOG).one(Row::asNumber));
   }
 }

@@ -1,10 +1,6 @@
 package dev.cubby.core.store;
 
-import com.zaxxer.hikari.HikariDataSource;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -16,29 +12,27 @@ import org.flywaydb.core.Flyway;
  * #write}.
  */
 public final class Store implements AutoCloseable {
-  private final HikariDataSource readers;
-  private final HikariDataSource writers;
-  private final Map<Connection, Sql> sessions = new ConcurrentHashMap<>();
-
+  private final Pool readers;
+  private final Pool writers;
   private final AtomicLong commits = new AtomicLong();
 
   /** Migrates the database and takes over both pools, which may be one. */
-  public Store(HikariDataSource readers, HikariDataSource writers) {
+  public Store(Pool readers, Pool writers) {
     this.readers = readers;
     this.writers = writers;
     Flyway.configure()
-        .dataSource(readers)
+        .dataSource(readers.source())
         .locations("classpath:dev/cubby/core/store")
-        .ignoreMigrationPatterns(
-            new String[0]) // Refuse a database that a later Cubby has migrated.
+        // Refuse a database that a later Cubby has migrated.
+        .ignoreMigrationPatterns(new String[0])
         .load()
         .migrate();
   }
 
   /** Runs queries; each sees all that was committed before it. */
   public <T> T read(Function<Sql, T> queries) {
-    try (Connection pooled = readers.getConnection()) {
-      return queries.apply(session(pooled));
+    try {
+      return readers.lend(queries::apply);
     } catch (SQLException e) {
       throw new IllegalStateException("The store cannot be read", e);
     }
@@ -46,20 +40,10 @@ public final class Store implements AutoCloseable {
 
   /** Runs one transaction, which an exception rolls back. */
   public <T> T write(Function<Sql, T> transaction) {
-    try (Connection pooled = writers.getConnection()) {
-      pooled.setAutoCommit(false);
-      boolean committed = false;
-      try {
-        T result = transaction.apply(session(pooled));
-        pooled.commit();
-        committed = true;
-        commits.incrementAndGet();
-        return result;
-      } finally {
-        if (!committed) {
-          pooled.rollback();
-        }
-      }
+    try {
+      T result = writers.lend(db -> db.inTransaction(transaction));
+      commits.incrementAndGet();
+      return result;
     } catch (SQLException e) {
       throw new IllegalStateException("The store cannot be written", e);
     }
@@ -86,14 +70,5 @@ public final class Store implements AutoCloseable {
   public void close() {
     readers.close();
     writers.close();
-  }
-
-  /** The pool closes the statements of its own wrapper, so they are kept on the real connection. */
-  private Sql session(Connection pooled) throws SQLException {
-    Connection real = pooled.unwrap(Connection.class);
-    if (!sessions.containsKey(real)) {
-      sessions.values().removeIf(Sql::isClosed);
-    }
-    return sessions.computeIfAbsent(real, Sql::new);
   }
 }

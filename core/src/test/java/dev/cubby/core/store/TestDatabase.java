@@ -1,7 +1,7 @@
 package dev.cubby.core.store;
 
-import com.zaxxer.hikari.HikariDataSource;
 import java.nio.file.Path;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** The databases that must both run the store's SQL. */
 public enum TestDatabase {
@@ -13,8 +13,9 @@ public enum TestDatabase {
     return switch (this) {
       case SQLITE -> Sqlite.open(directory.resolve("a folder's ?name #1.db"));
       case POSTGRESQL -> {
-        HikariDataSource pool = new HikariDataSource();
-        pool.setJdbcUrl(TestPostgres.url(directory));
+        PGSimpleDataSource source = new PGSimpleDataSource();
+        source.setUrl(TestPostgres.url(directory));
+        Pool pool = new Pool(source, 10, _ -> {});
         yield new Store(pool, pool);
       }
     };

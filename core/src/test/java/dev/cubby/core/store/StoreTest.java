@@ -1,0 +1,83 @@
+package dev.cubby.core.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@ParameterizedClass
+@EnumSource(TestDatabase.class)
+class StoreTest {
+  @Parameter TestDatabase database;
+  @AutoClose private Store store;
+
+  @BeforeEach
+  void open(@TempDir Path directory) {
+    store = database.open(directory);
+  }
+
+  @Test
+  void anExceptionRollsBackAndLeavesTheConnectionUsable() {
+    assertThatThrownBy(() ->
+            store.change(db -> {
+              db.execute("UPDATE locks SET taken = 7");
+              db.execute("INSERT INTO locks VALUES ('admission', 0)");
+            }))
+        .isInstanceOf(IllegalStateException.class);
+    store.change(db -> db.execute("UPDATE locks SET taken = taken + 1"));
+
+    assertThat(taken()).isEqualTo(1);
+  }
+
+  @Test
+  void aBrokenConnectionIsReplaced() {
+    assertThatThrownBy(() -> store.change(Sql::close)).hasMessageContaining("cannot be written");
+
+    store.change(db -> db.execute("UPDATE locks SET taken = 2"));
+    assertThat(taken()).isEqualTo(2);
+  }
+
+  @Test
+  void virtualThreadsThatCompeteForConnectionsEndWhenInterrupted() throws InterruptedException {
+    for (int round = 0; round < 300; round++) {
+      ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+      CountDownLatch reads = new CountDownLatch(40);
+      for (int thread = 0; thread < 20; thread++) {
+        threads.execute(() -> readUntilInterrupted(reads));
+      }
+      reads.await();
+
+      threads.shutdownNow();
+
+      assertThat(threads.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
+    }
+  }
+
+  private void readUntilInterrupted(CountDownLatch reads) {
+    try {
+      while (!Thread.currentThread().isInterrupted()) {
+        var _ = taken();
+        reads.countDown();
+        LockSupport.parkNanos(1); // Or two threads would keep the cores to themselves.
+      }
+    } catch (IllegalStateException _) {
+      // Interrupted while it waited.
+    }
+  }
+
+  private long taken() {
+    return store.read(db -> db.select("SELECT taken FROM locks").one(Row::asNumber));
+  }
+}
