@@ -13,6 +13,7 @@ interface Schema {
 }
 
 const KEYWORDS = ["type", "description", "properties", "required", "items", "enum"];
+const ILLUSTRATED = ["sandbox_get", "sandbox_shot", "sandbox_input"];
 const TYPES = ["object", "array", "string", "integer", "number", "boolean"];
 
 /** Read-only, destructive, idempotent and open-world. */
@@ -31,6 +32,8 @@ const HINTS: Record<string, Record<string, boolean[]>> = {
     sandbox_wire: [false, true, false, true],
     sandbox_publish_version: [false, false, false, false],
     sandbox_versions: [true, false, true, false],
+    sandbox_shot: [false, false, false, true],
+    sandbox_input: [false, false, false, true],
     sandbox_scene: [false, true, false, true],
     sandbox_environments: [true, false, true, false],
     sandbox_device: [false, false, true, true],
@@ -49,6 +52,17 @@ const HINTS: Record<string, Record<string, boolean[]>> = {
     bash: [false, true, false, true],
     bash_poll: [false, false, false, false],
     bash_stop: [false, true, true, false],
+  },
+  "/mcp/jobs": {
+    sandbox_create: [false, false, true, false],
+    sandbox_get: [true, false, true, false],
+    sandbox_execute: [false, false, true, true],
+    sandbox_execution: [true, false, true, false],
+    sandbox_export: [false, false, true, false],
+    sandbox_artifacts: [true, false, true, false],
+    sandbox_list: [true, false, true, false],
+    sandbox_cancel: [false, true, true, false],
+    sandbox_terminate: [false, true, true, false],
   },
 };
 
@@ -82,7 +96,11 @@ for (const [path, hints] of Object.entries(HINTS)) {
       assert(tools.length > 0 && tools.length < 40);
       for (const { name, inputSchema, outputSchema } of tools) {
         // Clients refuse a result with no structure, as one with an image is, from a tool with a schema.
-        assert.equal(outputSchema === undefined, path === "/mcp" && name === "sandbox_get", name);
+        assert.equal(
+          outputSchema === undefined,
+          path === "/mcp" && ILLUSTRATED.includes(name),
+          name,
+        );
         for (const schema of [inputSchema, outputSchema ?? inputSchema]) {
           assert(schema?.type === "object" && schema.properties, name);
           assertPlain(schema, name);

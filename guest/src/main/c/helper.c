@@ -1,6 +1,7 @@
 #include "helper.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,6 +14,10 @@
 
 // Enough for every command and connection that the guest allows.
 enum { WANTED_DESCRIPTORS = 16384 };
+
+// The guest shares the sandbox's CPU time with its commands. As their equal, it would wait minutes
+// for its turn among a thousand busy processes; 19 steps give it the weight of 68.
+enum { NICENESS_BELOW_GUEST = 19 };
 
 static struct rlimit inherited_limit;
 
@@ -46,6 +51,10 @@ void raise_descriptor_limit(void) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void restore_descriptor_limit(void) {
+void begin_as_command(void) {
   setrlimit(RLIMIT_NOFILE, &inherited_limit);
+  nice(NICENESS_BELOW_GUEST);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
 }

@@ -12,4 +12,6 @@ void offer_to_oom_killer(void);
 
 void close_from(int first_fd);
 void raise_descriptor_limit(void);
-void restore_descriptor_limit(void);
+
+// Just before a program runs: gives up the guest's descriptor limit, priority and blocked signals.
+void begin_as_command(void);

@@ -20,10 +20,6 @@
 
 enum { REPORT_FD = 3, SIGNALLED = 128, CANNOT_RUN = 126, NOT_FOUND = 127 };
 
-// The guest shares the sandbox's CPU time with its commands. As their equal, it would wait minutes
-// for its turn among a thousand busy processes; 19 steps give it the weight of 68.
-enum { NICENESS_BELOW_GUEST = 19 };
-
 // The serial travels in the soft RLIMIT_LOCKS: every descendant inherits that, /proc shows it to
 // anyone, and Linux has not enforced it since 2.4.
 static const int64_t SERIAL_BASE = 1LL << 40;
@@ -130,14 +126,10 @@ static noreturn void lead(const struct launch *launch) {
   // After setuid, so that the command starts even when its user is at the limit.
   int64_t allowance = process_allowance();
   if (allowance > 0) set_soft_limit(RLIMIT_NPROC, allowance);
-  restore_descriptor_limit();
 
   send_report((struct report){.kind = REPORT_STARTED, .value = getpid()});
   close(REPORT_FD);
-  nice(NICENESS_BELOW_GUEST);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, NULL);
+  begin_as_command();
   run_program(launch);
 }
 

@@ -17,6 +17,7 @@
 #include "egress.h"
 #include "helper.h"
 #include "loop.h"
+#include "on_demand.h"
 #include "request.h"
 #include "token.h"
 
@@ -34,6 +35,7 @@ static void reap_children(void) {
     pid_t pid = waitpid(-1, &status, WNOHANG | WUNTRACED);
     if (pid <= 0) return;
     if (!WIFSTOPPED(status)) {
+      on_demand_child_ended(pid);
       commands_child_ended(pid, status);
     } else if (commands_kept_by(pid)) {
       kill(pid, SIGCONT);
@@ -95,5 +97,6 @@ int main(void) {
   require(requests_listen(LISTENER_FD), "listen on descriptor 3");
   egress_open();
   dns_open();
+  on_demand_open();
   loop_run();
 }

@@ -5,12 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.InputRequest;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.OutputEvent;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.StartRequest;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

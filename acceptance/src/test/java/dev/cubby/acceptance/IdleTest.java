@@ -64,7 +64,7 @@ class IdleTest extends SandboxFixture {
   void aCallersDeadlineEndsASandboxThatRests() {
     String limited = start(StartRequest.builder().idleTimeout(Duration.ofSeconds(2)));
     awaitStatus(limited, SandboxStatus.EXPIRED);
-    assertThat(sandbox(limited).status().statusReason()).contains("idleTimeoutMin");
+    assertThat(sandbox(limited).status().statusReason()).contains("idle timeout");
   }
 
   private void awaitStatus(String which, SandboxStatus wanted) {

@@ -2,7 +2,7 @@ package dev.cubby.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,22 +1,14 @@
 package dev.cubby.acceptance;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
-
 import dev.cubby.sdk.DeviceRequest;
 import dev.cubby.sdk.Environment;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Scope;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
@@ -27,8 +19,6 @@ import org.junit.jupiter.api.TestFactory;
  * Chromium.
  */
 class McpClientsTest {
-  private static final Path PACKAGE = Launcher.CHECKOUT.resolve("acceptance/mcp");
-
   @AutoClose private static TestInstallation cubby;
   private static Map<String, String> variables;
 
@@ -36,11 +26,7 @@ class McpClientsTest {
 
   @BeforeAll
   static void compileAndStart() throws IOException {
-    if (Files.notExists(PACKAGE.resolve("node_modules"))) {
-      Outcome.of(inPackage("npm", "ci", "--no-audit", "--ignore-scripts")).succeeded();
-    }
-    Outcome.of(inPackage("npm", "run", "build")).succeeded();
-
+    NodePackage.build();
     String gitPort = Integer.toString(TestInstallation.freePort());
     cubby =
         TestInstallation.start(
@@ -68,29 +54,8 @@ class McpClientsTest {
   /** All files run at once, since one of them mostly waits, for 75 seconds. */
   @TestFactory
   List<DynamicTest> officialClients() throws IOException {
-    try (Stream<Path> sources = Files.list(PACKAGE.resolve("src"))) {
-      List<DynamicTest> tests =
-          sources
-              .map(source -> source.getFileName().toString())
-              .filter(name -> name.endsWith(".test.ts"))
-              .sorted()
-              .map(this::launch)
-              .toList();
-      assertThat(tests).isNotEmpty();
-      return tests;
-    }
-  }
-
-  private DynamicTest launch(String source) {
-    String compiled = "target/" + source.replaceFirst("ts$", "js");
-    ProcessBuilder node =
-        inPackage("node", "--enable-source-maps", "--test-reporter=spec", compiled);
-    node.environment().putAll(variables);
-    Future<Outcome> outcome = threads.submit(() -> Outcome.of(node, "", Duration.ofMinutes(8)));
-    return dynamicTest(source, () -> outcome.get().succeeded());
-  }
-
-  private static ProcessBuilder inPackage(String... command) {
-    return new ProcessBuilder(command).directory(PACKAGE.toFile());
+    return NodePackage.sources("").stream()
+        .map(source -> NodePackage.launch(source, variables, threads))
+        .toList();
   }
 }

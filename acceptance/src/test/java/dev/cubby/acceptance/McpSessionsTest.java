@@ -3,7 +3,7 @@ package dev.cubby.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.acceptance.TestInstallation.Part;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

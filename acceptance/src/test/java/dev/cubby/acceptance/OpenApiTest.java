@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -98,6 +98,7 @@ class OpenApiTest extends SandboxFixture {
     WorkspaceOperations.callAll(this);
     CheckpointOperations.callAll(this);
     ServiceOperations.callAll(this);
+    JobOperations.callAll(this);
     assertThat(call("stopSandbox", "?dryRun", "").get("status").asString()).isEqualTo("ready");
     call("stopSandbox", "", "");
     parameters.put(
@@ -106,9 +107,9 @@ class OpenApiTest extends SandboxFixture {
     call("listKeys", "", "");
     call("revokeKey", "", "");
 
-    // The tests that attach cover the one WebSocket, and those with a browser a scene.
+    // The tests that attach cover one WebSocket, and those with a browser the other and a scene.
     assertThat(operations().map(Operation::name).filter(name -> !called.contains(name)))
-        .containsExactly("attach", "runScene");
+        .containsExactly("attach", "connectCdp", "runScene");
   }
 
   @Test

@@ -2,11 +2,11 @@ package dev.cubby.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.Service;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.StartRequest;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.cubby.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -47,6 +47,7 @@ final class TestInstallation implements AutoCloseable {
   private final Path data;
   private final Path log;
   private final int port;
+  private final boolean namesImage;
   private final Consumer<ProcessBuilder> adjustment;
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -56,6 +57,7 @@ final class TestInstallation implements AutoCloseable {
   private TestInstallation(Map<String, String> settings, Consumer<ProcessBuilder> adjustment)
       throws IOException {
     this.adjustment = adjustment;
+    this.namesImage = settings.containsKey("sandbox.image");
     // Not /tmp, which is often in memory. The folder is private to root and the name has a space,
     // so that every test also shows that neither is in the server's way.
     scratch = Files.createTempDirectory(Path.of("/var/tmp"), "cubby-test-").toRealPath();
@@ -160,6 +162,9 @@ final class TestInstallation implements AutoCloseable {
     int earlier = output().length();
     ProcessBuilder command =
         Launcher.command("up", "--data", data.toString(), "--port", Integer.toString(port));
+    if (!namesImage) { // The default one takes long to unpack, and few tests need a screen.
+      command.environment().put("CUBBY_SANDBOX_IMAGE", "slim");
+    }
     adjustment.accept(command);
     try {
       up =
@@ -173,7 +178,8 @@ final class TestInstallation implements AutoCloseable {
     }
     awaitWhileUp(FIRST_START, () -> output().indexOf(READY, earlier) >= 0 && isHealthy());
     closeClient();
-    client = CubbyClient.create(url(), key());
+    client = CubbyClient.create(url(), key(), Duration.ZERO); // Retries would hide failures.
+    awaitWhileUp(FIRST_START, () -> !isBuilding());
   }
 
   /** Sends SIGTERM to {@code up}, which leaves sandboxes running, and returns its exit code. */
@@ -273,6 +279,12 @@ final class TestInstallation implements AutoCloseable {
     if (!up.isAlive()) {
       throw new AssertionError("cubby up exited with %d:%n%s".formatted(up.exitValue(), output()));
     }
+  }
+
+  private boolean isBuilding() {
+    String notice = client.health().notice();
+    assertThat(String.valueOf(notice)).as(this::output).doesNotContain("could not be built");
+    return notice != null;
   }
 
   private void keepLog() {

@@ -1,6 +1,6 @@
 package dev.cubby.bench;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

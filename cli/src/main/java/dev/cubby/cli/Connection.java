@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ import picocli.CommandLine.Option;
 /** The options that choose a server, and the rules that find its URL and key. */
 final class Connection {
   private static final int MAX_FILE_BYTES = 4096;
+
+  /** A person would rather hear at once that the server is down. */
+  private static final Duration RETRY_FOR = Duration.ZERO;
 
   @Option(
       names = "--url",
@@ -41,7 +45,7 @@ final class Connection {
             .or(() -> variable("CUBBY_URL"))
             .orElseGet(() -> localUrl(directory));
     return CubbyClient.create(
-        server, variable("CUBBY_API_KEY").orElseGet(() -> ownerKey(directory, server)));
+        server, variable("CUBBY_API_KEY").orElseGet(() -> ownerKey(directory, server)), RETRY_FOR);
   }
 
   private static String localUrl(Path directory) {

@@ -43,6 +43,10 @@ public final class Cubby {
           ProcessesCommand.class,
           LogsCommand.class,
           KillCommand.class,
+          ExecutionCommand.class,
+          ShotCommand.class,
+          InputCommand.class,
+          CdpCommand.class,
           CopyCommand.class,
           GetCommand.class,
           UploadCommand.class,
@@ -71,6 +75,7 @@ public final class Cubby {
           CacheCommand.class,
           ImageCommand.class,
           SpaceCommand.class,
+          UsageCommand.class,
           KeyCommand.class,
           CompletionCommand.class);
 

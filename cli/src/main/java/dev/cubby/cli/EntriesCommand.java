@@ -1,10 +1,10 @@
 package dev.cubby.cli;
 
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.LogEntry;
 import dev.cubby.sdk.LogPage;
 import dev.cubby.sdk.LogQuery;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.LocalDateTime;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.sdk.Attachment;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.SandboxClient;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 

@@ -2,8 +2,8 @@ package dev.cubby.cli;
 
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.ProcessClient;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -45,7 +45,7 @@ final class LogsCommand extends ClientCommand {
         sandbox.process(execId != null ? execId : latest(sandbox)).stream(
             null, follow, this::print);
     if (output.json) {
-      Output.line(Printable.json(new OutputEvent(null, null, null, result.cursor(), result)));
+      Output.line(Printable.json(new OutputEvent(null, null, null, result.cursor(), result, null)));
     }
     return 0;
   }
@@ -64,8 +64,17 @@ final class LogsCommand extends ClientCommand {
     try {
       if (output.json) {
         Output.line(Printable.json(event));
-        return;
+      } else {
+        copy(event);
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Writes an event's bytes to the stream that they came from. */
+  static void copy(OutputEvent event) {
+    try {
       if (event.omittedBytes() != null && event.omittedBytes() > 0) {
         Output.remark(
             event.omittedBytes() + " bytes are left out here: a log keeps its head and tail.");

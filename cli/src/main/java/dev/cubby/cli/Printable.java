@@ -1,6 +1,6 @@
 package dev.cubby.cli;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;

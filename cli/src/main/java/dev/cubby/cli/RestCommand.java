@@ -1,8 +1,8 @@
 package dev.cubby.cli;
 
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.cubby.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.RewindRequest;
 import dev.cubby.sdk.RewindResult;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

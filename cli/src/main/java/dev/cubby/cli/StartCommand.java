@@ -1,8 +1,9 @@
 package dev.cubby.cli;
 
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -32,6 +33,32 @@ final class StartCommand extends ClientCommand {
   @Option(names = "--goal", paramLabel = "TEXT", description = "What the sandbox is for.")
   @Nullable String goal;
 
+  @Option(
+      names = "--key",
+      paramLabel = "KEY",
+      description = "Makes a repeat give the same sandbox, for 7 days.")
+  @Nullable String key;
+
+  @Option(
+      names = "--profile",
+      paramLabel = "PROFILE",
+      description =
+          "standard (default), or browser: a started Chromium, small limits and the next two"
+              + " flags.")
+  @Nullable Profile profile;
+
+  @Option(
+      names = "--exclusive",
+      negatable = true,
+      description = "Take one job at a time, and refuse others as busy.")
+  @Nullable Boolean exclusive;
+
+  @Option(
+      names = "--terminate-on-abort",
+      negatable = true,
+      description = "End it when an execution times out or is cancelled.")
+  @Nullable Boolean terminateOnAbort;
+
   @Mixin SandboxOptions sandbox = new SandboxOptions();
   @Mixin Variables variables = new Variables();
   @Mixin Deadlines deadlines = new Deadlines();
@@ -45,6 +72,10 @@ final class StartCommand extends ClientCommand {
                 .request()
                 .name(name)
                 .goal(goal)
+                .key(key)
+                .profile(profile)
+                .exclusive(exclusive)
+                .terminateOnAbort(terminateOnAbort)
                 .env(variables.values())
                 .ttl(deadlines.ttl)
                 .idleTimeout(deadlines.idleTimeout)

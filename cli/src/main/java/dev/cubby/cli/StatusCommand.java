@@ -38,7 +38,7 @@ final class StatusCommand extends ClientCommand {
   private static String facts(Sandbox sandbox) {
     Sandbox.Resources limits = sandbox.resources();
     Sandbox.Usage usage =
-        requireNonNullElse(sandbox.usage(), new Sandbox.Usage(null, null, null, null, 0));
+        requireNonNullElse(sandbox.usage(), new Sandbox.Usage(null, null, null, null));
     String facts =
         new Table()
             .row("Id", sandbox.id())
@@ -46,6 +46,7 @@ final class StatusCommand extends ClientCommand {
             .row("Goal", sandbox.goal())
             .row("Status", sandbox.status())
             .row("Image", sandbox.image())
+            .row("Profile", sandbox.profile())
             .row("Workspace", sandbox.workspace())
             .row("Environment", sandbox.environment() == null ? null : sandbox.environment().name())
             .row("Checkpoints", sandbox.checkpoints() ? "automatic" : "when saved")

@@ -1,9 +1,9 @@
 package dev.cubby.cli;
 
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.StopResult;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

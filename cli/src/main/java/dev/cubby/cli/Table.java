@@ -1,6 +1,6 @@
 package dev.cubby.cli;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;

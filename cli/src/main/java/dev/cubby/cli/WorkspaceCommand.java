@@ -2,11 +2,11 @@ package dev.cubby.cli;
 
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Removal;
 import dev.cubby.sdk.Workspace;
 import dev.cubby.sdk.WorkspaceClient;
 import dev.cubby.sdk.WorkspaceList;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

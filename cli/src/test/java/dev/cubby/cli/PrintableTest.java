@@ -2,7 +2,7 @@ package dev.cubby.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;

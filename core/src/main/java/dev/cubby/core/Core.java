@@ -11,6 +11,7 @@ import dev.cubby.core.checkpoint.Comparer;
 import dev.cubby.core.device.Devices;
 import dev.cubby.core.egress.Switchboard;
 import dev.cubby.core.environment.Environments;
+import dev.cubby.core.execution.Executions;
 import dev.cubby.core.expose.ExposedPorts;
 import dev.cubby.core.file.DiskQuota;
 import dev.cubby.core.file.SandboxFiles;
@@ -28,11 +29,17 @@ import dev.cubby.core.process.Logs;
 import dev.cubby.core.process.Polls;
 import dev.cubby.core.process.Processes;
 import dev.cubby.core.project.Keys;
+import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Instructions;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Rests;
 import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.sandbox.Turns;
+import dev.cubby.core.sandbox.UsageTotals;
+import dev.cubby.core.screen.Cdp;
+import dev.cubby.core.screen.Screens;
+import dev.cubby.core.screen.Thumbnails;
 import dev.cubby.core.service.ServiceBook;
 import dev.cubby.core.service.Services;
 import dev.cubby.core.service.Versions;
@@ -60,6 +67,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.Optional;
 
 /** One server's services over one store and one machine, with their background duties. */
 public final class Core implements AutoCloseable {
@@ -102,6 +110,10 @@ public final class Core implements AutoCloseable {
   private final Versions versions;
   private final Previews previews;
   private final Pages pages;
+  private final Executions executions;
+  private final Thumbnails thumbnails;
+  private final Screens screens;
+  private final Cdp cdp;
   private volatile boolean reconciled;
 
   /**
@@ -134,13 +146,22 @@ public final class Core implements AutoCloseable {
     toolchains = new Toolchains(context, images, server.toolchainFolder(), this::workshop);
     environments = new Environments(context);
     ServiceBook book = new ServiceBook(context, environments);
-    sandboxes = new Sandboxes(context, machine, toolchains, keeper, instructions, book);
+    sandboxes =
+        new Sandboxes(
+            context,
+            machine,
+            toolchains,
+            keeper,
+            instructions,
+            book,
+            sandbox -> Screens.prepare(context, sandbox));
     reconciler = sandboxes.reconciler();
     rests = sandboxes.rests();
     quota = new DiskQuota(context, machine, rests);
     journal = new Journal(context, new SourceMaps(context));
     logReader = new LogReader(context, journal);
-    processes = new Processes(context, sandboxes, server.machineEnv(), journal);
+    thumbnails = new Thumbnails(context);
+    processes = new Processes(context, sandboxes, server.machineEnv(), journal, thumbnails);
     logs = new Logs(context, sandboxes);
     builds = new Builds(context, sandboxes, processes, logs, blobs);
     workshop = new Workshop(context, machine, sandboxes, processes, keeper);
@@ -162,6 +183,9 @@ public final class Core implements AutoCloseable {
     versions = new Versions(context, sandboxes, checkpoints);
     previews = new Previews(context, book, services.dialer());
     pages = new Pages(context, sandboxes, journal);
+    executions = new Executions(context, sandboxes, processes.forExecutions(), logs);
+    screens = new Screens(context, sandboxes, artifacts, thumbnails);
+    cdp = new Cdp(context, sandboxes, keys, thumbnails);
   }
 
   /** Closes what this server left open when it last ended, and begins the background duties. */
@@ -173,6 +197,8 @@ public final class Core implements AutoCloseable {
     exposedPorts.converge();
     toolchains.recover();
     pages.recover();
+    Turns turns = new Turns(context);
+    turns.recover();
     exports.abandon(context.holder());
     uploads.abandon(context.holder());
     context.store().change(db -> StepTable.failAbandoned(db, context.holder()));
@@ -193,6 +219,8 @@ public final class Core implements AutoCloseable {
         },
         _ -> Duration.ofMillis(reconciled ? 2000 : 100));
     duties.every(Duration.ofSeconds(2), () -> processes.resume(builds::harnessOf));
+    duties.every(Duration.ofSeconds(2), executions::resume);
+    duties.every(Duration.ofSeconds(1), cdp::sweep);
     duties.every(settings().get(Settings.DISK_POLL), quota::poll);
     duties.always(new Checkpointer(context, machine, keeper)::run);
     duties.always(new Comparer(context, machine, keeper, collector)::run);
@@ -206,22 +234,36 @@ public final class Core implements AutoCloseable {
     duties.every(collection, builds.cache()::collect);
     duties.every(collection, toolchains::collect);
     duties.every(collection, journal::collect);
+    duties.every(collection, turns::collect);
   }
 
   public Health health() {
+    String notice;
     try {
-      machine.images().list();
+      notice =
+          machine.images().absent().stream()
+              .flatMap(image -> image.news().or(() -> failure(image)).stream())
+              .findFirst()
+              .orElse(null);
     } catch (CubbyException e) {
-      return new Health(false, e.problem());
+      return new Health(false, e.problem(), null);
     }
     return reconciled
-        ? new Health(true, null)
+        ? new Health(true, null, notice)
         : new Health(
             false,
             new Problem(
                 ErrorCode.UNAVAILABLE,
                 "The server is still taking stock of its sandboxes.",
-                "Retry in a moment."));
+                "Retry in a moment."),
+            notice);
+  }
+
+  /** Anyone may ask for the health, so the build's own words stay in the log. */
+  private static Optional<String> failure(AbsentImage image) {
+    return Optional.ofNullable(image.failure())
+        .map(_ ->
+            "The %s image could not be built; the server's log says why.".formatted(image.name()));
   }
 
   public Settings settings() {
@@ -338,6 +380,26 @@ public final class Core implements AutoCloseable {
 
   public Pages pages() {
     return pages;
+  }
+
+  public Executions executions() {
+    return executions;
+  }
+
+  public UsageTotals usage() {
+    return new UsageTotals(context);
+  }
+
+  public Screens screens() {
+    return screens;
+  }
+
+  public Thumbnails thumbnails() {
+    return thumbnails;
+  }
+
+  public Cdp cdp() {
+    return cdp;
   }
 
   public Journal journal() {

@@ -93,7 +93,8 @@ abstract class CoreFixture {
 
   /** No test may reach Docker Hub. */
   private static Map<String, String> offline(Map<String, String> settings) {
-    Map<String, String> all = new HashMap<>(Map.of("image.default-registry", "none"));
+    Map<String, String> all =
+        new HashMap<>(Map.of("image.default-registry", "none", "sandbox.image", "slim"));
     all.putAll(settings);
     return all;
   }

@@ -2,6 +2,7 @@ package dev.cubby.core;
 
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.oci.Digests;
+import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Images;
@@ -20,13 +21,26 @@ final class FakeImages implements Images {
   private final Map<ImageDigest, StoredImage> images = new ConcurrentHashMap<>();
   private final AtomicLong additions = new AtomicLong();
 
+  volatile List<Image> builtIn = List.of(FakeMachine.SLIM);
+  volatile List<AbsentImage> absent = List.of();
+
   FakeImages() {
     put(FakeMachine.SLIM.digest(), 0);
   }
 
   @Override
   public List<Image> list() {
-    return List.of(FakeMachine.SLIM);
+    return builtIn;
+  }
+
+  @Override
+  public List<AbsentImage> absent() {
+    return absent;
+  }
+
+  @Override
+  public void prepare(String name) {
+    absent = List.of(new AbsentImage(name, "0:01 downloading", null));
   }
 
   @Override

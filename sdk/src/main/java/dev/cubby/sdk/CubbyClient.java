@@ -1,22 +1,25 @@
 package dev.cubby.sdk;
 
+import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client for one Cubby server. It is safe to share between threads, retries nothing, and reports
- * every failure as a {@link CubbyException}.
+ * A client for one Cubby server. It is safe to share between threads, and reports every failure as
+ * a {@link CubbyException}. While the server cannot be reached it repeats only what cannot take
+ * effect twice.
  *
  * <pre>{@code
- * try (CubbyClient cubby = CubbyClient.create(url, apiKey)) {
- *   SandboxClient sandbox = cubby.sandbox(cubby.start(StartRequest.builder().build()).id());
+ * try (CubbyClient cubby = CubbyClient.create(url, apiKey);
+ *     OwnedSandbox sandbox = cubby.open(StartRequest.builder().build())) {
  *   System.out.print(sandbox.exec("uname -a").stdout());
- *   sandbox.stop();
  * }
  * }</pre>
  */
 public final class CubbyClient implements AutoCloseable {
-  private static final Route SANDBOXES = Route.of("/v1/sandboxes");
+  private static final Route SANDBOXES = SandboxClient.SANDBOXES;
+  private static final Duration RETRY_FOR = Duration.ofSeconds(15);
   private static final Route BUILD_CACHE = Route.of("/v1/build-cache");
   private static final Route KEYS = Route.of("/v1/keys");
 
@@ -28,26 +31,55 @@ public final class CubbyClient implements AutoCloseable {
 
   /** Checks the form of both arguments, and connects only when a call needs it. */
   public static CubbyClient create(String url, String apiKey) {
-    return new CubbyClient(new Transport(url, apiKey));
+    return create(url, apiKey, RETRY_FOR);
+  }
+
+  /** As {@link #create(String, String)}, which retries for 15 seconds. Zero retries nothing. */
+  public static CubbyClient create(String url, String apiKey, Duration retryFor) {
+    return new CubbyClient(new Transport(url, apiKey, retryFor));
   }
 
   public Health health() {
     return transport.health();
   }
 
-  /** Returns once the sandbox is ready or the request's wait is over: look at its status. */
+  /**
+   * Returns once the sandbox is ready or the request's wait is over: look at its status. A request
+   * with no key gets a random key, so that it can be retried.
+   */
   public Sandbox start(StartRequest request) {
-    return transport.post(SANDBOXES, request, request.waitSec(), Sandbox.class);
+    StartRequest keyed =
+        Transport.isKey(request.key())
+            ? request
+            : request.toBuilder().key(Transport.randomKey()).build();
+    return transport.postAgainIfLost(SANDBOXES, keyed, request.waitSec(), Sandbox.class);
+  }
+
+  /** As {@link #start}, for a try-with-resources statement that stops the sandbox afterwards. */
+  public OwnedSandbox open(StartRequest request) {
+    return new OwnedSandbox(transport, start(request).id());
   }
 
   /** One page of the project's sandboxes; with {@code all}, ended ones too. */
   public SandboxPage list(boolean all, @Nullable String cursor) {
-    return transport.get(SANDBOXES.with("all", all).with("cursor", cursor), SandboxPage.class);
+    return list(all, null, cursor);
+  }
+
+  /** Likewise, of one profile or of any. */
+  public SandboxPage list(boolean all, @Nullable Profile profile, @Nullable String cursor) {
+    return transport.get(
+        SANDBOXES.with("all", all).with("profile", profile).with("cursor", cursor),
+        SandboxPage.class);
+  }
+
+  /** The totals of the sandboxes that were admitted on a UTC day; null for today. */
+  public DayUsage usage(@Nullable LocalDate day) {
+    return transport.get(Route.of("/v1/usage").with("day", day), DayUsage.class);
   }
 
   /** Addresses a sandbox by its id or, while it is unfinished, its name. Makes no call. */
   public SandboxClient sandbox(String idOrName) {
-    return new SandboxClient(transport, SANDBOXES.id("sandbox", idOrName));
+    return new SandboxClient(transport, idOrName);
   }
 
   /** The images that the project can start from. Makes no call. */

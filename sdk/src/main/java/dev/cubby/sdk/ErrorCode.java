@@ -12,6 +12,8 @@ public enum ErrorCode {
   NOT_FOUND(404, 4),
   /** Look at the present state, then decide again. */
   CONFLICT(409, 5),
+  /** The sandbox does one job at a time; retry when that one is done. */
+  BUSY(409, 10),
   /** The sandbox has ended; start another. */
   ENDED(410, 6),
   /** Send or keep less. */

@@ -1,5 +1,7 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Json;
+import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.net.http.HttpConnectTimeoutException;
@@ -9,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
@@ -70,7 +73,9 @@ record Failures(String url) {
         ErrorCode.UNAVAILABLE,
         url + " answered with HTTP " + status + ", but not as Cubby does.",
         "Check that the URL is Cubby's own, without /mcp or /v1, and any proxy in front of it.",
-        cause);
+        status >= 502 && status <= 504
+            ? new IOException("A proxy did not reach the server", cause)
+            : cause);
   }
 
   CubbyException interrupted(InterruptedException cause) {
@@ -80,6 +85,17 @@ record Failures(String url) {
         "The thread was interrupted while it waited for Cubby at " + url + ".",
         "Check whether the call took effect before you repeat it.",
         cause);
+  }
+
+  /** Whether the server was out of reach, in a way that waiting may mend. What it says is final. */
+  static boolean mayPass(CubbyException failure) {
+    return failure.getCause() instanceof IOException
+        && !causedBy(failure, SSLHandshakeException.class)
+        && !causedBy(failure, UnresolvedAddressException.class);
+  }
+
+  static boolean wasNeverSent(CubbyException failure) {
+    return mayPass(failure) && causedBy(failure, ConnectException.class);
   }
 
   private CubbyException unreachable(String why, String next, Throwable cause) {

@@ -1,5 +1,8 @@
 package dev.cubby.sdk;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpRequest.BodyPublisher;
@@ -93,11 +96,23 @@ public final class FileClient {
    * sandbox that has ended, returns what was last exported from those paths.
    */
   public ExportResult export(ExportRequest request) {
-    return transport.post(
+    return transport.postAgainIfLost(
         sandbox.slash("exports").with("user", user),
         request,
         request.waitSec(),
         ExportResult.class);
+  }
+
+  /** Keeps one file or folder as an artifact, however long that takes; or throws why it cannot. */
+  public Artifact export(String path) {
+    ExportResult result = export(ExportRequest.of(path));
+    while (result.stillRunning()) {
+      result = awaitExport(requireNonNull(result.exportId()), Duration.ofSeconds(45));
+    }
+    if (!result.failed().isEmpty()) {
+      throw new CubbyException(result.failed().get(0).problem());
+    }
+    return result.artifacts().get(0);
   }
 
   /** Waits for an export that was still running. */

@@ -2,5 +2,9 @@ package dev.cubby.sdk;
 
 import org.jspecify.annotations.Nullable;
 
-/** Whether the server can start sandboxes. */
-public record Health(boolean ready, @Doc("Why not.") @Nullable Problem problem) {}
+/** Whether the server takes starts. */
+public record Health(
+    boolean ready,
+    @Doc("Why not.") @Nullable Problem problem,
+    @Doc("Present while an image is being built, or could not be. Starts that need it wait.")
+        @Nullable String notice) {}

@@ -10,4 +10,6 @@ public record OutputEvent(
     @Doc("Bytes of this stream that were lost just before these.") @Nullable Long omittedBytes,
     @Doc("Pass this to resume after this event.") @Nullable String cursor,
     @Doc("The command's state when the stream ends, without its output.")
-        @Nullable ExecResult result) {}
+        @Nullable ExecResult result,
+    @Doc("In place of result, on an execution's stream: the execution, without its output.")
+        @Nullable Execution execution) {}

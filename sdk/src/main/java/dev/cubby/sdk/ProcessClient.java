@@ -1,15 +1,10 @@
 package dev.cubby.sdk;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedReader;
-import java.io.EOFException;
-import java.io.IOException;
-import java.io.InputStreamReader;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 
 /** The calls on one command. Its result and log stay readable after the sandbox has ended. */
 public final class ProcessClient {
@@ -45,26 +40,8 @@ public final class ProcessClient {
    * @return the command's state at the end of the stream
    */
   public ExecResult stream(@Nullable String cursor, boolean follow, Consumer<OutputEvent> output) {
-    Route stream = route.slash("stream").with("cursor", cursor).with("follow", follow);
-    try (var lines = new BufferedReader(new InputStreamReader(transport.download(stream), UTF_8))) {
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        if (line.isBlank()) {
-          continue;
-        }
-        OutputEvent event = Json.MAPPER.readValue(line, OutputEvent.class);
-        if (event.stream() != null) {
-          output.accept(event);
-        }
-        if (event.result() != null) {
-          return event.result();
-        }
-      }
-      throw new EOFException("the log ended early");
-    } catch (IOException e) {
-      throw transport.failures().connection(e);
-    } catch (JacksonException e) {
-      throw transport.failures().foreign(200, e);
-    }
+    OutputStreams log = new OutputStreams(transport, route.slash("stream").with("follow", follow));
+    return requireNonNull(log.read(cursor, output, event -> event.result() != null).result());
   }
 
   public ExecResult input(InputRequest request) {
@@ -73,7 +50,7 @@ public final class ProcessClient {
 
   /** Ends the command and all that it started. Safe to repeat. */
   public ExecResult stop() {
-    return transport.delete(route, ExecResult.class);
+    return transport.deleteAgainIfLost(route, ExecResult.class);
   }
 
   /** Says what {@link #stop} would end. */

@@ -14,6 +14,10 @@ public record Sandbox(
     @Nullable String name,
     @Nullable String goal,
     String image,
+    Profile profile,
+    @Doc("Present if it takes one execution, command, transfer or CDP connection at a time.")
+        @Nullable Boolean exclusive,
+    @Doc("Present if an execution's timeout or cancel ends it.") @Nullable Boolean terminateOnAbort,
     @Doc("The id of the workspace that keeps its files when it ends.") @Nullable String workspace,
     @Doc("The preview of its first web service. Anyone who has it can open it.")
         @Nullable String webUrl,
@@ -32,6 +36,9 @@ public record Sandbox(
     @Doc("When its lifetime ends.") @Nullable Instant expiresAt,
     @Doc("When it ends unless something acts in it first.") @Nullable Instant idleExpiresAt,
     @Nullable Instant endedAt,
+    @Doc("Time spent ready: neither starting, frozen nor parked.") long runtimeMs,
+    @Doc("Executions and commands that began.") long executions,
+    @Doc("Bytes exported as new artifacts.") long artifactBytes,
     @Doc("On a status call: what it uses now.") @Nullable Usage usage,
     @Doc("On a status call: the last 30 steps, oldest first.") @Nullable List<Step> steps,
     @Doc("The owner's standing instructions for agents.") @Nullable String instructions) {
@@ -44,8 +51,7 @@ public record Sandbox(
       @Nullable Long memoryMiB,
       @Nullable Long cpuMs,
       @Nullable Integer processes,
-      @Doc("As last measured.") @Nullable Long diskMiB,
-      @Doc("Commands run so far.") long executions) {}
+      @Doc("As last measured.") @Nullable Long diskMiB) {}
 
   /** The conversation that last acted in a sandbox. */
   public record Agent(

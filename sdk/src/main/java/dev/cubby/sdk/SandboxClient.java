@@ -2,16 +2,22 @@ package dev.cubby.sdk;
 
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The calls on one sandbox. */
-public final class SandboxClient {
+public sealed class SandboxClient permits OwnedSandbox {
+  static final Route SANDBOXES = Route.of("/v1/sandboxes");
+  private static final Pattern ID = Pattern.compile("sbx_[0-9a-z]{20}");
   private final Transport transport;
   private final Route route;
 
-  SandboxClient(Transport transport, Route route) {
+  private final boolean byId;
+
+  SandboxClient(Transport transport, String idOrName) {
     this.transport = transport;
-    this.route = route;
+    this.route = SANDBOXES.id("sandbox", idOrName);
+    this.byId = ID.matcher(idOrName.strip()).matches();
   }
 
   /** Looks at the sandbox, which neither wakes it nor counts as activity. */
@@ -40,7 +46,10 @@ public final class SandboxClient {
 
   /** Ends the sandbox and deletes its disk, unless that is a workspace. Safe to repeat by id. */
   public StopResult stop() {
-    return transport.delete(route, StopResult.class);
+    // By the time of a repeat, a name may be another sandbox's.
+    return byId
+        ? transport.deleteAgainIfLost(route, StopResult.class)
+        : transport.delete(route, StopResult.class);
   }
 
   /** Says what {@link #stop} would destroy. */
@@ -136,6 +145,40 @@ public final class SandboxClient {
   /** Addresses one command. Makes no call. */
   public ProcessClient process(String execId) {
     return new ProcessClient(transport, route.slash("processes").id("process", execId));
+  }
+
+  /** Runs an ES module as an execution, and returns once it has ended. */
+  public Execution run(String code) {
+    return run(ExecuteRequest.module(code).build());
+  }
+
+  /** As {@link #execute}, and returns once it has ended. Any state is a normal result. */
+  public Execution run(ExecuteRequest request) {
+    Execution begun = execute(request);
+    return begun.state().isFinal() ? begun : execution(begun.id()).await();
+  }
+
+  /** Submits an execution. One with no key gets a random key, so that it can be retried. */
+  public Execution execute(ExecuteRequest request) {
+    ExecuteRequest keyed =
+        Transport.isKey(request.key()) ? request : request.withKey(Transport.randomKey());
+    return transport.postAgainIfLost(
+        route.slash("executions"), keyed, request.waitSec(), Execution.class);
+  }
+
+  /** One page of the sandbox's executions, newest first and without their output. */
+  public ExecutionPage executions(@Nullable String cursor) {
+    return transport.get(route.slash("executions").with("cursor", cursor), ExecutionPage.class);
+  }
+
+  /** Addresses one execution. Makes no call. */
+  public ExecutionClient execution(String id) {
+    return new ExecutionClient(transport, route.slash("executions").id("submitted execution", id));
+  }
+
+  /** Addresses the sandbox's screen and browser. Makes no call. */
+  public ScreenClient screen() {
+    return new ScreenClient(transport, route);
   }
 
   /** Addresses the sandbox's services. Makes no call. */

@@ -27,8 +27,9 @@ public record StartRequest(
         @Nullable Long memoryMiB,
     @Doc(
             "An image's name, or a public OCI reference such as python:3.13, which is pulled once."
-                + " The default, slim, is Debian 13 with bash, git, curl, sudo, Python, Node and a"
-                + " C toolchain.")
+                + " Cubby's own are slim (Debian 13 with bash, git, curl, sudo, Python, Node and a"
+                + " C toolchain) and default, which adds a screen, Chromium, Playwright and"
+                + " ffmpeg.")
         @Nullable String image,
     @Doc(
             "Languages to add to the image: java, go, rust, node (a current one), or the owner's"
@@ -64,7 +65,23 @@ public record StartRequest(
     @Doc(
             "Seconds to wait for it to be ready (default 45). After that the call returns and the"
                 + " start goes on.")
-        @Nullable Double waitSec) {
+        @Nullable Double waitSec,
+    @Doc("In place of idleTimeoutMin, in seconds.") @Nullable Long idleSeconds,
+    @Doc(
+            "Any text of up to 200 characters that is new for each sandbox. For 7 days, a repeat"
+                + " with the same key returns the same sandbox, in any state; other input is a"
+                + " conflict.")
+        @Nullable String key,
+    @Doc(
+            "browser gives a started Chromium, the owner's limits for such sandboxes, relative"
+                + " paths only, and both of the next two flags. Default: standard.")
+        @Nullable Profile profile,
+    @Doc(
+            "Take one execution, command, transfer or CDP connection at a time, and refuse others"
+                + " as busy.")
+        @Nullable Boolean exclusive,
+    @Doc("End the sandbox when an execution times out or is cancelled.")
+        @Nullable Boolean terminateOnAbort) {
 
   public static Builder builder() {
     return new Builder();
@@ -72,22 +89,34 @@ public record StartRequest(
 
   /** This request, with automatic checkpoints unless it says otherwise. */
   public StartRequest withCheckpointsByDefault() {
-    return new StartRequest(
-        goal,
-        name,
-        size,
-        memoryMiB,
-        image,
-        toolchains,
-        snapshot,
-        workspace,
-        requireNonNullElse(checkpoints, true),
-        env,
-        services,
-        environment,
-        idleTimeoutMin,
-        ttlSeconds,
-        waitSec);
+    return toBuilder().checkpoints(requireNonNullElse(checkpoints, true)).build();
+  }
+
+  /** A builder that begins with this request's fields. */
+  public Builder toBuilder() {
+    Builder builder =
+        builder()
+            .goal(goal)
+            .name(name)
+            .size(size)
+            .memoryMiB(memoryMiB)
+            .image(image)
+            .toolchains(requireNonNullElse(toolchains, List.of()))
+            .snapshot(snapshot)
+            .workspace(workspace)
+            .checkpoints(checkpoints)
+            .env(requireNonNullElse(env, Map.of()))
+            .environment(environment)
+            .key(key)
+            .profile(profile)
+            .exclusive(exclusive)
+            .terminateOnAbort(terminateOnAbort);
+    builder.services.addAll(requireNonNullElse(services, List.of()));
+    builder.idleTimeoutMin = idleTimeoutMin;
+    builder.idleSeconds = idleSeconds;
+    builder.ttlSeconds = ttlSeconds;
+    builder.waitSec = waitSec;
+    return builder;
   }
 
   /** Sets the fields of {@link StartRequest} by name. */
@@ -107,6 +136,12 @@ public record StartRequest(
     private @Nullable Double idleTimeoutMin;
     private @Nullable Long ttlSeconds;
     private @Nullable Double waitSec;
+
+    private @Nullable Long idleSeconds;
+    private @Nullable String key;
+    private @Nullable Profile profile;
+    private @Nullable Boolean exclusive;
+    private @Nullable Boolean terminateOnAbort;
 
     private Builder() {}
 
@@ -190,6 +225,26 @@ public record StartRequest(
       return this;
     }
 
+    public Builder key(@Nullable String key) {
+      this.key = key;
+      return this;
+    }
+
+    public Builder profile(@Nullable Profile profile) {
+      this.profile = profile;
+      return this;
+    }
+
+    public Builder exclusive(@Nullable Boolean exclusive) {
+      this.exclusive = exclusive;
+      return this;
+    }
+
+    public Builder terminateOnAbort(@Nullable Boolean terminateOnAbort) {
+      this.terminateOnAbort = terminateOnAbort;
+      return this;
+    }
+
     public StartRequest build() {
       return new StartRequest(
           goal,
@@ -206,7 +261,12 @@ public record StartRequest(
           environment,
           idleTimeoutMin,
           ttlSeconds,
-          waitSec);
+          waitSec,
+          idleSeconds,
+          key,
+          profile,
+          exclusive,
+          terminateOnAbort);
     }
   }
 }

@@ -11,7 +11,7 @@ public record Step(
     @Doc(
             "start, exec, write, edit, upload, export, build, finish (of a long command), kill,"
                 + " save, rewind, fork, renew, expose, wire, service (Cubby ran its cmd), device,"
-                + " scene, freeze, park, wake or stop; more may be added.")
+                + " scene, shot, input, cdp, freeze, park, wake or stop; more may be added.")
         String kind,
     String summary,
     @Nullable String note,
@@ -24,7 +24,9 @@ public record Step(
     @Doc("False if its checkpoint and changes may hold other steps' work too.")
         @Nullable Boolean exact,
     @Doc("The files that it changed. They need checkpoints, and are known a moment after it ends.")
-        @Nullable FileChanges changes) {
+        @Nullable FileChanges changes,
+    @Doc("Present if it changed the screen, and a small picture of that is kept.")
+        @Nullable Boolean thumbnail) {
 
   /** A destination of a sandbox's outbound connections. */
   public record Host(String host, int port, boolean allowed) {}

@@ -2,6 +2,7 @@ package dev.cubby.sdk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -17,7 +18,9 @@ import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +40,10 @@ final class Transport implements AutoCloseable {
   private final Failures failures;
   private final HttpClient http;
 
-  Transport(String url, String apiKey) {
+  private final Duration retryFor;
+
+  Transport(String url, String apiKey, Duration retryFor) {
+    this.retryFor = retryFor;
     this.url = checkedUrl(url);
     this.authorization = "Bearer " + checkedKey(apiKey);
     this.failures = new Failures(this.url);
@@ -55,12 +61,25 @@ final class Transport implements AutoCloseable {
     return failures;
   }
 
+  Retries retries() {
+    return new Retries(failures, retryFor);
+  }
+
+  /** The server takes a blank one for none. */
+  static boolean isKey(@Nullable String key) {
+    return key != null && !key.isBlank();
+  }
+
+  static String randomKey() {
+    return UUID.randomUUID().toString();
+  }
+
   <T> T get(Route route, Class<T> type) {
     return get(route, Duration.ZERO, type);
   }
 
   <T> T get(Route route, Duration wait, Class<T> type) {
-    return answer(request(route).timeout(timeout(wait.toSeconds())), type);
+    return answer(request(route).timeout(timeout(wait.toSeconds())), true, type);
   }
 
   <T> T post(Route route, Object body, Class<T> type) {
@@ -68,21 +87,25 @@ final class Transport implements AutoCloseable {
   }
 
   <T> T post(Route route, Object body, @Nullable Double waitSec, Class<T> type) {
-    return answer(
-        request(route)
-            .timeout(timeout(waitSec == null ? 0 : waitSec.longValue()))
-            .header("Content-Type", "application/json")
-            .POST(BodyPublishers.ofByteArray(Json.MAPPER.writeValueAsBytes(body))),
-        type);
+    return answer(posting(route, body, waitSec), false, type);
+  }
+
+  /** For a call that takes effect once, however often it is made; likewise the next. */
+  <T> T postAgainIfLost(Route route, Object body, @Nullable Double waitSec, Class<T> type) {
+    return answer(posting(route, body, waitSec), true, type);
+  }
+
+  <T> T deleteAgainIfLost(Route route, Class<T> type) {
+    return answer(request(route).timeout(ANSWER_TIMEOUT).DELETE(), true, type);
   }
 
   <T> T delete(Route route, Class<T> type) {
-    return answer(request(route).timeout(ANSWER_TIMEOUT).DELETE(), type);
+    return answer(request(route).timeout(ANSWER_TIMEOUT).DELETE(), false, type);
   }
 
   /** Has no time limit, as the body can be of any size. */
   <T> T upload(Route route, String contentType, BodyPublisher body, Class<T> type) {
-    return answer(request(route).header("Content-Type", contentType).PUT(body), type);
+    return answer(request(route).header("Content-Type", contentType).PUT(body), false, type);
   }
 
   Written upload(Route route, String contentType, BodyPublisher body) {
@@ -94,6 +117,10 @@ final class Transport implements AutoCloseable {
   }
 
   HttpResponse<InputStream> open(Route route) {
+    return persist(true, () -> openOnce(route));
+  }
+
+  private HttpResponse<InputStream> openOnce(Route route) {
     HttpResponse<InputStream> response = send(request(route), BodyHandlers.ofInputStream());
     if (response.statusCode() == 200) {
       return response;
@@ -154,12 +181,38 @@ final class Transport implements AutoCloseable {
     return ANSWER_TIMEOUT.plusSeconds(Math.max(0, Math.min(waitSec, Integer.MAX_VALUE)));
   }
 
-  private <T> T answer(HttpRequest.Builder request, Class<T> type) {
-    HttpResponse<byte[]> response = send(request, BodyHandlers.ofByteArray());
-    if (response.statusCode() / 100 != 2) {
-      throw failures.refusal(response.statusCode(), response.body());
+  private HttpRequest.Builder posting(Route route, Object body, @Nullable Double waitSec) {
+    return request(route)
+        .timeout(timeout(waitSec == null ? 0 : waitSec.longValue()))
+        .header("Content-Type", "application/json")
+        .POST(BodyPublishers.ofByteArray(Json.MAPPER.writeValueAsBytes(body)));
+  }
+
+  private <T> T answer(HttpRequest.Builder request, boolean repeatable, Class<T> type) {
+    return persist(
+        repeatable,
+        () -> {
+          HttpResponse<byte[]> response = send(request, BodyHandlers.ofByteArray());
+          if (response.statusCode() / 100 != 2) {
+            throw failures.refusal(response.statusCode(), response.body());
+          }
+          return parse(response, type);
+        });
+  }
+
+  /** A call that is not {@code repeatable} is made again only if it never left this computer. */
+  private <T> T persist(boolean repeatable, Supplier<T> call) {
+    Retries retries = retries();
+    while (true) {
+      try {
+        return call.get();
+      } catch (CubbyException e) {
+        if (!(repeatable ? Failures.mayPass(e) : Failures.wasNeverSent(e))) {
+          throw e;
+        }
+        retries.pauseOrThrow(e);
+      }
     }
-    return parse(response, type);
   }
 
   private <T> T parse(HttpResponse<byte[]> response, Class<T> type) {

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -39,7 +41,7 @@ class ClientFailuresTest {
     try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = socket.getLocalPort();
     }
-    try (var unreachable = CubbyClient.create("http://127.0.0.1:" + port, "key")) {
+    try (var unreachable = CubbyClient.create("http://127.0.0.1:" + port, "key", Duration.ZERO)) {
       assertThatThrownBy(unreachable::keys)
           .hasMessageContaining("refused")
           .isInstanceOfSatisfying(
@@ -136,7 +138,8 @@ class ClientFailuresTest {
         });
     server.start();
     client =
-        CubbyClient.create(" HTTP://127.0.0.1:" + server.getAddress().getPort() + "/ ", "key\n");
+        CubbyClient.create(
+            " HTTP://127.0.0.1:" + server.getAddress().getPort() + "/ ", "key\n", Duration.ZERO);
     return client;
   }
 }

@@ -15,7 +15,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,12 +27,10 @@ final class Worker implements AutoCloseable {
   private final Machine machine;
 
   /**
-   * Takes the lock, adopts what runs, and serves.
-   *
-   * @param prepareImages runs after adoption and before the first call is served
+   * Takes the lock, adopts what runs, and serves, while the image of its pool may still be
+   * building.
    */
-  Worker(Installation installation, Settings settings, Consumer<ImageStore> prepareImages)
-      throws IOException {
+  Worker(Installation installation, Settings settings) throws IOException {
     try {
       parts.push(WorkerLock.take(installation));
       ImageStore images = new ImageStore(installation, settings);
@@ -44,8 +41,7 @@ final class Worker implements AutoCloseable {
       images.keep(snapshots::needs);
       OciRuntime runtime = new OciRuntime(installation, settings, disks, images);
       parts.push(runtime);
-      prepareImages.accept(images);
-      runtime.fillPool();
+      images.prepareAll(settings.get(Settings.IMAGE), runtime::fillPool);
       machine =
           new Machine(
               runtime, disks, snapshots, new LocalContents(installation, snapshots), images);

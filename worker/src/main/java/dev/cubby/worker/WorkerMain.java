@@ -5,8 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Json;
-import dev.cubby.worker.image.SlimImage;
+import dev.cubby.sdk.internal.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -29,7 +28,7 @@ public final class WorkerMain {
       Launch launch = launch(input.readLine());
       // From the start, so that an image build does not outlast the supervisor either.
       Thread watcher = Thread.ofPlatform().name("stdin").daemon().start(() -> exitAtEndOf(input));
-      Worker worker = start(launch);
+      Worker worker = new Worker(launch.installation(), new Settings(launch.settings()));
       Runtime.getRuntime().addShutdownHook(new Thread(worker::close));
       watcher.join();
     } catch (CubbyException e) {
@@ -48,18 +47,6 @@ public final class WorkerMain {
       throw CubbyException.invalid(
           "The worker found no launch record on its input.", "Start Cubby with `./cubby up`.");
     }
-  }
-
-  private static Worker start(Launch launch) throws IOException {
-    Settings settings = new Settings(launch.settings());
-    return new Worker(
-        launch.installation(),
-        settings,
-        images -> {
-          if (settings.get(Settings.IMAGE).equals(SlimImage.NAME)) {
-            SlimImage.ensure(images, System.out);
-          }
-        });
   }
 
   private static void exitAtEndOf(Reader input) {

@@ -129,10 +129,11 @@ final class DirectContentsTest extends ContentsContract {
     Files.createDirectories(other.gatewaySocket().getParent());
     Path base = Files.write(data.resolve("base.tar"), new Tar().folder("etc", 0755).bytes());
     ImageDigest image = new ImageStore(other).add("base", base, Map.of(), "", "").digest();
-    Settings settings = new Settings(Map.of("pool.size", "0", "disk.driver", "directory"));
+    Settings settings =
+        new Settings(Map.of("pool.size", "0", "disk.driver", "directory", "sandbox.image", "base"));
     ByteArrayOutputStream again = new ByteArrayOutputStream();
 
-    try (Worker there = new Worker(other, settings, _ -> {})) {
+    try (Worker there = new Worker(other, settings)) {
       there
           .machine()
           .contents()

@@ -11,8 +11,8 @@ import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.worker.image.BuiltIn;
 import dev.cubby.worker.image.ImageStore;
-import dev.cubby.worker.image.SlimImage;
 import dev.cubby.worker.linux.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -102,9 +102,10 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
 
   /** The same, for this machine's installation with another data directory. */
   Worker startWorker(Installation installation, Map<String, String> settings) throws IOException {
-    Map<String, String> all = new HashMap<>(Map.of("pool.size", "0", "disk.driver", driver));
+    Map<String, String> all =
+        new HashMap<>(Map.of("pool.size", "0", "disk.driver", driver, "sandbox.image", "slim"));
     all.putAll(settings);
-    Worker worker = new Worker(installation, new Settings(all), _ -> {});
+    Worker worker = new Worker(installation, new Settings(all));
     workers.add(worker);
     return worker;
   }
@@ -182,7 +183,7 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
         Path data = Files.createDirectory(privateFolder.resolve("a b,c:d\\e"));
         installation = new Installation(data, Path.of("/run/cubby", id), id, firstHostId);
         Files.createDirectories(installation.gatewaySocket().getParent());
-        slim = SlimImage.ensure(new ImageStore(installation), System.out).digest();
+        slim = BuiltIn.SLIM.ensure(new ImageStore(installation), System.out::println).digest();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

@@ -12,7 +12,7 @@ import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.rpc.WorkerClient;
 import java.io.IOException;
 import java.io.Writer;
@@ -195,7 +195,8 @@ final class WorkerProcessTest {
   }
 
   private void launch(Process process, int poolSize) throws IOException {
-    Map<String, String> settings = Map.of("pool.size", Integer.toString(poolSize));
+    Map<String, String> settings =
+        Map.of("pool.size", Integer.toString(poolSize), "sandbox.image", "slim");
     Launch launch = new Launch(machine.installation(), settings);
     Writer input = process.outputWriter();
     input.write(Json.MAPPER.writeValueAsString(launch) + "\n");

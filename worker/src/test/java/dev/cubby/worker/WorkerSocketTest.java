@@ -8,7 +8,7 @@ import dev.cubby.core.id.DiskId;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.rpc.Frames;
 import dev.cubby.worker.rpc.Reply;

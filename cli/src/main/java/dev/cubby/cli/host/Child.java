@@ -6,7 +6,7 @@ import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -5,7 +5,7 @@ import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.SettingsFile;
 import dev.cubby.core.text.TextFiles;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.cubby.cli.host;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.Finding;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.cubby.cli.host;
 
 import dev.cubby.sdk.Health;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;

@@ -5,6 +5,7 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.id.BlobId;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.sandbox.SandboxRow;
+import dev.cubby.core.sandbox.UsageTotals;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
@@ -99,6 +100,7 @@ final class ArtifactKeeper {
     if (!LooseBlobs.adopt(db, blob)) {
       throw new CubbyException(Exports.CUT_SHORT);
     }
+    UsageTotals.addArtifact(db, artifact.sandbox().id(), stored.bytes());
     return ArtifactTable.add(db, artifact, type, blob, stored, now, expiresAt);
   }
 

@@ -7,6 +7,7 @@ import dev.cubby.core.file.SandboxFiles;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.link.Links;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
@@ -63,6 +64,18 @@ public final class Artifacts {
 
   public Exports exports(SandboxFiles files) {
     return new Exports(context, sandboxes, files, this, keeper);
+  }
+
+  /**
+   * Keeps what Cubby has captured in a sandbox. Its name stands for a path, which no file's can be.
+   */
+  public Artifact keep(
+      Caller caller, SandboxRow sandbox, String name, String type, Blobs.Content content) {
+    try {
+      return view(caller, keeper.keep(new NewArtifact(sandbox, name, name, type), 0, content));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** A page of the project's artifacts, or of one sandbox's. */

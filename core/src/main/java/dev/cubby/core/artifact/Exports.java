@@ -13,6 +13,7 @@ import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.sandbox.Turns;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
@@ -103,13 +104,30 @@ public final class Exports {
     SandboxRow sandbox = sandboxes.use(caller, id.value()).row();
     List<String> paths =
         request.paths().stream()
-            .map(path -> NewArtifact.tidy(sandbox.resolve("A path", path)))
+            .map(path -> NewArtifact.tidy(sandbox.resolveFile("A path", path)))
             .distinct()
             .toList();
     Job job = new Job(Ids.random("exp"), caller, sandbox, paths, type, user);
+    new Turns(context).awaitFree(sandbox);
     StepId step = store.write(db -> begin(db, job));
     context.background().execute(() -> run(job, step));
     return await(caller, id, job.id(), Duration.ofNanos(deadline - System.nanoTime()));
+  }
+
+  /** Exports one path, or throws why that cannot be done within a call. */
+  public Artifact exportOne(Caller caller, String reference, String path, @Nullable String type) {
+    ExportResult result =
+        export(caller, reference, new ExportRequest(List.of(path), type, null), null);
+    if (result.stillRunning()) {
+      throw new CubbyException(
+          ErrorCode.UNAVAILABLE,
+          "%s is still being copied.".formatted(path),
+          "Look for it among the sandbox's artifacts in a moment.");
+    }
+    if (result.artifacts().isEmpty()) {
+      throw new CubbyException(result.failed().getFirst().problem());
+    }
+    return result.artifacts().getFirst();
   }
 
   /** Waits for an export that was still running. Its result can be read again and again. */
@@ -157,6 +175,8 @@ public final class Exports {
   }
 
   private StepId begin(Sql db, Job job) {
+    Turns.requireFree(
+        db, job.sandbox()); // Each path takes its turn later; this refuses them all at once.
     ArtifactTable.lock(db, job.sandbox().project());
     if (ExportTable.countOpen(db, job.sandbox().project()) >= MAX_OPEN_PER_PROJECT) {
       throw new CubbyException(
@@ -205,7 +225,7 @@ public final class Exports {
   }
 
   private ArtifactRow copy(Job job, String path) throws IOException {
-    Place place = new Place(job.sandbox().id().value(), path, job.user());
+    Place place = new Place(job.sandbox().id().value(), path, job.user(), true);
     FileEntry entry = files.stat(job.caller(), place);
     if (entry.type() != FileEntry.Type.DIRECTORY) {
       return keeper.keep(

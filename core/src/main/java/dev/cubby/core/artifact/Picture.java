@@ -2,7 +2,7 @@ package dev.cubby.core.artifact;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Base64;
@@ -42,7 +42,7 @@ public record Picture(String type, String base64) {
   }
 
   /** Nothing, unless the bytes are a whole image of at most 8,000 pixels a side. */
-  static Optional<Picture> of(byte[] bytes) {
+  public static Optional<Picture> of(byte[] bytes) {
     return Format.of(bytes)
         .filter(format -> isSound(format, ByteBuffer.wrap(bytes)))
         .map(format -> new Picture(format.type(), Base64.getEncoder().encodeToString(bytes)));

@@ -10,7 +10,7 @@ import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.BuildCache;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -6,6 +6,7 @@ import dev.cubby.core.guest.Allowance;
 import dev.cubby.core.guest.GuestTrees;
 import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.process.Events;
 import dev.cubby.core.process.Harness;
 import dev.cubby.core.process.Logs;
 import dev.cubby.core.project.Caller;
@@ -126,7 +127,7 @@ final class Harvest implements Harness {
     }
     GuestTrees trees = sandbox.get().guest().trees(run.user());
     Caller cubby = new Caller(build.project(), NewStep.CUBBY, Scope.READ, null);
-    Logs.Reader log = logs.open(cubby, run.sandbox().value(), id.value(), null, false);
+    Events log = logs.open(cubby, run.sandbox().value(), id.value(), null, false);
     long limit = cache.limitBytes();
     Blobs.Stored stored;
     try {

@@ -3,7 +3,7 @@ package dev.cubby.core.build;
 import dev.cubby.core.guest.Allowance;
 import dev.cubby.core.guest.GuestTrees;
 import dev.cubby.core.sandbox.SandboxRow;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

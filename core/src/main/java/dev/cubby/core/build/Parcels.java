@@ -8,7 +8,7 @@ import dev.cubby.core.guest.GuestTrees;
 import dev.cubby.core.guest.OutputCursor;
 import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.id.BlobId;
-import dev.cubby.core.process.Logs;
+import dev.cubby.core.process.Events;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.OutputEvent;
 import dev.cubby.sdk.OutputStreamName;
@@ -40,8 +40,7 @@ final class Parcels {
     this.blobs = blobs;
   }
 
-  Blobs.Stored write(
-      BlobId id, GuestTrees trees, Layout layout, Allowance allowance, Logs.Reader log)
+  Blobs.Stored write(BlobId id, GuestTrees trees, Layout layout, Allowance allowance, Events log)
       throws IOException {
     return blobs.write(
         id,
@@ -71,7 +70,7 @@ final class Parcels {
     return Optional.empty();
   }
 
-  private static void writeLog(Logs.Reader log, DataOutputStream parcel) throws IOException {
+  private static void writeLog(Events log, DataOutputStream parcel) throws IOException {
     OutputCursor at = OutputCursor.START;
     while (!log.isFinished()) {
       for (OutputEvent event : log.next()) {

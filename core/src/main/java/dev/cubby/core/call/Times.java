@@ -28,6 +28,17 @@ public final class Times {
     return count == null || count.doubleValue() == 0 ? null : of(field, count.doubleValue(), unit);
   }
 
+  /** A limit that is left out if there is to be none. */
+  public static @Nullable Duration deadline(String field, @Nullable Number count, Duration unit) {
+    if (count != null && !(count.doubleValue() > 0)) {
+      throw CubbyException.invalid(
+          "%s is %s, and must be above 0."
+              .formatted(field, count.doubleValue() == 0 ? "zero" : "negative"),
+          "Pass a positive number, or leave it out for the default.");
+    }
+    return limit(field, count, unit);
+  }
+
   /** Such as {@code 90 s} or {@code 10 min}. */
   public static String describe(Duration duration) {
     return duration.toMillis() % 60_000 == 0 && !duration.isZero()

@@ -8,7 +8,7 @@ import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.Environment;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.util.List;
 import java.util.Optional;
 

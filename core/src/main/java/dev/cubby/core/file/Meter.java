@@ -1,8 +1,5 @@
 package dev.cubby.core.file;
 
-import dev.cubby.core.text.Texts;
-import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.ErrorCode;
 import java.io.FilterInputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -14,12 +11,12 @@ import java.time.Duration;
 final class Meter {
   private static final long REPORT_NANOS = Duration.ofSeconds(1).toNanos();
 
-  private final long limit;
+  private final TransferLimit limit;
   private final Runnable progress;
   private long count;
   private long reported = System.nanoTime();
 
-  Meter(long limit, Runnable progress) {
+  Meter(TransferLimit limit, Runnable progress) {
     this.limit = limit;
     this.progress = progress;
   }
@@ -58,18 +55,9 @@ final class Meter {
     };
   }
 
-  void require(long bytes) {
-    if (bytes > limit) {
-      throw new CubbyException(
-          ErrorCode.TOO_LARGE,
-          "One transfer is limited to %s.".formatted(Texts.bytes(limit)),
-          "Move it in parts, or ask the owner to raise files.max-transfer.");
-    }
-  }
-
   private void add(int bytes) {
     count += bytes;
-    require(count);
+    limit.require(count);
     if (System.nanoTime() - reported > REPORT_NANOS) {
       reported = System.nanoTime();
       progress.run();

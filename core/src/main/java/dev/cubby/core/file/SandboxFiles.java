@@ -11,6 +11,7 @@ import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.sandbox.Turns;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
@@ -53,6 +54,7 @@ public final class SandboxFiles {
   private final Store store;
   private final Sandboxes sandboxes;
   private final DiskQuota quota;
+  private final Turns turns;
   private final ConcurrentMap<SandboxId, CompletableFuture<Boolean>> edits =
       new ConcurrentHashMap<>();
 
@@ -64,6 +66,7 @@ public final class SandboxFiles {
 
   public SandboxFiles(Context context, Sandboxes sandboxes, DiskQuota quota) {
     this.quota = quota;
+    this.turns = new Turns(context);
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
@@ -102,7 +105,10 @@ public final class SandboxFiles {
     long from = offset(offset);
     int count = limit(limit, 4, PAGE_BYTES, MAX_PAGE_BYTES); // The longest character must fit.
     Target target = open(caller, place);
-    byte[] bytes = bytes(target, from, count + 1);
+    byte[] bytes;
+    try (Turns.Turn _ = turn(target)) {
+      bytes = bytes(target, from, count + 1);
+    }
     return Pages.of(
         target.path(),
         target.files().stat(target.path()).size(),
@@ -140,15 +146,18 @@ public final class SandboxFiles {
 
   public void download(Caller caller, Place place, OutputStream out) throws IOException {
     Target target = open(caller, place);
-    Meter meter = meter(target);
-    meter.require(target.files().stat(target.path()).size());
-    target.files().read(target.path(), 0, Long.MAX_VALUE, meter.watch(out));
+    try (Turns.Turn _ = turn(target)) {
+      fileLimit(target).require(target.files().stat(target.path()).size());
+      target.files().read(target.path(), 0, Long.MAX_VALUE, fileMeter(target).watch(out));
+    }
   }
 
   /** Writes a folder's contents as a tar archive. */
   public void downloadTree(Caller caller, Place place, OutputStream tar) throws IOException {
     Target target = open(caller, place);
-    target.files().readTree(target.path(), meter(target).watch(tar));
+    try (Turns.Turn _ = turn(target)) {
+      target.files().readTree(target.path(), folderMeter(target).watch(tar));
+    }
   }
 
   /** Replaces a file atomically; {@code mode} is in octal. */
@@ -164,7 +173,7 @@ public final class SandboxFiles {
         caller,
         target,
         NewStep.Kind.UPLOAD,
-        () -> target.files().write(target.path(), bits, meter(target).watch(content)));
+        () -> target.files().write(target.path(), bits, fileMeter(target).watch(content)));
   }
 
   /** Unpacks a tar archive into a folder. */
@@ -174,7 +183,7 @@ public final class SandboxFiles {
         caller,
         target,
         NewStep.Kind.UPLOAD,
-        () -> target.files().writeTree(target.path(), meter(target).watch(tar)));
+        () -> target.files().writeTree(target.path(), folderMeter(target).watch(tar)));
   }
 
   private Target open(Caller caller, Place place) {
@@ -184,7 +193,7 @@ public final class SandboxFiles {
     return new Target(
         sandbox,
         running.guest().files(sandbox.user(place.user())),
-        sandbox.resolve("path", place.path()));
+        place.resolved() ? place.path() : sandbox.resolveFile("path", place.path()));
   }
 
   private Written replace(
@@ -194,13 +203,26 @@ public final class SandboxFiles {
           caller,
           target,
           kind,
-          () -> target.files().write(target.path(), null, new ByteArrayInputStream(content.get())));
+          () ->
+              target
+                  .files()
+                  .write(
+                      target.path(),
+                      null,
+                      fileMeter(target).watch(new ByteArrayInputStream(content.get()))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   private Written record(Caller caller, Target target, NewStep.Kind kind, Change change)
+      throws IOException {
+    try (Turns.Turn _ = turn(target)) {
+      return asStep(caller, target, kind, change);
+    }
+  }
+
+  private Written asStep(Caller caller, Target target, NewStep.Kind kind, Change change)
       throws IOException {
     quota.requireRoom(target.sandbox());
     StepId step =
@@ -247,10 +269,26 @@ public final class SandboxFiles {
     return bytes.toByteArray();
   }
 
+  private Turns.Turn turn(Target target) {
+    return turns.takeIfExclusive(target.sandbox(), "a transfer");
+  }
+
+  private TransferLimit fileLimit(Target target) {
+    return TransferLimit.ofFile(context.settings(), target.sandbox());
+  }
+
+  private Meter fileMeter(Target target) {
+    return meter(target, fileLimit(target));
+  }
+
+  private Meter folderMeter(Target target) {
+    return meter(target, TransferLimit.ofFolder(context.settings(), target.sandbox()));
+  }
+
   /** A transfer that is making progress is activity. */
-  private Meter meter(Target target) {
+  private Meter meter(Target target, TransferLimit limit) {
     return new Meter(
-        context.settings().get(Settings.TRANSFER),
+        limit,
         () -> store.change(db -> SandboxTable.touch(db, target.sandbox().id(), context.now())));
   }
 

@@ -6,7 +6,7 @@ import dev.cubby.core.runtime.Image;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.ImageInfo;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

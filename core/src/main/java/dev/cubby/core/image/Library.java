@@ -4,6 +4,7 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.oci.Reference;
+import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Images;
@@ -16,10 +17,12 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ImageInfo;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,16 +30,48 @@ import org.jspecify.annotations.Nullable;
 record Library(Context context, Images images) {
   /** Takes {@code slim:latest} for {@code slim}, as anyone used to Docker will. */
   Optional<Image> builtIn(String typed) {
-    return images.list().stream()
-        .filter(image ->
-            typed.equalsIgnoreCase(image.name())
-                || typed.equalsIgnoreCase(image.name() + ":latest"))
-        .findFirst();
+    return images.list().stream().filter(image -> means(typed, image.name())).findFirst();
+  }
+
+  /** One that comes with Cubby, and must first be built. */
+  Optional<AbsentImage> absent(String typed) {
+    return images.absent().stream().filter(image -> means(typed, image.name())).findFirst();
+  }
+
+  /** It may be finished between the two looks, so that it must be absent first. */
+  boolean comesWithCubby(String typed) {
+    return absent(typed).isPresent() || builtIn(typed).isPresent();
+  }
+
+  /** Has an absent image built, and returns once it is there. */
+  void awaitBuilt(AbsentImage image, Consumer<String> progress) {
+    images.prepare(image.name());
+    Optional<AbsentImage> state = absent(image.name());
+    while (state.isPresent()) {
+      AbsentImage seen = state.get();
+      if (seen.failure() != null) {
+        throw new CubbyException(seen.failure());
+      }
+      // With no news, a new worker has taken over.
+      seen.news().ifPresentOrElse(progress, () -> images.prepare(image.name()));
+      state =
+          context
+              .hints()
+              .await(
+                  seen,
+                  Duration.ofMinutes(1),
+                  () -> absent(image.name()),
+                  now -> !now.equals(Optional.of(seen)));
+    }
+  }
+
+  private static boolean means(String typed, String name) {
+    return typed.equalsIgnoreCase(name) || typed.equalsIgnoreCase(name + ":latest");
   }
 
   /** Refuses a name that the project cannot give, before the work is done. */
   void requireUsable(ProjectId project, Reference name) {
-    if (builtIn(name.toString()).isPresent()) {
+    if (comesWithCubby(name.toString())) {
       throw builtInName(name.toString(), "Choose another name or tag. To use it, just start.");
     }
     context.store().change(db -> requireRoom(db, project, name));

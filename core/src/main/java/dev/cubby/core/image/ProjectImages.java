@@ -54,10 +54,13 @@ public final class ProjectImages {
     loader = new Loader(context, host, library);
   }
 
-  /** Answers quickly: empty if the image must first be pulled. Throws if that cannot succeed. */
+  /**
+   * Answers quickly: empty if the image must first be pulled or built. Throws if that cannot
+   * succeed.
+   */
   public Optional<Image> atHand(ProjectId project, String name) {
     Optional<Image> builtIn = library.builtIn(name);
-    if (builtIn.isPresent()) {
+    if (builtIn.isPresent() || library.comesWithCubby(name)) {
       return builtIn;
     }
     try {
@@ -72,8 +75,9 @@ public final class ProjectImages {
     }
   }
 
-  /** Pulls the image unless it is at hand. Many may ask for the same at once. */
+  /** Pulls or builds the image unless it is at hand. Many may ask for the same at once. */
   public Image obtain(ProjectId project, String name, Consumer<String> progress) {
+    library.absent(name).ifPresent(image -> library.awaitBuilt(image, progress));
     Optional<Image> here = atHand(project, name);
     if (here.isPresent()) {
       return here.get();
@@ -114,7 +118,7 @@ public final class ProjectImages {
   public Removal remove(Caller caller, String typed, boolean dryRun) {
     caller.require(Scope.WRITE);
     ProjectId project = caller.project();
-    if (library.builtIn(typed.strip()).isPresent()) {
+    if (library.comesWithCubby(typed.strip())) {
       throw Library.builtInName(typed.strip(), "Remove only images that were pulled or loaded.");
     }
     String name = Reference.of(typed).toString();

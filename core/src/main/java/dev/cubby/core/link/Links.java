@@ -12,7 +12,7 @@ import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Row;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.net.URI;
 import java.security.MessageDigest;
 import java.time.Instant;

@@ -3,7 +3,7 @@ package dev.cubby.core.oci;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

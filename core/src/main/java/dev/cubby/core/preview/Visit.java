@@ -2,6 +2,7 @@ package dev.cubby.core.preview;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cubby.core.http.Duplex;
 import dev.cubby.core.http.Fields;
 import dev.cubby.core.http.Peer;
 import dev.cubby.core.http.RequestHead;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * One request through a preview, until its response has ended or its WebSocket has closed. For one
  * thread, but for {@link #cut}.
  */
-public final class Visit implements AutoCloseable {
+public final class Visit implements Duplex {
   private static final Set<String> REPEATABLE = Set.of("GET", "HEAD", "OPTIONS");
 
   /** Many clients send all of a body before they look at an early answer. */
@@ -127,6 +128,7 @@ public final class Visit implements AutoCloseable {
   }
 
   /** The next piece of the response, valid until the next call; null at its end. */
+  @Override
   public @Nullable ByteBuffer read() throws IOException {
     IdleConnections.Line open = requireNonNull(line);
     int count = (page == null ? body : page).read(open.buffer());
@@ -144,6 +146,7 @@ public final class Visit implements AutoCloseable {
   }
 
   /** After a 101. One other thread may do this while the first reads. */
+  @Override
   public void write(ByteBuffer bytes) throws IOException {
     IdleConnections.Line open = requireNonNull(line);
     shared.noteTraffic(preview, open.place());
@@ -153,6 +156,7 @@ public final class Visit implements AutoCloseable {
   }
 
   /** Ends it from any thread: whatever waits for the app then fails. */
+  @Override
   public void cut() {
     isCut = true;
     IdleConnections.Line open = line;

@@ -13,7 +13,6 @@ import dev.cubby.core.log.Transcript;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
-import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
@@ -27,7 +26,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,28 +57,26 @@ final class Drains {
   /**
    * Records a command, starts it, and drains it in the background.
    *
-   * @param checkpointed whether anyone waits to take a checkpoint when it ends
+   * @param afterwards runs once its whole tree is gone, unless this server ends first
    * @throws CubbyException if the guest refused; then nothing ran
    */
   ProcessRow spawn(
-      Function<ProcessId, ProcessStream> start,
-      Function<ProcessId, ProcessRow> record,
+      ProcessId id,
+      Supplier<ProcessStream> start,
+      Supplier<ProcessRow> record,
       Tap tap,
       Harness harness,
-      boolean checkpointed) {
-    ProcessId id = ProcessId.random();
+      Consumer<ProcessRow> afterwards) {
     claimed.add(id); // Before the row exists, or resume() could find it and call it lost.
     boolean draining = false;
     try {
-      ProcessRow process = record.apply(id);
+      ProcessRow process = record.get();
       ProcessStream stream = open(process, start, harness);
       context
           .background()
           .execute(() -> {
             run(process, stream, tap, harness);
-            if (checkpointed) {
-              context.hints().changed(StepDisks.DUE);
-            }
+            afterwards.accept(process);
           });
       draining = true;
       return process;
@@ -124,8 +123,7 @@ final class Drains {
     }
   }
 
-  private ProcessStream open(
-      ProcessRow process, Function<ProcessId, ProcessStream> start, Harness harness) {
+  private ProcessStream open(ProcessRow process, Supplier<ProcessStream> start, Harness harness) {
     try {
       harness.before(process.id());
     } catch (RuntimeException e) {
@@ -133,7 +131,7 @@ final class Drains {
       throw e;
     }
     try {
-      return start.apply(process.id());
+      return start.get();
     } catch (CubbyException e) {
       if (e.code() != ErrorCode.UNAVAILABLE) {
         store.change(db -> ProcessTable.retract(db, process));

@@ -40,16 +40,17 @@ record Excerpt(String text, long omittedBytes, long end) {
   }
 
   /** The whole stream if it is short, else its head and tail. */
-  static Excerpt summary(Sql db, ProcessRow process, OutputStreamName stream) {
+  static Excerpt summary(Sql db, ProcessRow process, OutputStreamName stream, int limit) {
+    int cleaned = Math.max(CLEANED_WHOLE, limit);
     long total = process.end().of(stream);
-    if (total <= CLEANED_WHOLE) {
-      Excerpt whole = page(db, process, stream, 0, CLEANED_WHOLE);
-      if (whole.text().getBytes(UTF_8).length <= BYTES) {
+    if (total <= cleaned) {
+      Excerpt whole = page(db, process, stream, 0, cleaned);
+      if (whole.text().getBytes(UTF_8).length <= limit) {
         return whole;
       }
     }
-    Excerpt head = page(db, process, stream, 0, BYTES / 2);
-    Excerpt tail = tail(db, process, stream, BYTES / 2, head.end());
+    Excerpt head = page(db, process, stream, 0, limit / 2);
+    Excerpt tail = tail(db, process, stream, limit / 2, head.end());
     long omitted = head.omittedBytes() + tail.omittedBytes();
     String marker = omitted == 0 ? "" : "\n[… %d bytes omitted …]\n".formatted(omitted);
     return new Excerpt(head.text() + marker + tail.text(), omitted, tail.end());

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads commands' logs, also after their sandbox has ended. Reading is not activity. */
 public final class Logs {
-  private static final Duration KEEP_ALIVE = Duration.ofSeconds(10);
 
   private final Context context;
   private final Store store;
@@ -62,8 +61,14 @@ public final class Logs {
     return new Look(page, process.drained() || !page.cursor().equals(Results.cursor(from)));
   }
 
+  /** Refuses a cursor that no log gave. */
+  public static @Nullable String checkCursor(@Nullable String cursor) {
+    var _ = Results.cursor(cursor);
+    return cursor;
+  }
+
   /** Opens the raw log, with both streams in the order they came. */
-  public Reader open(
+  public Events open(
       Caller caller, String reference, String execId, @Nullable String cursor, boolean follow) {
     SandboxRow sandbox = sandboxes.find(caller, reference);
     return new Reader(
@@ -90,8 +95,7 @@ public final class Logs {
     return cursor.stdout() < process.end().stdout() || cursor.stderr() < process.end().stderr();
   }
 
-  /** One pass over a raw log, for one thread. */
-  public final class Reader {
+  private final class Reader implements Events {
     private final SandboxRow sandbox;
     private final boolean follow;
     private ProcessRow process;
@@ -105,11 +109,12 @@ public final class Logs {
       this.follow = follow;
     }
 
+    @Override
     public boolean isFinished() {
       return finished;
     }
 
-    /** The next events; none if a followed command stays silent for a while. */
+    @Override
     public List<OutputEvent> next() {
       if (follow && process.isRunning()) {
         ProcessRow known = process;
@@ -135,7 +140,8 @@ public final class Logs {
               null,
               null,
               Results.cursor(at),
-              Results.bare(sandbox, process, Results.Remarks.NONE, context.now())));
+              Results.bare(sandbox, process, Results.Remarks.NONE, context.now()),
+              null));
     }
 
     /** Merges a page of each stream, as far as neither can still hold something earlier. */
@@ -165,7 +171,7 @@ public final class Logs {
       long gap = output.offset() - at.of(output.stream());
       at = at.with(output.stream(), output.end());
       return new OutputEvent(
-          output.stream(), output.bytes(), gap == 0 ? null : gap, Results.cursor(at), null);
+          output.stream(), output.bytes(), gap == 0 ? null : gap, Results.cursor(at), null, null);
     }
   }
 }

@@ -18,4 +18,9 @@ record Plan(
     @Nullable String note,
     boolean readOnly,
     @Nullable String input,
-    boolean closeInput) {}
+    boolean closeInput) {
+
+  Plan shownAs(String other) {
+    return new Plan(command, other, background, attached, note, readOnly, input, closeInput);
+  }
+}

@@ -3,25 +3,19 @@ package dev.cubby.core.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cubby.core.call.Budget;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
-import dev.cubby.core.guest.Command;
 import dev.cubby.core.guest.Guest;
-import dev.cubby.core.guest.ProcessStream;
 import dev.cubby.core.id.ProcessId;
-import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.log.Journal;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.sandbox.Sandboxes;
-import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
-import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -31,11 +25,7 @@ import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.ProcessInfo;
 import dev.cubby.sdk.ProcessList;
 import dev.cubby.sdk.Scope;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** What callers can do with commands. Every front runs them through this. */
 public final class Processes {
   private static final int LISTED = 20;
-  private static final int EMPTY_TAR_BYTES = 1024;
+
   private static final Duration READY_POLL = Duration.ofMillis(25);
   private static final Duration DRAIN_WAIT = Duration.ofMillis(150);
   private static final Duration ACTIVITY_BEAT = Duration.ofSeconds(1);
@@ -66,20 +56,23 @@ public final class Processes {
   private final Sandboxes sandboxes;
   private final Planner planner;
   private final Drains drains;
-  private final Budget pendingInput;
-
-  /** A command's first input, kept in memory until the command has read it. */
-  private record Feed(ByteBuffer input, boolean close, boolean attached, Budget.Share held) {}
+  private final Starter starter;
+  private final Onlooker onlooker;
 
   /** {@code machineEnv} leads tools in a sandbox to this machine's mirrors and certificates. */
   public Processes(
-      Context context, Sandboxes sandboxes, Map<String, String> machineEnv, Journal journal) {
+      Context context,
+      Sandboxes sandboxes,
+      Map<String, String> machineEnv,
+      Journal journal,
+      Onlooker onlooker) {
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
     this.planner = new Planner(context.settings(), machineEnv);
     this.drains = new Drains(context, journal);
-    this.pendingInput = new Budget("stdin that commands have not read", context.settings());
+    this.starter = new Starter(context, drains, onlooker);
+    this.onlooker = onlooker;
   }
 
   /** Runs a command and waits for its end or readiness. It goes on whatever becomes of the call. */
@@ -90,9 +83,9 @@ public final class Processes {
     Results.checkTail(request.tailBytes());
     Running sandbox = sandboxes.use(caller, reference, Collections.max(List.of(wait, WAKE_WAIT)));
     readiness.lookBefore(sandbox.guest());
+    Plan plan = planner.plan(sandbox.row(), request, false);
     ProcessRow process =
-        start(
-            caller, sandbox, planner.plan(sandbox.row(), request, false), new Tap(OutputSink.NONE));
+        starter.start(caller, sandbox, plan, new Tap(OutputSink.NONE), Harness.NONE);
     long deadline = began + wait.toNanos();
     Boolean ready = readiness.isAsked() ? awaitReady(sandbox, process, readiness, deadline) : null;
     Duration left =
@@ -101,9 +94,11 @@ public final class Processes {
         Stream.of(sandbox.notice(), readiness.notice())
             .filter(Objects::nonNull)
             .collect(Collectors.joining(" "));
+    ProcessRow returned = awaitReturn(sandbox, process, left);
+    starter.outlasts(sandbox, plan, returned);
     return result(
         sandbox.row(),
-        awaitReturn(sandbox, process, left),
+        returned,
         request.tailBytes(),
         new Results.Remarks(notice.isEmpty() ? null : notice, ready));
   }
@@ -112,7 +107,7 @@ public final class Processes {
   public ExecResult build(
       Caller caller, Running sandbox, ExecRequest request, Duration wait, Harness harness) {
     Plan plan = planner.plan(sandbox.row(), request, false);
-    ProcessRow process = start(caller, sandbox, plan, new Tap(OutputSink.NONE), harness);
+    ProcessRow process = starter.start(caller, sandbox, plan, new Tap(OutputSink.NONE), harness);
     return result(
         sandbox.row(),
         awaitReturn(sandbox, process, wait),
@@ -127,7 +122,8 @@ public final class Processes {
     return new Attachment(
         context,
         sandbox,
-        start(caller, sandbox, planner.plan(sandbox.row(), request, true), tap),
+        starter.start(
+            caller, sandbox, planner.plan(sandbox.row(), request, true), tap, Harness.NONE),
         tap);
   }
 
@@ -236,6 +232,10 @@ public final class Processes {
         sandbox, await(process, STOP_WAIT, ProcessRow::drained), tailBytes, Results.Remarks.NONE);
   }
 
+  public ExecutionCommands forExecutions() {
+    return new ExecutionCommands(context, planner, starter, onlooker);
+  }
+
   public ServiceCommands forServices() {
     return new ServiceCommands(context, planner, drains);
   }
@@ -253,96 +253,6 @@ public final class Processes {
             CubbyException.notFound(
                 "Sandbox %s has no command %s.".formatted(sandbox.id(), id),
                 "List its processes to see their ids."));
-  }
-
-  private ProcessRow start(Caller caller, Running sandbox, Plan plan, Tap tap) {
-    return start(caller, sandbox, plan, tap, Harness.NONE);
-  }
-
-  private ProcessRow start(Caller caller, Running sandbox, Plan plan, Tap tap, Harness harness) {
-    NewStep.Kind kind = harness.equals(Harness.NONE) ? NewStep.Kind.EXEC : NewStep.Kind.BUILD;
-    byte[] input = plan.input() == null ? null : plan.input().getBytes(UTF_8);
-    Budget.Share held = pendingInput.share();
-    try {
-      held.take(input == null ? 0 : input.length);
-      ProcessRow process =
-          drains.spawn(
-              id -> spawn(sandbox, plan.command(), id),
-              id -> store.write(db -> record(db, caller, sandbox, id, plan, kind)),
-              tap,
-              harness,
-              sandbox.row().disk().checkpoints());
-      if (input != null) {
-        Feed feed = new Feed(ByteBuffer.wrap(input), plan.closeInput(), plan.attached(), held);
-        context.background().execute(() -> deliver(sandbox.guest(), process, feed));
-      }
-      return process;
-    } catch (RuntimeException e) {
-      held.close();
-      throw e;
-    }
-  }
-
-  /** Makes the default directory again if it was deleted, since no command could do that. */
-  static ProcessStream spawn(Running sandbox, Command command, ProcessId id) {
-    try {
-      return sandbox.guest().spawn(id, command);
-    } catch (CubbyException refusal) {
-      if (refusal.code() != ErrorCode.INVALID
-          || !command.directory().equals(sandbox.row().directory())) {
-        throw refusal;
-      }
-      try {
-        sandbox
-            .guest()
-            .files(command.user())
-            .writeTree(command.directory(), new ByteArrayInputStream(new byte[EMPTY_TAR_BYTES]));
-      } catch (IOException | CubbyException notMade) {
-        throw refusal;
-      }
-      return sandbox.guest().spawn(id, command);
-    }
-  }
-
-  private void deliver(Guest guest, ProcessRow process, Feed feed) {
-    try (Budget.Share _ = feed.held()) {
-      guest.write(process.id(), feed.input().array(), feed.close(), Attachment.INPUT_PATIENCE);
-      store.change(db -> ProcessTable.setTethered(db, process.id(), feed.attached()));
-    } catch (CubbyException e) {
-      drains.cutLoose(process);
-    }
-  }
-
-  private ProcessRow record(
-      Sql db, Caller caller, Running running, ProcessId id, Plan plan, NewStep.Kind kind) {
-    Instant now = context.now();
-    SandboxId sandbox = running.row().id();
-    SandboxTable.touch(db, sandbox, caller, now); // Also locks the row for the count below.
-    int limit = context.settings().get(Settings.EXEC_CONCURRENT);
-    if (ProcessTable.countUndrained(db, sandbox) >= limit) {
-      throw new CubbyException(
-          ErrorCode.NO_CAPACITY,
-          "Sandbox %s already runs %d commands, which is its limit.".formatted(sandbox, limit),
-          "Wait for one to end, or stop one.");
-    }
-    if (running.notice() != null) {
-      SandboxTable.clearNotice(db, running.row());
-    }
-    NewStep step =
-        new NewStep(kind, caller.name(), plan.text(), plan.note(), null, plan.readOnly());
-    ProcessRow process =
-        ProcessTable.insert(
-            db,
-            id,
-            sandbox,
-            StepTable.add(db, sandbox, step, now),
-            plan.text(),
-            plan.background(),
-            now);
-    if (plan.attached() || plan.input() != null) {
-      ProcessTable.setTethered(db, id, true);
-    }
-    return process;
   }
 
   private boolean awaitReady(

@@ -64,7 +64,7 @@ final class Results {
     Function<OutputStreamName, Excerpt> excerpt =
         stream ->
             tailBytes == null
-                ? Excerpt.summary(db, process, stream)
+                ? Excerpt.summary(db, process, stream, Excerpt.BYTES)
                 : Excerpt.tail(db, process, stream, tailBytes, 0);
     return of(
         sandbox,

@@ -58,9 +58,11 @@ public final class ServiceCommands {
    */
   public void start(Running sandbox, Run run, BiConsumer<Sql, ProcessId> alongside) {
     Plan plan = planner.plan(sandbox.row(), run.request(), false);
+    ProcessId id = ProcessId.random();
     drains.spawn(
-        id -> Processes.spawn(sandbox, plan.command(), id),
-        id ->
+        id,
+        () -> Starter.spawn(sandbox, plan.command(), id),
+        () ->
             context
                 .store()
                 .write(db -> {
@@ -70,7 +72,7 @@ public final class ServiceCommands {
                 }),
         new Tap(OutputSink.NONE),
         Harness.NONE,
-        false);
+        _ -> {});
   }
 
   /** Ends a command's whole tree, and does not wait for that. */

@@ -4,8 +4,8 @@ import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Json;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -78,6 +78,23 @@ public final class Keys {
         db -> db.select("SELECT * FROM api_keys WHERE id = ?", id).first(Keys::caller));
   }
 
+  /** Refuses a project's name or id that is not the caller's. An absent one is. */
+  public void requireProject(Caller caller, @Nullable String typed) {
+    if (typed == null) {
+      return;
+    }
+    String own =
+        store.read(db ->
+            db.select("SELECT name FROM projects WHERE id = ?", caller.project()).one(Row::asText));
+    if (!own.equalsIgnoreCase(typed.strip()) && !caller.project().value().equals(typed.strip())) {
+      throw new CubbyException(
+          ErrorCode.FORBIDDEN,
+          "This key belongs to the project \"%s\", not to \"%s\"."
+              .formatted(own, Texts.abbreviate(typed, 70)),
+          "Leave out project, or use a key of that project.");
+    }
+  }
+
   public ApiKey create(Caller caller, KeyRequest request) {
     Scope scope = requireNonNullElse(request.scope(), Scope.WRITE);
     caller.require(Scope.ADMIN);

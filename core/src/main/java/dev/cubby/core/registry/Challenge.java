@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.RegistryLogin;
+import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;

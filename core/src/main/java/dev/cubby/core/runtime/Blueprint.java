@@ -1,7 +1,7 @@
 package dev.cubby.core.runtime;
 
 import dev.cubby.core.id.ImageDigest;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

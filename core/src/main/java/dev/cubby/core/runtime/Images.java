@@ -18,6 +18,15 @@ public interface Images {
   /** The images that come with Cubby, which every project has. */
   List<Image> list();
 
+  /** The rest of those that come with Cubby. */
+  List<AbsentImage> absent();
+
+  /**
+   * Begins to prepare an image that comes with Cubby, unless that is done or under way, and returns
+   * at once. Does nothing for any other name.
+   */
+  void prepare(String name);
+
   /** Every image on the machine. */
   List<StoredImage> stored();
 

@@ -3,7 +3,9 @@ package dev.cubby.core.sandbox;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
+import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.id.DiskId;
+import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.StepId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Image;
@@ -33,10 +35,37 @@ final class Births {
   }
 
   /**
-   * Records a sandbox as queued, unless an unfinished one has its name or its workspace. Needs the
-   * {@link Admission#lock}.
+   * Records a sandbox as queued, unless its key has been used, or an unfinished one has its name or
+   * its workspace. Needs the {@link Admission#lock}.
    */
   Claim record(Sql db, Caller caller, Order order) {
+    IdempotencyKey key = order.key();
+    if (key == null) {
+      return recordAnew(db, caller, order);
+    }
+    return earlier(db, key, context.now())
+        .map(sandbox -> new Claim(sandbox, false))
+        .orElseGet(() -> {
+          Claim claim = recordAnew(db, caller, order);
+          key.remember(db, claim.sandbox().id(), context.now());
+          return claim;
+        });
+  }
+
+  /** The sandbox, in any state, that an earlier start with this key returned. */
+  static Optional<SandboxRow> earlier(Sql db, IdempotencyKey key, Instant now) {
+    return key.earlier(db, now)
+        .map(id ->
+            SandboxTable.find(db, new SandboxId(id))
+                .orElseThrow(() ->
+                    new CubbyException(
+                        ErrorCode.ENDED,
+                        "That key made the sandbox %s, which has ended and been forgotten."
+                            .formatted(id),
+                        "Use a new key for a new sandbox.")));
+  }
+
+  private Claim recordAnew(Sql db, Caller caller, Order order) {
     Optional<SandboxRow> namesake =
         Optional.ofNullable(order.name())
             .flatMap(name -> SandboxTable.holding(db, caller.project(), name));
@@ -104,6 +133,8 @@ final class Births {
             .filter(offer -> offer.id().equals(found.disk().workspace()))
             .isEmpty()) {
       lack = "is not in the workspace " + workspace;
+    } else if (!order.rules().equals(found.rules()) && !order.rules().equals(Rules.STANDARD)) {
+      lack = "has another profile or other flags";
     } else if (order.source().chosen() && !beganAs(db, found, order.source())) {
       lack = "began with another image, snapshot or toolchains";
     }

@@ -99,6 +99,7 @@ public final class Branches {
                     name.orElse(null),
                     source.goal(),
                     source.resources(),
+                    source.rules(),
                     files,
                     parent,
                     null,
@@ -106,7 +107,8 @@ public final class Branches {
                     lifecycle.wiring().copyOf(source.id()),
                     source.disk().checkpoints(),
                     expiresAt == null ? null : Duration.between(context.now(), expiresAt),
-                    source.idleTimeout()))
+                    source.idleTimeout(),
+                    null))
             .toList();
     long deadline = System.nanoTime() + wait.toNanos();
     List<Sandbox> forks = new ArrayList<>();
@@ -136,12 +138,14 @@ public final class Branches {
                 null,
                 goal,
                 resources,
+                Rules.STANDARD,
                 files,
                 null,
                 null,
                 wiring.env(),
                 wiring.fitting(),
                 false,
+                null,
                 null,
                 null)),
         false);

@@ -3,6 +3,7 @@ package dev.cubby.core.sandbox;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
+import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.WorkspaceId;
@@ -54,18 +55,27 @@ final class Catalog {
   }
 
   Order order(Caller caller, StartRequest request, Wiring.Asked wiring) {
+    Rules rules = Rules.of(request);
     return new Order(
         Names.check("name", request.name()),
         goal(request),
-        resources(request.size(), request.memoryMiB()),
-        source(caller, request),
+        rules.isBrowser()
+            ? browserResources(request)
+            : resources(request.size(), request.memoryMiB()),
+        rules,
+        source(caller, request, rules),
         null,
         workspace(request),
         wiring.env(),
         wiring.fitting(),
         Objects.equals(request.checkpoints(), true),
-        lifetime(request.ttlSeconds()),
-        idleTimeout(request.idleTimeoutMin()));
+        lifetime(request),
+        idleTimeout(request),
+        key(caller, request));
+  }
+
+  static @Nullable IdempotencyKey key(Caller caller, StartRequest request) {
+    return IdempotencyKey.of(caller.project(), request.key(), request);
   }
 
   Sandbox.Resources resources(@Nullable Double chosen, @Nullable Long memoryMiB) {
@@ -91,12 +101,34 @@ final class Catalog {
     return Texts.label("goal", request.goal(), 2000);
   }
 
-  static @Nullable Duration lifetime(@Nullable Long seconds) {
-    return Times.limit("ttlSeconds", seconds, Duration.ofSeconds(1));
+  static @Nullable Duration lifetime(StartRequest request) {
+    return Times.deadline("ttlSeconds", request.ttlSeconds(), Duration.ofSeconds(1));
   }
 
-  static @Nullable Duration idleTimeout(@Nullable Double minutes) {
-    return Times.limit("idleTimeoutMin", minutes, Duration.ofMinutes(1));
+  static @Nullable Duration idleTimeout(StartRequest request) {
+    if (request.idleSeconds() == null) {
+      return Times.deadline("idleTimeoutMin", request.idleTimeoutMin(), Duration.ofMinutes(1));
+    }
+    if (request.idleTimeoutMin() != null) {
+      throw CubbyException.invalid(
+          "idleSeconds and idleTimeoutMin set the same thing.", "Pass only one of them.");
+    }
+    return Times.deadline("idleSeconds", request.idleSeconds(), Duration.ofSeconds(1));
+  }
+
+  private Sandbox.Resources browserResources(StartRequest request) {
+    if (request.size() != null || request.memoryMiB() != null) {
+      throw CubbyException.invalid(
+          "The owner sets the size of browser sandboxes.",
+          "Leave out size and memoryMiB, or take the standard profile, which can run executions"
+              + " too.");
+    }
+    return new Sandbox.Resources(
+        SIZES.getFirst(),
+        Math.min(settings.get(Settings.BROWSER_CPUS), capacity().cpus()),
+        Math.min(settings.get(Settings.BROWSER_MEMORY), capacity().memoryBytes()) >> 20,
+        (settings.get(Settings.BROWSER_FILES) + settings.get(Settings.BROWSER_STATE)) >> 20,
+        settings.get(Settings.BROWSER_PROCESSES));
   }
 
   private long memoryMiB(double size) {
@@ -104,7 +136,7 @@ final class Catalog {
         >> 20;
   }
 
-  private Order.Source source(Caller caller, StartRequest request) {
+  private Order.Source source(Caller caller, StartRequest request, Rules rules) {
     String image = Texts.label("image", request.image(), 300);
     String saved = Texts.label("snapshot", request.snapshot(), 100);
     List<String> toolchains = toolchains(requireNonNullElse(request.toolchains(), List.of()));
@@ -119,7 +151,9 @@ final class Catalog {
       return Order.Source.of(snapshot.image(), snapshot.id(), "Start from the snapshot " + saved);
     }
     ImageSource.Wish wish =
-        new ImageSource.Wish(requireNonNullElse(image, settings.get(Settings.IMAGE)), toolchains);
+        new ImageSource.Wish(
+            requireNonNullElse(image, rules.isBrowser() ? "default" : settings.get(Settings.IMAGE)),
+            toolchains);
     return new Order.Source(
         wish,
         images.atHand(caller.project(), wish).orElse(null),

@@ -9,11 +9,15 @@ import java.util.List;
 
 /** The SQL of idleness. */
 final class IdleTable {
-  /** A command that someone waits for. It keeps a sandbox awake, but cannot wake a frozen one. */
+  /**
+   * A command that someone waits for, or another job. It keeps a sandbox awake, but cannot wake a
+   * frozen one.
+   */
   static final String IN_FOREGROUND =
       """
-      (status = 'READY' AND EXISTS (SELECT 1 FROM processes p WHERE p.sandbox_id = sandboxes.id
-        AND NOT drained AND p.status = 'RUNNING' AND NOT background))
+      (status = 'READY' AND (EXISTS (SELECT 1 FROM processes p WHERE p.sandbox_id = sandboxes.id
+        AND NOT drained AND p.status = 'RUNNING' AND NOT background)
+        OR EXISTS (SELECT 1 FROM turns t WHERE t.sandbox_id = sandboxes.id)))
       """;
 
   private static final String QUIET = "last_used_at <= ? AND busy_at <= ? AND NOT " + IN_FOREGROUND;

@@ -9,6 +9,8 @@ import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.SandboxStatus;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Does on the machine what a starting sandbox needs: its image, then its disk, then its guest. */
 final class Launcher {
@@ -21,6 +23,7 @@ final class Launcher {
   private final Machine machine;
   private final ImageSource images;
   private final SnapshotKeeper snapshots;
+  private final Consumer<SandboxRow> onReady;
 
   /** How a launch ended. */
   enum Outcome {
@@ -32,7 +35,14 @@ final class Launcher {
     DISK_LOST
   }
 
-  Launcher(Context context, Machine machine, ImageSource images, SnapshotKeeper snapshots) {
+  /** {@code onReady} hears of each sandbox that has got a new guest, and must not block. */
+  Launcher(
+      Context context,
+      Machine machine,
+      ImageSource images,
+      SnapshotKeeper snapshots,
+      Consumer<SandboxRow> onReady) {
+    this.onReady = onReady;
     this.context = context;
     this.store = context.store();
     this.machine = machine;
@@ -45,6 +55,12 @@ final class Launcher {
     SandboxRow starting = asked.obtained() == null ? obtainImage(asked) : asked;
     if (starting.epoch() != asked.epoch()) {
       return Outcome.OVERTAKEN;
+    }
+    if (starting.rules().isBrowser() && !starting.image().hasScreen()) {
+      throw CubbyException.invalid(
+          "The image %s has no browser, which the browser profile needs."
+              .formatted(starting.image().name()),
+          "Leave out image, or use a snapshot that was made on the default image.");
     }
     SandboxDisk disk = starting.disk();
     if (disk.made()) {
@@ -68,16 +84,17 @@ final class Launcher {
       }
       throw e;
     }
-    return store.write(db -> {
-      if (disk.workspace() != null) {
-        DiskTable.markMade(db, starting, context.now());
-      }
-      SandboxTable.setGuest(
-          db, starting, guest, starting.everReady() && disk.made() ? WOKEN : null);
-      return SandboxTable.move(db, starting, SandboxStatus.READY, null, context.now()).isPresent()
-          ? Outcome.READY
-          : Outcome.OVERTAKEN;
-    });
+    Optional<SandboxRow> ready =
+        store.write(db -> {
+          if (disk.workspace() != null) {
+            DiskTable.markMade(db, starting, context.now());
+          }
+          SandboxTable.setGuest(
+              db, starting, guest, starting.everReady() && disk.made() ? WOKEN : null);
+          return SandboxTable.move(db, starting, SandboxStatus.READY, null, context.now());
+        });
+    ready.ifPresent(onReady);
+    return ready.isPresent() ? Outcome.READY : Outcome.OVERTAKEN;
   }
 
   private SandboxRow obtainImage(SandboxRow starting) {

@@ -1,5 +1,6 @@
 package dev.cubby.core.sandbox;
 
+import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Image;
@@ -18,6 +19,7 @@ record Order(
     @Nullable String name,
     @Nullable String goal,
     Sandbox.Resources resources,
+    Rules rules,
     Source source,
     @Nullable Parent parent,
     @Nullable String workspace,
@@ -25,7 +27,8 @@ record Order(
     Wiring.Fitting fitting,
     boolean checkpoints,
     @Nullable Duration lifetime,
-    @Nullable Duration idleTimeout) {
+    @Nullable Duration idleTimeout,
+    @Nullable IdempotencyKey key) {
 
   /**
    * The sandbox that a fork copies.

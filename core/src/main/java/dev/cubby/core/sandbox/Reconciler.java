@@ -3,6 +3,7 @@ package dev.cubby.core.sandbox;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.core.call.Context;
+import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SandboxId;
@@ -109,6 +110,7 @@ public final class Reconciler {
   /** Forgets sandboxes that ended longer ago than the owner keeps history. */
   public void forgetHistory() {
     Instant limit = context.now().minus(context.settings().get(Settings.HISTORY));
+    store.change(db -> IdempotencyKey.forgetExpired(db, context.now()));
     boolean more = true;
     while (more) {
       more = store.write(db -> SandboxTable.forgetOne(db, limit));
@@ -153,7 +155,7 @@ public final class Reconciler {
     Instant expiresAt = sandbox.expiresAt();
     return expiresAt != null && !expiresAt.isAfter(now)
         ? "Its lifetime (ttlSeconds) ran out."
-        : "It was idle for %s (idleTimeoutMin)."
+        : "It was idle for %s , its idle timeout."
             .formatted(Times.describe(requireNonNull(sandbox.idleTimeout())));
   }
 }

@@ -12,10 +12,10 @@ import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -44,6 +44,7 @@ public record SandboxRow(
     Instant statusSince,
     long epoch,
     Sandbox.Resources resources,
+    Rules rules,
     ImageSource.Wish wish,
     @Nullable Image obtained,
     Map<String, String> env,
@@ -57,7 +58,16 @@ public record SandboxRow(
     @Nullable Duration idleTimeout,
     @Nullable String conversation,
     long steps,
-    long executions) {
+    long executions,
+    Duration earlierRuntime,
+    long artifactBytes) {
+
+  /** The time that it has spent ready. */
+  Duration runtime(Instant now) {
+    return status == SandboxStatus.READY
+        ? earlierRuntime.plus(Duration.between(statusSince, now))
+        : earlierRuntime;
+  }
 
   /** Whether it has ended or is ending, so that it can never be used again. */
   public boolean isOver() {
@@ -115,6 +125,28 @@ public record SandboxRow(
           "Write the home folder out, such as /root or /home/user.");
     }
     return path.startsWith("/") ? path : directory().replaceFirst("/$", "") + "/" + path;
+  }
+
+  /**
+   * As {@link #resolve}, for a file that a caller moves. Its profile may allow only plain paths.
+   */
+  public String resolveFile(String field, String path) {
+    if (rules.isBrowser() && !path.equals(".")) {
+      String shown = Texts.abbreviate(path, 200);
+      if (path.startsWith("/")) {
+        throw CubbyException.invalid(
+            "\"%s\" is an absolute path, and a browser sandbox takes only relative ones."
+                .formatted(shown),
+            "Write it as from %s, such as page.png or out/report.pdf.".formatted(directory()));
+      }
+      if (("/" + path + "/").matches("(?s).*/\\.\\.?/.*")) {
+        throw CubbyException.invalid(
+            "\"%s\" has a . or .. in it, which a browser sandbox does not take.".formatted(shown),
+            "Name the file from %s down, such as page.png or out/report.pdf."
+                .formatted(directory()));
+      }
+    }
+    return resolve(field, path);
   }
 
   SandboxSpec spec() {

@@ -14,10 +14,11 @@ import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Problem;
+import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -93,7 +94,7 @@ public final class SandboxTable {
     return where(db, "status = ? AND holder = ?", status, holder);
   }
 
-  static SandboxRow get(Sql db, SandboxId id) {
+  public static SandboxRow get(Sql db, SandboxId id) {
     return find(db, id).orElseThrow();
   }
 
@@ -117,13 +118,20 @@ public final class SandboxTable {
 
   /** Newest first, from just after the given place. */
   static List<SandboxRow> page(
-      Sql db, ProjectId project, boolean all, long beforeMillis, String beforeId, int limit) {
+      Sql db,
+      ProjectId project,
+      boolean all,
+      @Nullable Profile profile,
+      long beforeMillis,
+      String beforeId,
+      int limit) {
     return where(
         db,
-        "project_id = ? AND (created_at, id) < (?, ?)"
+        "project_id = ? AND profile = COALESCE(?, profile) AND (created_at, id) < (?, ?)"
             + (all ? "" : " AND ended_at IS NULL")
             + " ORDER BY created_at DESC, id DESC LIMIT ?",
         project,
+        profile,
         beforeMillis,
         beforeId,
         limit);
@@ -154,8 +162,10 @@ public final class SandboxTable {
             """
             INSERT INTO sandboxes (id, project_id, name, held_name, goal, status, status_since, holder,
               resources, memory_mib, wish, image, image_digest, env, disk_id, disk_made, base_id, last_id,
-              workspace_id, checkpoints, created_at, last_used_at, busy_at, lifetime_ms, idle_ms, conversation)
-            VALUES (?, ?, ?, ?, ?, 'QUEUED', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+              workspace_id, checkpoints, created_at, last_used_at, busy_at, lifetime_ms, idle_ms, conversation,
+              profile, one_at_a_time, terminate_on_abort)
+            VALUES (?, ?, ?, ?, ?, 'QUEUED', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+              ?, ?, ?)
             RETURNING *
             """,
             SandboxId.random(),
@@ -182,8 +192,16 @@ public final class SandboxTable {
             now,
             order.lifetime(),
             order.idleTimeout(),
-            caller.conversation())
+            caller.conversation(),
+            order.rules().profile(),
+            order.rules().exclusive(),
+            order.rules().terminateOnAbort())
         .one(SandboxTable::row);
+  }
+
+  /** Locks its row until the transaction ends. */
+  public static void lock(Sql db, SandboxId id) {
+    db.execute("UPDATE sandboxes SET epoch = epoch WHERE id = ?", id);
   }
 
   /** Locks its row; false if it has moved since it was read. */
@@ -216,6 +234,7 @@ public final class SandboxTable {
           case QUEUED -> ", failure = NULL";
           case STARTING ->
               ", expires_at = COALESCE(at.now + lifetime_ms, expires_at), lifetime_ms = NULL,"
+                  + " admitted_at = COALESCE(admitted_at, at.now),"
                   + " guest_socket = NULL, guest_token_hash = NULL";
           // The wait to be ready is no idleness of a caller; but traffic renews no deadline.
           case READY ->
@@ -230,6 +249,9 @@ public final class SandboxTable {
         };
     return db.select(
             "UPDATE sandboxes SET status = ?, reason = ?, status_since = at.now, epoch = epoch + 1"
+                + (from.status() == SandboxStatus.READY
+                    ? ", runtime_ms = runtime_ms + at.now - status_since"
+                    : "")
                 + effects
                 + " FROM (SELECT ? AS now) at WHERE id = ? AND epoch = ? RETURNING *",
             to,
@@ -298,18 +320,25 @@ public final class SandboxTable {
 
   /** Forgets one sandbox that ended before {@code limit}, with its steps and logs. */
   static boolean forgetOne(Sql db, Instant limit) {
-    return db.execute(
-            "DELETE FROM sandboxes WHERE id IN (SELECT id FROM sandboxes WHERE ended_at < ? LIMIT"
-                + " 1)",
-            limit)
-        > 0;
+    // The update locks the row, so that no other server counts it too.
+    Optional<SandboxId> old =
+        db.select(
+                "UPDATE sandboxes SET epoch = epoch WHERE id IN (SELECT id FROM sandboxes WHERE"
+                    + " ended_at < ? LIMIT 1) RETURNING id",
+                limit)
+            .first(row -> new SandboxId(row.asText()));
+    old.ifPresent(id -> {
+      UsageTotals.keep(db, id);
+      db.execute("DELETE FROM sandboxes WHERE id = ?", id);
+    });
+    return old.isPresent();
   }
 
   private static Optional<SandboxRow> first(Sql db, String condition, Object... values) {
     return where(db, condition, values).stream().findFirst();
   }
 
-  static List<SandboxRow> where(Sql db, String condition, Object... values) {
+  static List<SandboxRow> where(Sql db, String condition, @Nullable Object... values) {
     return db.select("SELECT * FROM sandboxes WHERE " + condition, values).list(SandboxTable::row);
   }
 
@@ -328,6 +357,10 @@ public final class SandboxTable {
         row.instant("status_since"),
         row.number("epoch"),
         row.json("resources", Sandbox.Resources.class),
+        new Rules(
+            Profile.valueOf(row.text("profile")),
+            row.flag("one_at_a_time"),
+            row.flag("terminate_on_abort")),
         row.json("wish", ImageSource.Wish.class),
         row.orNull("image", json -> Json.MAPPER.readValue(json, Image.class)),
         Json.MAPPER.readValue(row.text("env"), ENV),
@@ -348,6 +381,8 @@ public final class SandboxTable {
         row.durationOrNull("idle_ms"),
         row.textOrNull("conversation"),
         row.number("steps"),
-        row.number("executions"));
+        row.number("executions"),
+        Duration.ofMillis(row.number("runtime_ms")),
+        row.number("artifact_bytes"));
   }
 }

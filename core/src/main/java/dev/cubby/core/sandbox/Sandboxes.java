@@ -2,6 +2,7 @@ package dev.cubby.core.sandbox;
 
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Cursors;
+import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
@@ -17,11 +18,13 @@ import dev.cubby.core.text.Names;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.Service;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Step;
 import dev.cubby.sdk.StepPage;
@@ -32,6 +35,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -67,7 +71,8 @@ public final class Sandboxes {
       ImageSource images,
       SnapshotKeeper snapshots,
       Instructions instructions,
-      Wiring wiring) {
+      Wiring wiring,
+      Consumer<SandboxRow> onReady) {
     this.wiring = wiring;
     this.context = context;
     this.store = context.store();
@@ -76,7 +81,11 @@ public final class Sandboxes {
     this.catalog = new Catalog(context, machine, images);
     this.lifecycle =
         new Lifecycle(
-            context, machine, catalog, new Launcher(context, machine, images, snapshots), wiring);
+            context,
+            machine,
+            catalog,
+            new Launcher(context, machine, images, snapshots, onReady),
+            wiring);
     this.waits = new Waits(context, lifecycle);
   }
 
@@ -94,13 +103,19 @@ public final class Sandboxes {
 
   /**
    * Starts a sandbox, or returns the unfinished one that has its name or workspace, renewed as
-   * asked.
+   * asked. A repeat with the same key only looks at what the first call gave.
    */
   public Sandbox start(Caller caller, StartRequest request) {
     caller.require(Scope.WRITE);
     Duration wait = Times.wait(context.settings(), request.waitSec());
+    IdempotencyKey key = Catalog.key(caller, request);
+    SandboxRow earlier =
+        key == null ? null : store.read(db -> Births.earlier(db, key, context.now())).orElse(null);
+    if (earlier != null) {
+      return started(caller, waits.awaitMove(earlier, wait), false);
+    }
     Births.Claim claim =
-        namesake(caller, request)
+        namesake(caller, request, key)
             .orElseGet(() ->
                 lifecycle
                     .create(
@@ -108,20 +123,24 @@ public final class Sandboxes {
                         List.of(catalog.order(caller, request, wiring.check(caller, request))),
                         false)
                     .getFirst());
-    if (!claim.created()) {
+    if (!claim.created() && (request.name() != null || request.workspace() != null)) {
+      Duration idleTimeout = Catalog.idleTimeout(request);
       wiring.complete(caller, claim.sandbox(), request);
       renew(
           caller,
           claim.sandbox().id().value(),
-          new RenewRequest(request.ttlSeconds(), request.idleTimeoutMin()));
+          RenewRequest.of(Catalog.lifetime(request), idleTimeout));
     }
-    SandboxRow sandbox = waits.awaitReady(caller, claim.sandbox(), wait);
+    return started(caller, waits.awaitReady(caller, claim.sandbox(), wait), claim.created());
+  }
+
+  private Sandbox started(Caller caller, SandboxRow sandbox, boolean created) {
     return Views.of(
         sandbox,
         caller,
         context.now(),
         wiring.show(sandbox, false),
-        new Views.Extras(claim.created(), null, null, null, instructions.read()));
+        new Views.Extras(created, null, null, null, instructions.read()));
   }
 
   /**
@@ -134,6 +153,7 @@ public final class Sandboxes {
             null,
             goal,
             catalog.resources(null, null),
+            Rules.STANDARD,
             Order.Source.of(image, null, "Start from " + image.name()),
             null,
             null,
@@ -141,17 +161,25 @@ public final class Sandboxes {
             Wiring.Fitting.NONE,
             false,
             lifetime,
+            null,
             null);
     return waits.awaitReady(
         caller, lifecycle.create(caller, List.of(order), true).getFirst().sandbox(), lifetime);
   }
 
   public SandboxPage list(Caller caller, boolean all, @Nullable String cursor) {
+    return list(caller, all, null, cursor);
+  }
+
+  /** Of one profile, or of any. */
+  public SandboxPage list(
+      Caller caller, boolean all, @Nullable Profile profile, @Nullable String cursor) {
     Matcher after = cursor == null ? null : Cursors.parse(LIST_CURSOR, cursor);
     long millis = after == null ? Long.MAX_VALUE : Long.parseLong(after.group(1));
     String id = after == null ? "" : after.group(2);
     List<SandboxRow> rows =
-        store.read(db -> SandboxTable.page(db, caller.project(), all, millis, id, PAGE + 1));
+        store.read(
+            db -> SandboxTable.page(db, caller.project(), all, profile, millis, id, PAGE + 1));
     SandboxRow last = rows.size() > PAGE ? rows.get(PAGE - 1) : null;
     return new SandboxPage(
         rows.stream().limit(PAGE).map(row -> view(caller, row)).toList(),
@@ -180,6 +208,10 @@ public final class Sandboxes {
             instructions.read()));
   }
 
+  public List<Service> services(Caller caller, String reference) {
+    return wiring.show(find(caller, reference), false).services().services();
+  }
+
   public StepPage steps(Caller caller, String reference, @Nullable String cursor) {
     SandboxRow row = find(caller, reference);
     long before =
@@ -192,8 +224,9 @@ public final class Sandboxes {
   public Sandbox renew(Caller caller, String reference, RenewRequest request) {
     caller.require(Scope.WRITE);
     SandboxId id = find(caller, reference).id();
-    Duration lifetime = Catalog.lifetime(request.ttlSeconds());
-    Duration idleTimeout = Catalog.idleTimeout(request.idleTimeoutMin());
+    Duration lifetime = Times.limit("ttlSeconds", request.ttlSeconds(), Duration.ofSeconds(1));
+    Duration idleTimeout =
+        Times.limit("idleTimeoutMin", request.idleTimeoutMin(), Duration.ofMinutes(1));
     SandboxRow renewed =
         store.write(db -> {
           Instant now = context.now();
@@ -235,13 +268,20 @@ public final class Sandboxes {
     if (dryRun) {
       return new StopResult(id.value(), row.status(), row.reason(), true, wouldLose(row));
     }
-    lifecycle.end(
-        id, SandboxStatus.TERMINATED, "Stopped by %s.".formatted(caller.name()), caller.name());
-    SandboxRow ended =
-        context
-            .hints()
-            .await(id, STOP_WAIT, () -> lifecycle.read(id), now -> now.status().isFinal());
+    SandboxRow ended = end(id, "Stopped by %s.".formatted(caller.name()), caller.name());
     return new StopResult(id.value(), ended.status(), ended.reason(), false, null);
+  }
+
+  /** As {@link #stop}, where a rule of the sandbox's own demands it. */
+  public void terminate(SandboxId id, String reason) {
+    var _ = end(id, reason, NewStep.CUBBY);
+  }
+
+  private SandboxRow end(SandboxId id, String reason, String actor) {
+    lifecycle.end(id, SandboxStatus.TERMINATED, reason, actor);
+    return context
+        .hints()
+        .await(id, STOP_WAIT, () -> lifecycle.read(id), now -> now.status().isFinal());
   }
 
   /** A sandbox of the caller's project, in any state. */
@@ -307,7 +347,8 @@ public final class Sandboxes {
    * A repeated start finds its sandbox even if what that began from, or was linked to, has gone
    * since.
    */
-  private Optional<Births.Claim> namesake(Caller caller, StartRequest request) {
+  private Optional<Births.Claim> namesake(
+      Caller caller, StartRequest request, @Nullable IdempotencyKey key) {
     String name = Names.check("name", request.name());
     SandboxRow found =
         name == null
@@ -324,6 +365,14 @@ public final class Sandboxes {
       if (e.code() != ErrorCode.NOT_FOUND) {
         throw e;
       }
+    }
+    if (key != null) {
+      store.change(db -> {
+        Admission.lock(db);
+        if (key.earlier(db, context.now()).isEmpty()) {
+          key.remember(db, found.id(), context.now());
+        }
+      });
     }
     return Optional.of(new Births.Claim(found, false));
   }

@@ -41,6 +41,9 @@ final class Views {
         row.name(),
         row.goal(),
         row.obtained() == null ? row.wish().name() : row.image().name(),
+        row.rules().profile(),
+        row.rules().exclusive() ? true : null,
+        row.rules().terminateOnAbort() ? true : null,
         workspace == null ? null : workspace.value(),
         wiring.services().webUrl(),
         wiring.services().sceneUrl(),
@@ -56,6 +59,9 @@ final class Views {
         row.expiresAt(),
         idleTimeout == null ? null : row.lastUsedAt().plus(idleTimeout),
         row.endedAt(),
+        row.runtime(now).toMillis(),
+        row.executions(),
+        row.artifactBytes(),
         extras.usage(),
         extras.steps(),
         extras.instructions());
@@ -67,8 +73,7 @@ final class Views {
         live.map(used -> used.memoryBytes() >> 20).orElse(null),
         live.map(Consumption::cpuMillis).orElse(null),
         live.map(Consumption::processes).orElse(null),
-        diskBytes == null ? null : diskBytes >> 20,
-        row.executions());
+        diskBytes == null ? null : diskBytes >> 20);
   }
 
   private static Sandbox.Agent agent(SandboxRow row, Caller caller, Instant now) {

@@ -6,9 +6,9 @@ import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Service;
+import dev.cubby.sdk.internal.Json;
 import java.util.List;
 import java.util.Optional;
 

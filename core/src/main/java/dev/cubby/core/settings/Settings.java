@@ -48,7 +48,12 @@ public final class Settings {
   // Sandboxes
 
   public static final Setting<String> IMAGE =
-      define("sandbox.image", "slim", text -> text, "The image of a sandbox that names none.");
+      define(
+          "sandbox.image",
+          "default",
+          text -> text,
+          "The image of a sandbox that names none. slim has no screen or browser, and is built"
+              + " sooner.");
   public static final Setting<Double> SIZE_CPUS =
       define(
           "size.cpus",
@@ -312,6 +317,38 @@ public final class Settings {
           Values.whole(1, 100_000),
           "Log entries a second from one sandbox, after a burst of ten times as many. The rest are"
               + " counted and left out.");
+
+  // The browser profile, executions and CDP
+
+  public static final Setting<Double> BROWSER_CPUS =
+      define("browser.cpus", "1", Values::positive, "CPUs of a sandbox of the browser profile.");
+  public static final Setting<Long> BROWSER_MEMORY =
+      define("browser.memory", "1 GiB", Values.bytesFrom(256), "Its memory.");
+  public static final Setting<Integer> BROWSER_PROCESSES =
+      define(
+          "browser.processes", "256", Values.whole(128, 1_000_000), "Its processes and threads.");
+  public static final Setting<Long> BROWSER_FILES =
+      define("browser.files", "128 MiB", Values.bytesFrom(1), "Its files.");
+  public static final Setting<Long> BROWSER_STATE =
+      define(
+          "browser.state",
+          "32 MiB",
+          Values.bytesFrom(8),
+          "Room that its disk has beyond those, for Chromium's cookies and storage.");
+  public static final Setting<Long> BROWSER_FILE =
+      define("browser.max-file", "8 MiB", Values::bytes, "One file that enters or leaves it.");
+  public static final Setting<Long> EXECUTION_OUTPUT =
+      define(
+          "execution.output",
+          "64 KiB",
+          Values.bytesWithin(1 << 10, 1 << 20),
+          "What an execution's result holds of each output stream: half head, half tail.");
+  public static final Setting<Duration> CDP_TOKEN =
+      define(
+          "cdp.token-lifetime",
+          "30s",
+          Values::duration,
+          "How long a token for a CDP connection is good.");
 
   // Admission
 

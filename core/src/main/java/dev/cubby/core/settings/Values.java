@@ -1,5 +1,6 @@
 package dev.cubby.core.settings;
 
+import dev.cubby.core.text.Texts;
 import dev.cubby.core.text.TimeSpans;
 import java.math.BigDecimal;
 import java.net.URI;
@@ -51,6 +52,16 @@ final class Values {
       if (bytes(text) < leastMiB << 20) {
         throw new IllegalArgumentException(
             "a size of at least %d MiB, with its unit".formatted(leastMiB));
+      }
+      return bytes(text);
+    };
+  }
+
+  static Function<String, Long> bytesWithin(long least, long most) {
+    return text -> {
+      if (bytes(text) < least || bytes(text) > most) {
+        throw new IllegalArgumentException(
+            "a size from %s to %s".formatted(Texts.bytes(least), Texts.bytes(most)));
       }
       return bytes(text);
     };

@@ -37,6 +37,9 @@ public record NewStep(
     SERVICE,
     DEVICE,
     SCENE,
+    SHOT,
+    INPUT,
+    CDP,
     FREEZE,
     PARK,
     WAKE,
@@ -47,7 +50,7 @@ public record NewStep(
   boolean writes() {
     return switch (kind) {
       case START, WRITE, EDIT, UPLOAD, BUILD, FINISH, SAVE, REWIND, FORK -> true;
-      case EXEC -> !readOnly;
+      case EXEC, SHOT, INPUT, CDP -> !readOnly;
       case EXPORT, KILL, RENEW, EXPOSE, WIRE, SERVICE, DEVICE, SCENE, FREEZE, PARK, WAKE, STOP ->
           false;
     };

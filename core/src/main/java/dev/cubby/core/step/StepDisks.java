@@ -6,7 +6,7 @@ import dev.cubby.core.id.StepId;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.FileChanges;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -7,9 +7,9 @@ import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.FileChanges;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Step;
 import dev.cubby.sdk.StepPage;
+import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -107,7 +107,8 @@ public final class StepTable {
     List<Step> steps =
         db.select(
                 """
-                SELECT s.*, p.id AS process_id, n.id AS checkpoint FROM steps s
+                SELECT s.*, p.id AS process_id, n.id AS checkpoint, t.ordinal AS pictured FROM steps s
+                LEFT JOIN thumbnails t ON t.step_id = s.id
                 LEFT JOIN processes p ON p.step_id = s.id
                 LEFT JOIN snapshots n ON n.id = s.after_id AND n.state = 'READY'
                 WHERE s.sandbox_id = ? AND s.ordinal >= ? AND s.ordinal < ? ORDER BY s.ordinal DESC
@@ -171,7 +172,8 @@ public final class StepTable {
         row.textOrNull("checkpoint"),
         row.flagOrNull("exact"),
         row.orNull(
-            "changes", json -> shortened(Json.MAPPER.readValue(json, FileChanges.class), paths)));
+            "changes", json -> shortened(Json.MAPPER.readValue(json, FileChanges.class), paths)),
+        row.numberOrNull("pictured") == null ? null : true);
   }
 
   private static FileChanges shortened(FileChanges all, int paths) {

@@ -2,7 +2,7 @@ package dev.cubby.core.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.util.List;
 import java.util.TreeMap;
 import tools.jackson.core.type.TypeReference;

@@ -169,7 +169,7 @@ public final class Uploads {
     String name = slot.isFolder() ? SentNames.check(sentName) : "";
     boolean unpack = slot.isFolder() && (name.isEmpty() || SentNames.isArchive(name));
     Place place =
-        new Place(slot.sandbox().value(), slot.path() + (unpack ? "" : name), slot.user());
+        new Place(slot.sandbox().value(), slot.path() + (unpack ? "" : name), slot.user(), true);
     Written written =
         unpack
             ? unpacking.unpack(content, maxBytes, tar -> files.uploadTree(maker, place, tar))
@@ -179,9 +179,10 @@ public final class Uploads {
 
   /** Looks at the path now, so that its maker hears of a mistake before a person does. */
   private String target(Caller caller, SandboxRow sandbox, Place place) {
-    String path = sandbox.resolve("path", place.path()).replaceFirst("/\\.\\z", "/");
+    String path = sandbox.resolveFile("path", place.path()).replaceFirst("/\\.\\z", "/");
     try {
-      FileEntry entry = files.stat(caller, new Place(sandbox.id().value(), path, place.user()));
+      FileEntry entry =
+          files.stat(caller, new Place(sandbox.id().value(), path, place.user(), true));
       return entry.type() == FileEntry.Type.DIRECTORY && !path.endsWith("/") ? path + "/" : path;
     } catch (CubbyException e) {
       if (e.code() != ErrorCode.NOT_FOUND) {

@@ -9,7 +9,7 @@ import dev.cubby.core.runtime.Image;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -190,7 +190,7 @@ class OutputLogTest {
   }
 
   private Excerpt summary(ProcessRow process, OutputStreamName stream) {
-    return store.read(db -> Excerpt.summary(db, process, stream));
+    return store.read(db -> Excerpt.summary(db, process, stream, Excerpt.BYTES));
   }
 
   private Excerpt pages(ProcessRow process, int size) {

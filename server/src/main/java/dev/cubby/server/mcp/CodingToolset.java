@@ -22,7 +22,7 @@ final class CodingToolset {
       wrecks the sandbox, rewind with sandbox_checkpoint; to try several fixes, fork.
       5. Run servers with sandbox_wire, and give the person webUrl, never a sandbox's own \
       localhost port. Proxy a page's API calls through its own origin. If it breaks, read logs_errors.
-      6. Verify before you hand over: run the tests, or fetch the page with curl in the sandbox.
+      6. Verify before you hand over: run the tests, and look at a page with sandbox_shot.
       7. Your changes exist only in the sandbox. Hand them over as a patch (git diff) or with \
       sandbox_get. Share URLs exactly as returned. Never say that the person's own files have changed.
       8. Then call sandbox_stop, which deletes its files and ends its previews, unless the person \
@@ -56,6 +56,8 @@ final class CodingToolset {
             ServiceTools.wire(core.services()),
             ServiceTools.publish(core.versions()),
             ServiceTools.versions(core.versions()),
+            ScreenTools.shot(core.screens()),
+            ScreenTools.input(core.screens()),
             scene,
             LogTools.search(core.logReader()),
             LogTools.errors(core.logReader()),

@@ -1,7 +1,7 @@
 package dev.cubby.server.mcp;
 
 import dev.cubby.core.artifact.Picture;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.util.List;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;

@@ -5,7 +5,7 @@ import static dev.cubby.server.mcp.RpcException.Code.PARSE_ERROR;
 
 import dev.cubby.core.Core;
 import dev.cubby.core.text.Texts;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
 import dev.cubby.server.mcp.Delivery.Reply;
@@ -26,7 +26,7 @@ public final class McpFront implements Front {
 
   public McpFront(Core core) {
     this.core = core;
-    this.toolsets = List.of(CodingToolset.of(core), ShellToolset.of(core));
+    this.toolsets = List.of(CodingToolset.of(core), ShellToolset.of(core), JobsToolset.of(core));
   }
 
   @Override

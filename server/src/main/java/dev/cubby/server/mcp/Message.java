@@ -2,7 +2,7 @@ package dev.cubby.server.mcp;
 
 import static dev.cubby.server.mcp.RpcException.Code.INVALID_REQUEST;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;

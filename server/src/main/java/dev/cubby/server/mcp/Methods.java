@@ -8,7 +8,7 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
 import java.time.Duration;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.cubby.server.mcp;
 
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
 

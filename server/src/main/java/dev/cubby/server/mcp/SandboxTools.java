@@ -45,7 +45,9 @@ final class SandboxTools {
         """,
         Set.of(),
         Scope.WRITE,
-        Shape.of(StartRequest.class).requiring("goal"),
+        Shape.of(StartRequest.class)
+            .without("key", "idleSeconds", "profile", "exclusive", "terminateOnAbort")
+            .requiring("goal"),
         List.of(Sandbox.class),
         (caller, arguments) ->
             sandboxes.start(caller, arguments.as(StartRequest.class).withCheckpointsByDefault()));

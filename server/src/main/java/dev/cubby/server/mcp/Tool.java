@@ -1,9 +1,9 @@
 package dev.cubby.server.mcp;
 
 import dev.cubby.core.project.Caller;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.wire.Arguments;
 import dev.cubby.server.wire.Failures;
 import dev.cubby.server.wire.Field;

@@ -66,7 +66,7 @@ final class Notices {
               "This preview is busy",
               "It has too many requests open, or the machine has no room to wake it. Try again in a"
                   + " moment.");
-      case UNAUTHENTICATED, CONFLICT, INTERNAL, UNAVAILABLE ->
+      case UNAUTHENTICATED, CONFLICT, BUSY, INTERNAL, UNAVAILABLE ->
           new Notice(
               503,
               "This sandbox is not answering",

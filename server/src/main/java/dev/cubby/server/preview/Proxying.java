@@ -5,6 +5,7 @@ import dev.cubby.core.http.RequestHead;
 import dev.cubby.core.preview.Preview;
 import dev.cubby.core.preview.Previews;
 import dev.cubby.core.preview.Visit;
+import dev.cubby.server.http.Passage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -13,7 +14,6 @@ import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EndPoint;
-import org.eclipse.jetty.server.HttpStream;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.BufferUtil;
@@ -46,7 +46,7 @@ final class Proxying implements Visit.Browser {
       if (answer.status() == 101) {
         letGo();
         tunnelled = true;
-        tunnel(visit);
+        Passage.open(request, response, callback, visit);
         return;
       }
       copy(visit, answer);
@@ -125,19 +125,5 @@ final class Proxying implements Visit.Browser {
     if (left != 0 || !answer.hasBody()) {
       Content.Sink.write(response, true, BufferUtil.EMPTY_BUFFER);
     }
-  }
-
-  private void tunnel(Visit visit) {
-    request.setAttribute(
-        HttpStream.UPGRADE_CONNECTION_ATTRIBUTE,
-        new Tunnel(endPoint, request.getComponents().getExecutor(), visit));
-    Request.addCompletionListener(
-        request,
-        failure -> {
-          if (failure != null) {
-            visit.close();
-          }
-        });
-    response.write(true, BufferUtil.EMPTY_BUFFER, callback);
   }
 }

@@ -7,7 +7,7 @@ import dev.cubby.core.Core;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.wire.Arguments;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package dev.cubby.server.rest;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.Problem;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.wire.Field;
 import dev.cubby.server.wire.Schemas;
 import java.util.Collection;
@@ -19,6 +19,8 @@ final class OpenApi {
           Map.entry("id", "A sandbox's id or name."),
           Map.entry("pullId", "The id that a pull returned."),
           Map.entry("execId", "A command's execId or bgId."),
+          Map.entry("execution", "An execution's id."),
+          Map.entry("stepId", "A step's id."),
           Map.entry("snapshot", "The snapshot's name or id."),
           Map.entry("workspace", "A workspace's id or name."),
           Map.entry("sandboxPort", "The port in the sandbox."),

@@ -3,6 +3,7 @@ package dev.cubby.server.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cubby.core.Core;
+import dev.cubby.core.process.Events;
 import dev.cubby.core.process.Logs;
 import dev.cubby.core.process.Processes;
 import dev.cubby.sdk.AttachMessage;
@@ -11,10 +12,10 @@ import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.InputRequest;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.OutputEvent;
 import dev.cubby.sdk.OutputPage;
 import dev.cubby.sdk.ProcessList;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
 import java.io.IOException;
 import java.util.List;
@@ -139,13 +140,17 @@ final class ProcessRoutes {
 
   private static void stream(Logs logs, Call call) throws IOException {
     Follow query = call.query(Follow.class);
-    Logs.Reader reader =
+    send(
+        call,
         logs.open(
             call.caller(),
             call.sandbox(),
             call.path("execId"),
             query.cursor(),
-            Objects.equals(query.follow(), true));
+            Objects.equals(query.follow(), true)));
+  }
+
+  static void send(Call call, Events reader) throws IOException {
     call.exchange().stream(
         Content.Lines.MEDIA_TYPE,
         out -> {

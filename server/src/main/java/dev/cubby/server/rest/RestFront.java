@@ -2,8 +2,8 @@ package dev.cubby.server.rest;
 
 import dev.cubby.core.Core;
 import dev.cubby.sdk.Health;
-import dev.cubby.sdk.Json;
 import dev.cubby.sdk.SpaceReport;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
 import java.io.IOException;
@@ -30,6 +30,8 @@ public final class RestFront implements Front {
             SnapshotRoutes.of(core.snapshots()),
             ImageRoutes.of(core.images(), core.snapshotArchives()),
             ProcessRoutes.of(core, webSockets),
+            ExecutionRoutes.of(core.executions(), core.usage()),
+            ScreenRoutes.of(core.screens(), core.thumbnails(), core.cdp()),
             BuildRoutes.of(core.builds(), core.toolchains()),
             FileRoutes.of(core.files()),
             WorkspaceRoutes.of(core.workspaces()),
@@ -70,7 +72,7 @@ public final class RestFront implements Front {
         Route.of(
                 "GET /healthz",
                 "health",
-                "200 once sandboxes can start; until then 503, with the same body.")
+                "200 once starts are taken; until then 503, with the same body.")
             .access(Route.Access.OPEN)
             .responds(
                 new Content.Document(Health.class),

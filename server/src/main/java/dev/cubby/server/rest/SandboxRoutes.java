@@ -2,6 +2,7 @@ package dev.cubby.server.rest;
 
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
@@ -18,7 +19,9 @@ final class SandboxRoutes {
 
   record Paging(@Doc("The cursor of the page before.") @Nullable String cursor) {}
 
-  record All(@Doc("Include sandboxes that have ended.") @Nullable Boolean all) {}
+  record All(
+      @Doc("Include sandboxes that have ended.") @Nullable Boolean all,
+      @Doc("Only those of this profile.") @Nullable Profile profile) {}
 
   record DryRun(@Doc("Only say what would be lost.") @Nullable Boolean dryRun) {
     boolean isSet() {
@@ -31,7 +34,8 @@ final class SandboxRoutes {
         Route.of(
                 "POST /v1/sandboxes",
                 "startSandbox",
-                "Start a sandbox, or get the unfinished one with this name and goal.")
+                "Start a sandbox; or get the one that this key made, or the unfinished one with"
+                    + " this name and goal.")
             .body(StartRequest.class)
             .returns(
                 Sandbox.class,
@@ -48,6 +52,7 @@ final class SandboxRoutes {
                     sandboxes.list(
                         call.caller(),
                         Objects.equals(call.query(All.class).all(), true),
+                        call.query(All.class).profile(),
                         call.query(Paging.class).cursor())),
         Route.of(
                 "GET /v1/sandboxes/{id}",

@@ -3,7 +3,7 @@ package dev.cubby.server.wire;
 import dev.cubby.core.text.Spelling;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.util.List;
@@ -162,13 +162,13 @@ public final class Arguments {
     return new BigDecimal(word(value));
   }
 
-  /** Letter case and hyphens are forgiven, as in {@code UTF-8}. */
+  /** Letter case, hyphens and underscores are forgiven, as in {@code UTF-8}. */
   private static String choice(String name, JsonNode value, List<String> names) {
-    String typed = word(value).toLowerCase(Locale.ROOT).replace("-", "");
-    if (!names.contains(typed)) {
-      throw wrong(name, value, "one of " + String.join(", ", names));
-    }
-    return typed;
+    String typed = word(value).toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
+    return names.stream()
+        .filter(each -> each.replace("_", "").equals(typed))
+        .findFirst()
+        .orElseThrow(() -> wrong(name, value, "one of " + String.join(", ", names)));
   }
 
   /** A list or object, also when it came inside a string. */

@@ -6,7 +6,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.settings.Installation;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Namespaces;
 import dev.cubby.worker.linux.Patience;

@@ -3,13 +3,13 @@ package dev.cubby.worker.image;
 import dev.cubby.core.text.Texts;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,11 +22,11 @@ final class BuildLog {
       Pattern.compile("(?:== |I: (?=downloading|extracting|installing))(.*?)\\.*");
 
   private final Path file;
-  private final PrintStream progress;
+  private final Consumer<String> progress;
   private final long startNanos = System.nanoTime();
   private final Deque<String> lastLines = new ArrayDeque<>();
 
-  BuildLog(Path file, PrintStream progress) {
+  BuildLog(Path file, Consumer<String> progress) {
     this.file = file;
     this.progress = progress;
   }
@@ -47,7 +47,7 @@ final class BuildLog {
 
   void show(String stage) {
     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
-    progress.printf("  %d:%02d %s%n", elapsed.toMinutes(), elapsed.toSecondsPart(), stage);
+    progress.accept("  %d:%02d %s".formatted(elapsed.toMinutes(), elapsed.toSecondsPart(), stage));
   }
 
   synchronized String lastWords() {

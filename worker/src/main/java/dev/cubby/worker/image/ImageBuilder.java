@@ -1,7 +1,9 @@
 package dev.cubby.worker.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.sdk.CubbyException;
@@ -10,7 +12,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 
 /** Builds layers from recipes, each once, into a cache that a machine's installations share. */
 final class ImageBuilder {
@@ -50,9 +52,9 @@ final class ImageBuilder {
 
   private final Path cache;
   private final Mirrors mirrors;
-  private final PrintStream progress;
+  private final Consumer<String> progress;
 
-  ImageBuilder(Path cache, Mirrors mirrors, PrintStream progress) {
+  ImageBuilder(Path cache, Mirrors mirrors, Consumer<String> progress) {
     this.cache = cache;
     this.mirrors = mirrors;
     this.progress = progress;
@@ -64,11 +66,15 @@ final class ImageBuilder {
     if (Files.exists(layer)) {
       return layer;
     }
+    Path base = recipe.base() == null ? null : layer(recipe.base());
     try (Workbench bench =
         Workbench.take(
             Files.createDirectories(cache),
-            () -> progress.println("Waiting for another Cubby that is building an image."))) {
+            () -> progress.accept("Waiting for another Cubby that is building an image."))) {
       if (!Files.exists(layer)) {
+        if (base != null) {
+          decompress(base, bench.folder().resolve("base.tar"));
+        }
         Files.move(build(recipe, bench.folder()), layer, StandardCopyOption.ATOMIC_MOVE);
       }
       return layer;
@@ -76,7 +82,7 @@ final class ImageBuilder {
       throw new CubbyException(
           ErrorCode.UNAVAILABLE,
           "The %s image could not be built in %s: %s.".formatted(recipe.name(), cache, e),
-          "Run Cubby as root, with 2 GiB free there.",
+          "Run Cubby as root, with 4 GiB free there.",
           e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -90,9 +96,9 @@ final class ImageBuilder {
 
   private Path build(Recipe recipe, Path folder)
       throws IOException, ExecutionException, InterruptedException {
-    progress.printf(
-        "Building the %s image from %s. This takes a few minutes, once on each machine.%n",
-        recipe.name(), mirrors.debianArchive());
+    progress.accept(
+        "Building the %s image from %s. This takes a few minutes, once on each machine."
+            .formatted(recipe.name(), mirrors.debianArchive()));
     Path layer = folder.resolve("layer");
     Path logFile = cache.resolve(recipe.name() + ".log");
     BuildLog log = new BuildLog(logFile, progress);
@@ -114,8 +120,9 @@ final class ImageBuilder {
               "The build of the %s image %s:\n%s"
                   .formatted(
                       recipe.name(), ended ? "failed" : "took over an hour", log.lastWords()),
-              ("Check that mmdebstrap is installed, that %s can be reached and carries Debian 13, "
-                      + "and that %s has 2 GiB free; then start Cubby again. The whole log is %s.")
+              ("Check that mmdebstrap is installed, that %s can be reached and carries Debian 13,"
+                      + " and that %s has 4 GiB free. The next start that needs it tries again. The"
+                      + " whole log is %s.")
                   .formatted(mirrors.debianArchive(), cache, logFile));
         }
       } finally {
@@ -129,9 +136,10 @@ final class ImageBuilder {
     // apt downloads as a user of its own, who must be able to read the keys and settings.
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
     for (Map.Entry<String, String> file : recipe.files().entrySet()) {
+      Path path = folder.resolve(file.getKey());
+      Files.createDirectories(requireNonNull(path.getParent()));
       Files.setPosixFilePermissions(
-          Files.writeString(folder.resolve(file.getKey()), file.getValue()),
-          PosixFilePermissions.fromString("rw-r--r--"));
+          Files.writeString(path, file.getValue()), PosixFilePermissions.fromString("rw-r--r--"));
     }
     mirrors.offerOnHost(folder.resolve("host"));
     ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(ISOLATED_BASH));
@@ -166,6 +174,12 @@ final class ImageBuilder {
         throw new UncheckedIOException(e);
       }
     };
+  }
+
+  private static void decompress(Path layer, Path tar) throws IOException {
+    try (InputStream input = new ZstdInputStreamNoFinalizer(Files.newInputStream(layer))) {
+      Files.copy(input, tar);
+    }
   }
 
   private static void compress(InputStream tar, Path layer) throws IOException {

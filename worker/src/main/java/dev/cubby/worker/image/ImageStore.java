@@ -2,6 +2,7 @@ package dev.cubby.worker.image;
 
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Images;
@@ -36,6 +37,7 @@ public final class ImageStore implements Images {
   private final Shelf shelf;
   private final Tags tags;
   private final Layers layers;
+  private final Preparations preparations = new Preparations(this);
   private volatile Predicate<ImageDigest> needed = _ -> false;
 
   public ImageStore(Installation installation, Settings settings) {
@@ -67,6 +69,28 @@ public final class ImageStore implements Images {
         .map(Tags.Tag::image)
         .sorted(Comparator.comparing(Image::name))
         .toList();
+  }
+
+  @Override
+  public List<AbsentImage> absent() {
+    return preparations.absent();
+  }
+
+  @Override
+  public void prepare(String name) {
+    BuiltIn.named(name).ifPresent(preparations::begin);
+  }
+
+  /**
+   * Begins to prepare an image, and to renew those whose recipes have changed, which serve
+   * meanwhile. Runs {@code then} once that image is here, or at once if Cubby does not build it.
+   */
+  public void prepareAll(String name, Runnable then) {
+    List<String> present = list().stream().map(Image::name).toList();
+    present.forEach(this::prepare);
+    BuiltIn.named(name)
+        .filter(_ -> !present.contains(name))
+        .ifPresentOrElse(image -> preparations.begin(image, then), then);
   }
 
   @Override
@@ -127,11 +151,23 @@ public final class ImageStore implements Images {
         Blueprint blueprint =
             new Blueprint(List.of(layer), Map.copyOf(env), user, directory, List.of());
         shelf.put(draft, blueprint, null);
-        Image image = blueprint.named(name);
-        tags.put(new Tags.Tag(image, recipe), shelf.drafts().resolve(Ids.randomText(12)));
-        return image;
+        return tag(blueprint.named(name), recipe);
       }
     });
+  }
+
+  /** Likewise, with the layer over another image's files. */
+  Image addOver(Image base, String name, Path layerTar, Map<String, String> env, String recipe) {
+    return onDisk(() -> {
+      try (InputStream tar = Files.newInputStream(layerTar)) {
+        return tag(shelf.label(derive(base.digest(), env, tar)).blueprint().named(name), recipe);
+      }
+    });
+  }
+
+  private Image tag(Image image, String recipe) throws IOException {
+    tags.put(new Tags.Tag(image, recipe), shelf.drafts().resolve(Ids.randomText(12)));
+    return image;
   }
 
   @Override

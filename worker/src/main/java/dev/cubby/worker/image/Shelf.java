@@ -7,7 +7,7 @@ import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.core.runtime.StoredImage;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.linux.Folders;
 import java.io.Closeable;
 import java.io.IOException;

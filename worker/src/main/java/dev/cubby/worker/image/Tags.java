@@ -3,7 +3,7 @@ package dev.cubby.worker.image;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.linux.Folders;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.cubby.worker.oci;
 
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.disk.Disk;
 import dev.cubby.worker.linux.Descriptor;
 import dev.cubby.worker.linux.Kernel;

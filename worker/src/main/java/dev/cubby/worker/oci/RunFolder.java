@@ -4,7 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.stream.Collectors.toSet;
 
 import dev.cubby.core.settings.Installation;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.linux.Descriptor;
 import dev.cubby.worker.linux.Folders;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.cubby.worker.rpc;
 
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Installation;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.linux.Folders;
 import java.io.Closeable;
 import java.io.IOException;

@@ -12,7 +12,7 @@ import dev.cubby.core.runtime.Snapshots;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Json;
+import dev.cubby.sdk.internal.Json;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,14 +1,8 @@
 #!/bin/bash
 # Builds the slim image and writes it to standard output as a tar.
-#
-# It runs as PID 1 of private mount, PID and UTS namespaces, in a folder that holds Debian's archive
-# keys and, in host/, what sandboxes see at /run/cubby/host. Lines that start with "==" are progress.
-# Any change to this file makes every machine build the image again.
-set -euo pipefail
-umask 022
+# shellcheck source=worker/src/main/resources/dev/cubby/worker/image/recipe.sh
+source ./recipe.sh
 
-readonly host=/run/cubby/host
-readonly root=$PWD/root
 readonly packages=(
   bash bzip2 ca-certificates curl file git iproute2 jq less nano netbase openssh-client patch procps
   psmisc ripgrep sudo tzdata unzip wget xz-utils zip zstd
@@ -16,11 +10,6 @@ readonly packages=(
   python-is-python3 python3 python3-dev python3-pip python3-venv
   nodejs npm
 )
-
-stage() { echo "== $1" >&2; }
-inside() { chroot "$root" "$@"; }
-put() { install -D -m "${2:-644}" /dev/stdin "$root$1"; }
-offered() { mkdir -p "$(dirname "$root$1")" && ln -sfn "$host/$2" "$root$1"; }
 
 bootstrap() {
   # The folders under man/ stay, because installing Java fails without them.
@@ -124,27 +113,7 @@ esac
 END
 }
 
-# Runs the image's own apt as a sandbox will, which also proves the links above.
-fetch_package_lists() {
-  mkdir -p "$root$host"
-  cp -r host/. "$root$host"
-  rm -f "$root"/etc/{hosts,resolv.conf}
-  cp -L /etc/hosts /etc/resolv.conf "$root/etc"
-  mount --rbind /dev "$root/dev"
-  inside apt-get update --error-on=any >&2
-  umount --lazy "$root/dev"
-}
-
-forget_this_machine() {
-  rm -rf "$root"/run/cubby "$root"/var/lib/apt/lists/auxfiles "$root"/etc/{hostname,hosts,resolv.conf}
-  find "$root/var/log" -type f -delete
-  echo sandbox | put /etc/hostname
-  printf '127.0.0.1 localhost\n::1 localhost\n' | put /etc/hosts
-  put /etc/resolv.conf </dev/null
-}
-
 build() {
-  hostname sandbox
   bootstrap
   stage "setting up accounts and tools"
   set_up_accounts
@@ -152,13 +121,11 @@ build() {
   set_up_certificates
   set_up_registries
   stage "fetching package lists"
-  fetch_package_lists
+  lend_this_machine
+  inside apt-get update --error-on=any >&2 # As a sandbox will, which also proves the links above.
   forget_this_machine
   stage "packing"
   tar --create --directory="$root" --numeric-owner --sort=name --one-file-system --exclude='./dev/*' .
 }
 
-# Standard input ends when Cubby does. Whichever job ends first takes the namespaces with it.
-build </dev/null &
-{ cat >/dev/null && false; } <&0 &
-wait -n
+run_recipe

@@ -75,10 +75,10 @@ class ImageBuilderTest {
     return new ImageBuilder(
         cache,
         Mirrors.discover(nowhere, nowhere, Map.of()),
-        new PrintStream(progress, true, UTF_8));
+        new PrintStream(progress, true, UTF_8)::println);
   }
 
   private static Recipe recipe(String script) {
-    return new Recipe("test", "build.sh", Map.of("build.sh", script));
+    return new Recipe("test", "build.sh", Map.of("build.sh", script), null);
   }
 }

@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.settings.Installation;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,7 +47,7 @@ class SlimImageTest {
   @Timeout(value = 20, unit = TimeUnit.MINUTES)
   static void ensure() {
     store = new ImageStore(new Installation(data, data.resolve("run"), "test", 0));
-    image = SlimImage.ensure(store, System.out);
+    image = BuiltIn.SLIM.ensure(store, System.out::println);
   }
 
   // JUnit would warn of every absolute link that it removes.
@@ -65,10 +63,10 @@ class SlimImageTest {
 
   @Test
   void aSecondStartFindsItSilently() {
-    ByteArrayOutputStream progress = new ByteArrayOutputStream();
+    List<String> progress = new ArrayList<>();
 
-    assertThat(SlimImage.ensure(store, new PrintStream(progress, true, UTF_8))).isEqualTo(image);
-    assertThat(progress.size()).isZero();
+    assertThat(BuiltIn.SLIM.ensure(store, progress::add)).isEqualTo(image);
+    assertThat(progress).isEmpty();
   }
 
   @Test

@@ -1,6 +1,6 @@
-package dev.cubby.server.preview;
+package dev.cubby.server.http;
 
-import dev.cubby.core.preview.Visit;
+import dev.cubby.core.http.Duplex;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -8,27 +8,50 @@ import java.util.concurrent.Executor;
 import org.eclipse.jetty.io.AbstractConnection;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.server.HttpStream;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Blocker;
 import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A browser's connection after an upgrade. Its bytes pass unread, so any subprotocol and extension
+ * A caller's connection after an upgrade. Its bytes pass unread, so any subprotocol and extension
  * works.
  */
-final class Tunnel extends AbstractConnection implements Connection.UpgradeTo {
-  private static final Logger LOG = LoggerFactory.getLogger(Tunnel.class);
+public final class Passage extends AbstractConnection implements Connection.UpgradeTo {
+  private static final Logger LOG = LoggerFactory.getLogger(Passage.class);
   private static final Duration IDLE = Duration.ofHours(1);
   private static final int BUFFER_BYTES = 16 << 10;
 
-  private final Visit visit;
+  private final Duplex far;
   private ByteBuffer early = BufferUtil.EMPTY_BUFFER;
 
-  Tunnel(EndPoint endPoint, Executor executor, Visit visit) {
+  private Passage(EndPoint endPoint, Executor executor, Duplex far) {
     super(endPoint, executor);
-    this.visit = visit;
+    this.far = far;
+  }
+
+  /**
+   * Sends a response whose status is 101, and then joins its connection to {@code far}, which it
+   * closes.
+   */
+  public static void open(Request request, Response response, Callback callback, Duplex far) {
+    EndPoint endPoint = request.getConnectionMetaData().getConnection().getEndPoint();
+    request.setAttribute(
+        HttpStream.UPGRADE_CONNECTION_ATTRIBUTE,
+        new Passage(endPoint, request.getComponents().getExecutor(), far));
+    Request.addCompletionListener(
+        request,
+        failure -> {
+          if (failure != null) {
+            far.close();
+          }
+        });
+    response.write(true, BufferUtil.EMPTY_BUFFER, callback);
   }
 
   @Override
@@ -40,23 +63,23 @@ final class Tunnel extends AbstractConnection implements Connection.UpgradeTo {
   public void onOpen() {
     super.onOpen();
     getEndPoint().setIdleTimeout(IDLE.toMillis());
-    Thread.startVirtualThread(this::towardsBrowser);
+    Thread.startVirtualThread(this::towardsCaller);
   }
 
   @Override
   public void onClose(@Nullable Throwable cause) {
     super.onClose(cause);
-    visit.cut();
+    far.cut();
   }
 
   /** Never called: each direction blocks on a thread of its own. */
   @Override
   public void onFillable() {}
 
-  private void towardsBrowser() {
-    Thread other = Thread.startVirtualThread(this::towardsApp);
+  private void towardsCaller() {
+    Thread other = Thread.startVirtualThread(this::towardsSandbox);
     try {
-      for (ByteBuffer piece; (piece = visit.read()) != null; ) {
+      for (ByteBuffer piece; (piece = far.read()) != null; ) {
         try (Blocker.Callback written = Blocker.callback()) {
           getEndPoint().write(written, piece);
           written.block();
@@ -66,19 +89,19 @@ final class Tunnel extends AbstractConnection implements Connection.UpgradeTo {
       LOG.trace("A tunnel has ended", e);
     } finally {
       getEndPoint().close();
-      visit.cut();
+      far.cut();
       other.interrupt();
-      visit.close();
+      far.close();
     }
   }
 
-  private void towardsApp() {
+  private void towardsSandbox() {
     ByteBuffer buffer = BufferUtil.allocate(BUFFER_BYTES);
     try {
-      visit.write(early);
+      far.write(early);
       for (int count; (count = getEndPoint().fill(buffer)) >= 0; BufferUtil.clear(buffer)) {
         if (count > 0) {
-          visit.write(buffer);
+          far.write(buffer);
         } else {
           try (Blocker.Callback fillable = Blocker.callback()) {
             getEndPoint().fillInterested(fillable);
@@ -89,7 +112,7 @@ final class Tunnel extends AbstractConnection implements Connection.UpgradeTo {
     } catch (IOException | RuntimeException e) {
       LOG.trace("A tunnel has ended", e);
     } finally {
-      visit.cut();
+      far.cut();
     }
   }
 }

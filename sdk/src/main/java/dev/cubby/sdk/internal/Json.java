@@ -1,4 +1,4 @@
-package dev.cubby.sdk;
+package dev.cubby.sdk.internal;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Locale;
@@ -9,7 +9,6 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Cubby's one JSON dialect: absent for null, lower-case enums, unknown fields ignored. */
 public final class Json {
-  /** For Cubby's own modules; it is no part of the SDK's stable surface. */
   public static final JsonMapper MAPPER =
       JsonMapper.builder()
           .changeDefaultPropertyInclusion(

@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import { SandboxClient } from "./sandbox.js";
+import type { operations } from "./schema.js";
+import { type Options, type Schemas, segment, Transport } from "./transport.js";
+
+type Query<Name extends keyof operations> = operations[Name]["parameters"]["query"];
+
+/** A client for one Cubby server. While that is out of reach, it repeats only what is safe. */
+export class Cubby {
+  readonly #transport: Transport;
+
+  constructor(options: Options = {}) {
+    this.#transport = new Transport(options);
+  }
+
+  /** Every other route, typed by the OpenAPI document, through openapi-fetch. It retries nothing. */
+  get api(): Transport["api"] {
+    return this.#transport.api;
+  }
+
+  /** Starts a sandbox, which takes executions at once. With no `key`, it gets a random one. */
+  async start(request: Schemas["StartRequest"] = {}): Promise<SandboxClient> {
+    const body = { ...request, key: request.key?.trim() || randomUUID() };
+    const started = await this.#transport.repeatable(() =>
+      this.api.POST("/v1/sandboxes", { body }),
+    );
+    return this.sandbox(started.id);
+  }
+
+  /** Addresses a sandbox by its id or name. Makes no call. */
+  sandbox(id: string): SandboxClient {
+    return new SandboxClient(this.#transport, segment(id));
+  }
+
+  /** One page of the project's sandboxes, newest first. */
+  list(query: Query<"listSandboxes"> = {}): Promise<Schemas["SandboxPage"]> {
+    return this.#transport.repeatable(() => this.api.GET("/v1/sandboxes", { params: { query } }));
+  }
+
+  /** The totals of the sandboxes admitted on a UTC day, such as 2030-01-31; by default today. */
+  usage(day?: string): Promise<Schemas["DayUsage"]> {
+    return this.#transport.repeatable(() =>
+      this.api.GET("/v1/usage", { params: { query: { day } } }),
+    );
+  }
+
+  /** One page of the project's artifacts, or of one sandbox's, each with a fresh link. */
+  artifacts(query: Query<"listArtifacts"> = {}): Promise<Schemas["ArtifactPage"]> {
+    return this.#transport.repeatable(() => this.api.GET("/v1/artifacts", { params: { query } }));
+  }
+
+  /** An artifact's content, also after its sandbox has ended. */
+  async download(artifactId: string): Promise<Uint8Array> {
+    const params = { path: { artifactId: segment(artifactId) } };
+    const content = await this.#transport.repeatable(() =>
+      this.api.GET("/v1/artifacts/{artifactId}/content", { params, parseAs: "arrayBuffer" }),
+    );
+    return new Uint8Array(content ?? []);
+  }
+}

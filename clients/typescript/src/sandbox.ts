@@ -1,0 +1,107 @@
+import { randomUUID } from "node:crypto";
+import { ExecutionClient } from "./execution.js";
+import { CubbyError, type Schemas, segment, type Transport } from "./transport.js";
+
+/** For `chromium.connectOverCDP(url, { headers })`. */
+export interface CdpConnection {
+  url: string;
+  headers: Record<string, string>;
+  expiresAt: string;
+}
+
+/** The calls on one sandbox. */
+export class SandboxClient {
+  readonly #transport: Transport;
+  readonly #api: Transport["api"];
+
+  constructor(
+    transport: Transport,
+    readonly id: string,
+  ) {
+    this.#transport = transport;
+    this.#api = transport.api;
+  }
+
+  /** Looks at the sandbox, which neither wakes it nor counts as activity. */
+  status(): Promise<Schemas["Sandbox"]> {
+    return this.#transport.repeatable(() => this.#api.GET("/v1/sandboxes/{id}", this.#at()));
+  }
+
+  /** Ends the sandbox and deletes its files. Its artifacts and history stay. */
+  stop(): Promise<Schemas["StopResult"]> {
+    const call = () => this.#api.DELETE("/v1/sandboxes/{id}", this.#at());
+    // By the time of a repeat, a name may be another sandbox's.
+    return /^sbx_\w{20}$/.test(this.id)
+      ? this.#transport.repeatable(call)
+      : this.#transport.once(call);
+  }
+
+  /** Submits an execution. With no `key`, it gets a random one. */
+  async execute(request: Schemas["ExecuteRequest"]): Promise<ExecutionClient> {
+    const body = { ...request, key: request.key?.trim() || randomUUID() };
+    const { id } = await this.#transport.repeatable(() =>
+      this.#api.POST("/v1/sandboxes/{id}/executions", { ...this.#at(), body }),
+    );
+    return this.execution(id);
+  }
+
+  /** Submits an execution, and waits for its end. Any state is a normal result. */
+  async run(request: Schemas["ExecuteRequest"]): Promise<Schemas["Execution"]> {
+    return (await this.execute(request)).wait();
+  }
+
+  /** Addresses one execution. Makes no call. */
+  execution(id: string): ExecutionClient {
+    return new ExecutionClient(this.#transport, this.id, segment(id));
+  }
+
+  /** Replaces a file atomically, making its folders. It is not retried. */
+  upload(path: string, content: string | Uint8Array): Promise<Schemas["Written"]> {
+    return this.#transport.once(() =>
+      this.#api.PUT("/v1/sandboxes/{id}/files", {
+        params: { path: { id: this.id }, query: { path } },
+        headers: { "Content-Type": "application/octet-stream" },
+        body: content,
+        bodySerializer: (bytes) => bytes,
+      }),
+    );
+  }
+
+  async download(path: string): Promise<Uint8Array> {
+    const params = { path: { id: this.id }, query: { path } };
+    const content = await this.#transport.repeatable(() =>
+      this.#api.GET("/v1/sandboxes/{id}/files", { params, parseAs: "arrayBuffer" }),
+    );
+    return new Uint8Array(content ?? []);
+  }
+
+  /** Keeps a file or folder as an artifact. The same content gives the same one. */
+  async export(path: string, type?: string): Promise<Schemas["Artifact"]> {
+    let result = await this.#transport.repeatable(() =>
+      this.#api.POST("/v1/sandboxes/{id}/exports", {
+        ...this.#at(),
+        body: { paths: [path], type },
+      }),
+    );
+    while (result.stillRunning) {
+      const params = { path: { id: this.id, exportId: result.exportId as string } };
+      result = await this.#transport.repeatable(() =>
+        this.#api.GET("/v1/sandboxes/{id}/exports/{exportId}", { params }),
+      );
+    }
+    if (result.failed[0]) throw new CubbyError(result.failed[0].problem);
+    return result.artifacts[0] as Schemas["Artifact"];
+  }
+
+  /** Leave for one CDP connection to the sandbox's browser, within 30 seconds. */
+  async cdp(): Promise<CdpConnection> {
+    const { url, expiresAt } = await this.#transport.repeatable(() =>
+      this.#api.POST("/v1/sandboxes/{id}/cdp", this.#at()),
+    );
+    return { url, expiresAt, headers: { ...this.#transport.headers } };
+  }
+
+  #at() {
+    return { params: { path: { id: this.id } } };
+  }
+}

@@ -1,0 +1,284 @@
+package dev.cubby.core.execution;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.call.Context;
+import dev.cubby.core.call.Cursors;
+import dev.cubby.core.call.IdempotencyKey;
+import dev.cubby.core.call.Times;
+import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.process.Events;
+import dev.cubby.core.process.ExecutionCommands;
+import dev.cubby.core.process.Logs;
+import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.SandboxRow;
+import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.sandbox.Turns;
+import dev.cubby.core.settings.Settings;
+import dev.cubby.core.store.Sql;
+import dev.cubby.core.store.Store;
+import dev.cubby.core.text.Texts;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.ExecuteRequest;
+import dev.cubby.sdk.Execution;
+import dev.cubby.sdk.ExecutionPage;
+import dev.cubby.sdk.OutputEvent;
+import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.Scope;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What callers can do with executions. Looking at one is not activity; its running is. */
+public final class Executions {
+  private static final int PAGE = 50;
+  private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})\\.(\\w{1,40})");
+  private static final Duration START_WAIT = Duration.ofSeconds(2);
+  private static final Duration CANCEL_WAIT = Duration.ofSeconds(25);
+
+  private final Context context;
+  private final Store store;
+  private final Sandboxes sandboxes;
+  private final ExecutionCommands commands;
+  private final Logs logs;
+  private final Runner runner;
+
+  public Executions(Context context, Sandboxes sandboxes, ExecutionCommands commands, Logs logs) {
+    this.context = context;
+    this.store = context.store();
+    this.sandboxes = sandboxes;
+    this.commands = commands;
+    this.logs = logs;
+    this.runner = new Runner(context, sandboxes, commands);
+  }
+
+  /**
+   * Stores an execution, which runs once its sandbox is ready. A repeat with the same key returns
+   * the first one, whatever has become of the sandbox.
+   */
+  public Execution execute(Caller caller, String reference, ExecuteRequest request) {
+    caller.require(Scope.WRITE);
+    Source source = Source.of(request, context.settings());
+    Duration wait = wait(request.waitSec());
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    IdempotencyKey key = IdempotencyKey.of(sandbox.id(), request.key(), request);
+    ExecutionRow execution =
+        store
+            .read(db -> earlier(db, sandbox, key))
+            .orElseGet(() -> {
+              new Turns(context).awaitFree(sandbox);
+              return store.write(db -> accept(db, caller, sandbox.id(), source, key));
+            });
+    if (execution.state() == Execution.State.QUEUED) {
+      runner.takeUp(execution);
+      if (sandbox.status() == SandboxStatus.READY) {
+        execution = await(execution, START_WAIT, row -> row.state() != Execution.State.QUEUED);
+      }
+    }
+    return view(sandbox, awaitEnd(execution, wait), outputBytes(), null);
+  }
+
+  /** Describes an execution, once it has ended or {@code waitSec} is over. */
+  public Execution get(Caller caller, String reference, String id, @Nullable Double waitSec) {
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    return view(sandbox, awaitEnd(find(sandbox, id), wait(waitSec)), outputBytes(), null);
+  }
+
+  public ExecutionPage list(Caller caller, String reference, @Nullable String cursor) {
+    Matcher after = cursor == null ? null : Cursors.parse(CURSOR, cursor);
+    long millis = after == null ? Long.MAX_VALUE : Long.parseLong(after.group(1));
+    String id = after == null ? "" : after.group(2);
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    List<ExecutionRow> rows =
+        store.read(db -> ExecutionTable.page(db, sandbox.id(), millis, id, PAGE + 1));
+    ExecutionRow last = rows.size() > PAGE ? rows.get(PAGE - 1) : null;
+    return new ExecutionPage(
+        rows.stream().limit(PAGE).map(row -> view(sandbox, row, 0, null)).toList(),
+        last == null ? null : last.createdAt().toEpochMilli() + "." + last.id());
+  }
+
+  /**
+   * Ends an execution's whole tree, or keeps it from starting. One that has ended stays as it is.
+   */
+  public Execution cancel(Caller caller, String reference, String id, boolean dryRun) {
+    caller.require(Scope.WRITE);
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    ExecutionRow execution = find(sandbox, id);
+    if (dryRun) {
+      return view(sandbox, execution, 0, wouldLose(sandbox, execution));
+    }
+    if (!execution.state().isFinal()) {
+      store.change(db -> ExecutionTable.cancel(db, execution.id(), caller.name()));
+      context.hints().changed(execution.id());
+    }
+    return view(sandbox, awaitEnd(execution, CANCEL_WAIT), outputBytes(), null);
+  }
+
+  /** Opens an execution's raw output, which goes on until it has ended. */
+  public Output open(Caller caller, String reference, String id, @Nullable String cursor) {
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    return new Output(caller, sandbox, find(sandbox, id), Logs.checkCursor(cursor));
+  }
+
+  /** Takes up the executions that an earlier server left. */
+  public void resume() {
+    runner.resume();
+  }
+
+  /** One pass over an execution's output, for one thread. */
+  public final class Output implements Events {
+    private final Caller caller;
+    private final SandboxRow sandbox;
+    private final @Nullable String cursor;
+    private ExecutionRow execution;
+    private @Nullable Events log;
+    private boolean finished;
+
+    private Output(
+        Caller caller, SandboxRow sandbox, ExecutionRow execution, @Nullable String cursor) {
+      this.caller = caller;
+      this.sandbox = sandbox;
+      this.execution = execution;
+      this.cursor = cursor;
+    }
+
+    @Override
+    public boolean isFinished() {
+      return finished;
+    }
+
+    @Override
+    public List<OutputEvent> next() {
+      if (log == null) {
+        execution = await(execution, KEEP_ALIVE, row -> row.state() != Execution.State.QUEUED);
+        if (execution.state() == Execution.State.QUEUED) {
+          return List.of();
+        }
+        if (store.read(db -> commands.standing(db, sandbox.id(), execution.id())).isPresent()) {
+          log = logs.open(caller, sandbox.id().value(), execution.id().value(), cursor, true);
+        }
+      }
+      if (log != null && !log.isFinished()) {
+        return log.next().stream().filter(event -> event.result() == null).toList();
+      }
+      execution = awaitEnd(execution, KEEP_ALIVE);
+      finished = execution.state().isFinal();
+      return finished
+          ? List.of(
+              new OutputEvent(null, null, null, null, null, view(sandbox, execution, 0, null)))
+          : List.of();
+    }
+  }
+
+  private Optional<ExecutionRow> earlier(Sql db, SandboxRow sandbox, @Nullable IdempotencyKey key) {
+    return Optional.ofNullable(key)
+        .flatMap(given -> given.earlier(db, context.now()))
+        .map(id -> ExecutionTable.require(db, sandbox.id(), id));
+  }
+
+  private ExecutionRow accept(
+      Sql db, Caller caller, SandboxId where, Source source, @Nullable IdempotencyKey key) {
+    SandboxTable.lock(db, where);
+    SandboxRow sandbox = SandboxTable.get(db, where);
+    Optional<ExecutionRow> twin = earlier(db, sandbox, key);
+    if (twin.isPresent()) {
+      return twin.get();
+    }
+    sandbox.requireUnfinished();
+    ProcessId id = ProcessId.random();
+    Turns.takeLasting(db, sandbox, id.value(), "the execution " + id);
+    int limit = context.settings().get(Settings.EXEC_CONCURRENT);
+    if (ExecutionTable.countOpen(db, where) >= limit) {
+      throw new CubbyException(
+          ErrorCode.NO_CAPACITY,
+          "Sandbox %s already has %d unfinished executions, which is its limit."
+              .formatted(where, limit),
+          "Wait for one to end, or cancel one.");
+    }
+    Instant now = context.now();
+    SandboxTable.touch(db, where, caller, now);
+    ExecutionTable.insert(db, id, where, source, caller, now);
+    if (key != null) {
+      key.remember(db, id, now);
+    }
+    return ExecutionTable.require(db, where, id.value());
+  }
+
+  private ExecutionRow find(SandboxRow sandbox, String id) {
+    return store.read(db ->
+        ExecutionTable.require(
+            db, sandbox.id(), Texts.withoutNul("The execution's id", id.strip())));
+  }
+
+  private ExecutionRow awaitEnd(ExecutionRow execution, Duration patience) {
+    return await(execution, patience, row -> row.state().isFinal());
+  }
+
+  private ExecutionRow await(
+      ExecutionRow execution, Duration patience, Predicate<ExecutionRow> done) {
+    return context
+        .hints()
+        .await(
+            execution.id(),
+            patience,
+            () -> store.read(db -> ExecutionTable.reread(db, execution)),
+            done);
+  }
+
+  private Duration wait(@Nullable Double waitSec) {
+    return Times.wait(context.settings(), requireNonNullElse(waitSec, 0.0));
+  }
+
+  private int outputBytes() {
+    return context.settings().get(Settings.EXECUTION_OUTPUT).intValue();
+  }
+
+  private static String wouldLose(SandboxRow sandbox, ExecutionRow execution) {
+    if (execution.state().isFinal()) {
+      return "Nothing: it has ended.";
+    }
+    return sandbox.rules().terminateOnAbort()
+        ? "The execution, and its sandbox with all files that were not exported, since that has"
+            + " terminateOnAbort."
+        : "The execution's processes. The sandbox and its files would stay.";
+  }
+
+  private Execution view(
+      SandboxRow sandbox, ExecutionRow row, int outputBytes, @Nullable String wouldLose) {
+    Optional<ExecutionCommands.Report> report =
+        row.state() == Execution.State.QUEUED
+            ? Optional.empty()
+            : store.read(db -> commands.report(db, sandbox, row.id(), outputBytes));
+    String reason =
+        row.state() == Execution.State.QUEUED
+            ? "It waits for its sandbox. " + requireNonNullElse(sandbox.reason(), "")
+            : requireNonNullElse(row.reason(), "")
+                + " "
+                + report.map(ExecutionCommands.Report::diagnosis).orElse("");
+    return new Execution(
+        row.id().value(),
+        row.state(),
+        reason.isBlank() ? null : reason.strip(),
+        report
+            .filter(_ -> row.state().isFinal())
+            .map(ExecutionCommands.Report::exitCode)
+            .orElse(null),
+        report.map(ExecutionCommands.Report::truncated).orElse(false),
+        sandbox.id().value(),
+        report.map(ran -> ran.step().value()).orElse(null),
+        row.createdAt(),
+        report.map(ExecutionCommands.Report::startedAt).orElse(null),
+        row.finishedAt(),
+        wouldLose,
+        report.map(ExecutionCommands.Report::stdout).orElse(""),
+        report.map(ExecutionCommands.Report::stderr).orElse(""));
+  }
+}

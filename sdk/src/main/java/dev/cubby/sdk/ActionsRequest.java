@@ -1,0 +1,8 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+
+/** Asks to use a sandbox's mouse and keyboard. */
+public record ActionsRequest(
+    @Doc("1 to 50, done in order, with at most 2,000 characters to type and 15 s of waits in all.")
+        List<Action> actions) {}

@@ -1,0 +1,55 @@
+// import { browser, context, page } from "cubby": the sandbox's own browser, which outlives the program.
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { chromium } from "playwright-core";
+import { ask, started } from "./start.js";
+
+export const browser = await connectLoosely(await started());
+
+/** The context that lasts, with its tabs, cookies and storage. */
+export const context = /** @type {import("playwright-core").BrowserContext} */ (
+  browser.contexts()[0]
+);
+
+/** The tab in front. */
+export const page = (await frontTab()) ?? (await context.newPage());
+
+// Playwright's own would make a context that ends with the program, as it still does given options.
+const newPageApart = browser.newPage.bind(browser);
+browser.newPage = (options) => (options ? newPageApart(options) : context.newPage());
+
+/**
+ * Connects so that the program ends when its work does, with no need to close anything.
+ * @param {string} address
+ */
+async function connectLoosely(address) {
+  /** @type {import("node:net").Socket[]} */
+  const sockets = [];
+  const note = (/** @type {any} */ message) => sockets.push(message.socket);
+  subscribe("net.client.socket", note);
+  const connected = await chromium.connectOverCDP(address, { isLocal: true });
+  unsubscribe("net.client.socket", note);
+  for (const socket of sockets) socket.unref();
+
+  /** @type {Map<number, unknown>} Playwright shows its unanswered calls in no other way. */
+  const calls = /** @type {any} */ (connected)._connection._callbacks;
+  process.on("beforeExit", () => {
+    if (calls.size > 0) setTimeout(() => {}, 5);
+    else if (connected.isConnected()) void connected.close();
+  });
+  return connected;
+}
+
+async function frontTab() {
+  const tabs = context.pages();
+  if (tabs.length < 2) return tabs[0];
+  /** @type {{type: string, id: string}[]} The one that was in front last comes first. */
+  const targets = await ask("/json/list");
+  const front = targets.find((target) => target.type === "page")?.id;
+  for (const tab of tabs) {
+    const session = await context.newCDPSession(tab);
+    const { targetInfo } = await session.send("Target.getTargetInfo");
+    await session.detach();
+    if (targetInfo.targetId === front) return tab;
+  }
+  return tabs[0];
+}
