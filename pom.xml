@@ -281,6 +281,8 @@
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <!-- The same on every machine, unlike the file system's. -->
+          <runOrder>alphabetical</runOrder>
           <!-- JUnit's timeout only interrupts, which a stuck thread may ignore. -->
           <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
           <properties>

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Sandboxes of the browser profile, as an application uses them. */
-class BrowserJobsTest extends ScreenFixture {
+abstract class BrowserJobsTest extends ScreenFixture {
   private static final String VISIT =
       """
       import { createServer } from "node:http";

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * on the default image.
  */
 @ExtendWith(SharedInstallation.class)
-class NodeClientsTest {
+abstract class NodeClientsTest {
   @AutoClose private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
 
   @BeforeAll

@@ -26,7 +26,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Holds the served OpenAPI document against what the routes really do. */
-class OpenApiTest extends SandboxFixture {
+abstract class OpenApiTest extends SandboxFixture {
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   final Map<String, String> parameters = new HashMap<>();

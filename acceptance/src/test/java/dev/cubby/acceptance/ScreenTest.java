@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Pictures and input. Each picture is also left in {@code target/shots}, for a person to look at.
  */
-class ScreenTest extends ScreenFixture {
+abstract class ScreenTest extends ScreenFixture {
   private static final int RED = 0xffff0000;
   private static final int BLUE = 0xff0000ff;
 

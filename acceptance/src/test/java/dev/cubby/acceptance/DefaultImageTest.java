@@ -1,0 +1,18 @@
+package dev.cubby.acceptance;
+
+/**
+ * All that needs the default image, as one class, so that only one JVM's installation unpacks it.
+ */
+class DefaultImageTest {
+  @Nested
+  class Screen extends ScreenTest {}
+
+  @Nested
+  class BrowserJobs extends BrowserJobsTest {}
+
+  @Nested
+  class NodeClients extends NodeClientsTest {}
+
+  @Nested
+  class OpenApi extends OpenApiTest {}
+}
