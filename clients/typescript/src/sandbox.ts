@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { ExecutionClient } from "./execution.js";
-import { CubbyError, type Schemas, segment, type Transport } from "./transport.js";
+import { CubbyError, type Reply, type Schemas, segment, type Transport } from "./transport.js";
 
 /** For `chromium.connectOverCDP(url, { headers })`. */
 export interface CdpConnection {
@@ -29,17 +29,13 @@ export class SandboxClient {
 
   /** Ends the sandbox and deletes its files. Its artifacts and history stay. */
   stop(): Promise<Schemas["StopResult"]> {
-    const call = () => this.#api.DELETE("/v1/sandboxes/{id}", this.#at());
-    // By the time of a repeat, a name may be another sandbox's.
-    return /^sbx_\w{20}$/.test(this.id)
-      ? this.#transport.repeatable(call)
-      : this.#transport.once(call);
+    return this.#repeatableById(() => this.#api.DELETE("/v1/sandboxes/{id}", this.#at()));
   }
 
   /** Submits an execution. With no `key`, it gets a random one. */
   async execute(request: Schemas["ExecuteRequest"]): Promise<ExecutionClient> {
     const body = { ...request, key: request.key?.trim() || randomUUID() };
-    const { id } = await this.#transport.repeatable(() =>
+    const { id } = await this.#repeatableById(() =>
       this.#api.POST("/v1/sandboxes/{id}/executions", { ...this.#at(), body }),
     );
     return this.execution(id);
@@ -99,6 +95,13 @@ export class SandboxClient {
       this.#api.POST("/v1/sandboxes/{id}/cdp", this.#at()),
     );
     return { url, expiresAt, headers: { ...this.#transport.headers } };
+  }
+
+  /** By the time of a repeat, a name may be another sandbox's. */
+  #repeatableById<T>(call: () => Promise<Reply<T>>): Promise<T> {
+    return /^sbx_\w{20}$/.test(this.id)
+      ? this.#transport.repeatable(call)
+      : this.#transport.once(call);
   }
 
   #at() {

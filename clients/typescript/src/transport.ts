@@ -30,7 +30,7 @@ export class CubbyError extends Error {
 /** The server was out of reach, which waiting may mend. What it says itself is final. */
 class OutOfReach extends CubbyError {}
 
-type Reply<T> = { data?: T; error?: unknown; response: Response };
+export type Reply<T> = { data?: T; error?: unknown; response: Response };
 
 /** Authenticated HTTP to one server. Every failure leaves as a CubbyError. */
 export class Transport {

@@ -4,12 +4,14 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { type TestContext, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { type CdpConnection, Cubby } from "cubby-client";
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { installation } from "../installation.js";
 
 const cubby = new Cubby({ url: installation.url.origin, apiKey: installation.key });
 const drive = ({ url, headers }: Omit<CdpConnection, "expiresAt">) =>
   chromium.connectOverCDP(url, { headers });
+const disconnection = (browser: Browser) =>
+  new Promise((resolve) => browser.once("disconnected", resolve));
 
 test("Playwright drives the browser from outside, with a fresh token and the key", async (t) => {
   const sandbox = await cubby.start({ profile: "browser" });
@@ -19,12 +21,16 @@ test("Playwright drives the browser from outside, with a fresh token and the key
   const lifetime = Date.parse(lease.expiresAt) - Date.now();
   assert(lifetime > 0 && lifetime <= 30_000);
   await assert.rejects(drive({ ...lease, headers: {} }), /401/);
+  const other = (await cubby.api.POST("/v1/keys", { body: { name: "other" } })).data;
+  assert(other?.secret);
   await assert.rejects(
-    drive({ ...lease, headers: { Authorization: `Bearer ${installation.readKey}` } }),
+    drive({ ...lease, headers: { Authorization: `Bearer ${other.secret}` } }),
     /403/,
   );
 
   const browser = await drive(lease);
+  // A token that still worked would find the sandbox busy.
+  await assert.rejects(drive(lease), /403.*has been used/s);
   const page = await browser.contexts()[0]?.newPage();
   assert(page);
   await page.setContent("<title>From outside</title>");
@@ -42,12 +48,16 @@ test("Playwright drives the browser from outside, with a fresh token and the key
     code: 'import { page } from "cubby"; console.log(await page.title())',
   });
   assert.equal(after.stdout, "From outside\n");
-  await assert.rejects(drive(lease), /403.*has been used/s);
+
+  const theirs = new Cubby({ url: installation.url.origin, apiKey: other.secret });
+  const revoked = disconnection(await drive(await theirs.sandbox(sandbox.id).cdp()));
+  await cubby.api.DELETE("/v1/keys/{keyId}", { params: { path: { keyId: other.id } } });
+  await revoked;
+
   await setTimeout(Date.parse(late.expiresAt) - Date.now() + 100);
   await assert.rejects(drive(late), /403/);
 
-  const last = await drive(await sandbox.cdp());
-  const ended = new Promise((resolve) => last.once("disconnected", resolve));
+  const ended = disconnection(await drive(await sandbox.cdp()));
   await sandbox.stop();
   await ended;
 });

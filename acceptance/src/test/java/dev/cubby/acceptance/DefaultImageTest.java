@@ -1,5 +1,7 @@
 package dev.cubby.acceptance;
 
+import org.junit.jupiter.api.Nested;
+
 /**
  * All that needs the default image, as one class, so that only one JVM's installation unpacks it.
  */

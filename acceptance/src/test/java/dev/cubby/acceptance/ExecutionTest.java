@@ -10,7 +10,9 @@ import dev.cubby.sdk.ExecuteRequest;
 import dev.cubby.sdk.Execution;
 import dev.cubby.sdk.Execution.State;
 import dev.cubby.sdk.ExportRequest;
+import dev.cubby.sdk.ExportResult;
 import dev.cubby.sdk.Problem;
+import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
@@ -23,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -119,6 +122,42 @@ class ExecutionTest extends SandboxFixture {
   }
 
   @Test
+  void aCancelEndsASandboxWhoseGuestHasStalled() {
+    SandboxClient box = sandbox(start(StartRequest.builder().terminateOnAbort(true)));
+    String marker = "sleep 600." + Math.abs((long) id.hashCode());
+    Execution stuck = box.execute(ExecuteRequest.program("sh", "-c", "exec " + marker).build());
+    ProcessHandle sleeper =
+        patiently().until(() -> running(marker), Optional::isPresent).orElseThrow();
+    long guest = sleeper.parent().flatMap(ProcessHandle::parent).orElseThrow().pid();
+    Outcome.of("kill", "-STOP", Long.toString(guest)).succeeded();
+
+    box.execution(stuck.id()).cancel();
+
+    assertThat(box.execution(stuck.id()).await().reason())
+        .contains("did not confirm", "ended its sandbox");
+    patiently().until(() -> !sleeper.isAlive());
+  }
+
+  @Test
+  void aRepeatedExportJoinsTheOneThatHoldsAnExclusiveSandbox() {
+    SandboxClient box = sandbox(start(StartRequest.builder().exclusive(true)));
+    succeeded(box.exec("mkdir out; head -c 60M /dev/urandom > out/noise"));
+    ExportRequest request = new ExportRequest(List.of("out"), null, 0.0);
+
+    ExportResult first = box.files().export(request);
+
+    assertThat(box.files().export(request).exportId()).isEqualTo(first.exportId());
+    assertThat(box.files().awaitExport(first.exportId(), PATIENCE).artifacts()).hasSize(1);
+    assertThat(box.run("1").state()).isEqualTo(State.SUCCEEDED);
+  }
+
+  private static Optional<ProcessHandle> running(String line) {
+    return ProcessHandle.allProcesses()
+        .filter(process -> process.info().commandLine().orElse("").endsWith("/" + line))
+        .findFirst();
+  }
+
+  @Test
   void outputIsCappedAndTheSourceIsNeverShown() {
     Execution exact =
         sandbox().run("\uFEFF/* a secret */\r\nprocess.stdout.write('日'.repeat(21845) + '.');");
@@ -127,6 +166,9 @@ class ExecutionTest extends SandboxFixture {
     assertThat(exact.truncated()).isFalse();
     assertThat(exact.stdout().getBytes(UTF_8)).hasSize(64 << 10);
     assertThat(over.truncated()).isTrue();
+    assertThat(sandbox().executions(null).executions())
+        .extracting(Execution::truncated)
+        .containsExactly(true, false);
     assertThat(over.stdout())
         .startsWith("1\n2\n")
         .contains("bytes omitted")
@@ -191,7 +233,15 @@ class ExecutionTest extends SandboxFixture {
   void eachFaultyRequestNamesItsOwnFault() {
     Map<String, ThrowingCallable> calls =
         Map.of(
-            "ttlSeconds is zero", () -> start(StartRequest.builder().ttl(Duration.ZERO)),
+            "ttlSeconds is zero",
+                () ->
+                    cubby
+                        .client()
+                        .start(
+                            StartRequest.builder()
+                                .profile(Profile.BROWSER)
+                                .ttl(Duration.ZERO)
+                                .build()),
             "ttlSeconds is negative",
                 () -> start(StartRequest.builder().ttl(Duration.ofSeconds(-5))),
             "timeoutMs is zero",

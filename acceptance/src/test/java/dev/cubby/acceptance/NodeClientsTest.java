@@ -40,7 +40,7 @@ abstract class NodeClientsTest {
         Map.of(
             "TEST_URL", cubby.url(),
             "TEST_KEY",
-                cubby.client().createKey(new KeyRequest("writer", Scope.WRITE, "node")).secret(),
+                cubby.client().createKey(new KeyRequest("admin", Scope.ADMIN, "node")).secret(),
             "TEST_READ_KEY",
                 cubby.client().createKey(new KeyRequest("reader", Scope.READ, "node")).secret(),
             "TEST_GIT_PORT", "0");

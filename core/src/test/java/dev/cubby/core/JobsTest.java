@@ -52,6 +52,20 @@ class JobsTest extends CoreFixture {
   }
 
   @Test
+  void aRefusedStartDoesNotUseItsKeyAndZeroStillRemovesADeadline() {
+    Sandbox named = start(StartRequest.builder().name("dev").idleTimeout(Duration.ofMinutes(5)));
+    StartRequest.Builder again = StartRequest.builder().name("dev").key("a");
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThat(refusal(() -> start(again.environment("missing"))).message())
+          .contains("environment");
+    }
+
+    assertThat(start(again.environment(null).idleTimeout(Duration.ZERO)).id())
+        .isEqualTo(named.id());
+    assertThat(status(named).idleExpiresAt()).isNull();
+  }
+
+  @Test
   void usageCountsUnderTheDayOfAdmissionAndOutlivesHistory() {
     pass(Duration.ofHours(23));
     Sandbox overnight = start(StartRequest.builder());

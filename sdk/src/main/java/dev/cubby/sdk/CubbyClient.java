@@ -55,7 +55,10 @@ public final class CubbyClient implements AutoCloseable {
     return transport.postAgainIfLost(SANDBOXES, keyed, request.waitSec(), Sandbox.class);
   }
 
-  /** As {@link #start}, for a try-with-resources statement that stops the sandbox afterwards. */
+  /**
+   * As {@link #start}, for a try-with-resources statement that stops the sandbox afterwards, also
+   * one that had the request's name or workspace before.
+   */
   public OwnedSandbox open(StartRequest request) {
     return new OwnedSandbox(transport, start(request).id());
   }

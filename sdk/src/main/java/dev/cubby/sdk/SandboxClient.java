@@ -12,6 +12,7 @@ public sealed class SandboxClient permits OwnedSandbox {
   private final Transport transport;
   private final Route route;
 
+  /** By the time of a repeated call, a name may be another sandbox's. */
   private final boolean byId;
 
   SandboxClient(Transport transport, String idOrName) {
@@ -46,7 +47,7 @@ public sealed class SandboxClient permits OwnedSandbox {
 
   /** Ends the sandbox and deletes its disk, unless that is a workspace. Safe to repeat by id. */
   public StopResult stop() {
-    // By the time of a repeat, a name may be another sandbox's.
+
     return byId
         ? transport.deleteAgainIfLost(route, StopResult.class)
         : transport.delete(route, StopResult.class);
@@ -162,8 +163,10 @@ public sealed class SandboxClient permits OwnedSandbox {
   public Execution execute(ExecuteRequest request) {
     ExecuteRequest keyed =
         Transport.isKey(request.key()) ? request : request.withKey(Transport.randomKey());
-    return transport.postAgainIfLost(
-        route.slash("executions"), keyed, request.waitSec(), Execution.class);
+    Route executions = route.slash("executions");
+    return byId
+        ? transport.postAgainIfLost(executions, keyed, request.waitSec(), Execution.class)
+        : transport.post(executions, keyed, request.waitSec(), Execution.class);
   }
 
   /** One page of the sandbox's executions, newest first and without their output. */

@@ -1,5 +1,7 @@
 package dev.cubby.core.artifact;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cubby.core.artifact.ExportTable.Part;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.DeadServers;
@@ -34,6 +36,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -60,13 +65,25 @@ public final class Exports {
   private final Artifacts artifacts;
   private final ArtifactKeeper keeper;
 
+  /**
+   * The export that holds each exclusive sandbox. A repeated call joins it, rather than find it
+   * busy.
+   */
+  private final Map<SandboxId, Job> exclusive = new ConcurrentHashMap<>();
+
   private record Job(
       String id,
       Caller caller,
       SandboxRow sandbox,
       List<String> paths,
       @Nullable String type,
-      @Nullable String user) {}
+      @Nullable String user) {
+    boolean asksTheSameAs(Job other) {
+      return paths.equals(other.paths)
+          && Objects.equals(type, other.type)
+          && Objects.equals(user, other.user);
+    }
+  }
 
   Exports(
       Context context,
@@ -108,10 +125,26 @@ public final class Exports {
             .distinct()
             .toList();
     Job job = new Job(Ids.random("exp"), caller, sandbox, paths, type, user);
-    new Turns(context).awaitFree(sandbox);
-    StepId step = store.write(db -> begin(db, job));
-    context.background().execute(() -> run(job, step));
-    return await(caller, id, job.id(), Duration.ofNanos(deadline - System.nanoTime()));
+    Job running = requireNonNullElse(exclusive.get(id), job);
+    if (running.equals(job) || !running.asksTheSameAs(job)) {
+      start(job);
+      running = job;
+    }
+    return await(caller, id, running.id(), Duration.ofNanos(deadline - System.nanoTime()));
+  }
+
+  private void start(Job job) {
+    Turns.Turn turn = new Turns(context).takeIfExclusive(job.sandbox(), "an export");
+    try {
+      StepId step = store.write(db -> begin(db, job));
+      if (job.sandbox().rules().exclusive()) {
+        exclusive.put(job.sandbox().id(), job);
+      }
+      context.background().execute(() -> run(job, step, turn));
+    } catch (RuntimeException e) {
+      turn.close();
+      throw e;
+    }
   }
 
   /** Exports one path, or throws why that cannot be done within a call. */
@@ -175,8 +208,7 @@ public final class Exports {
   }
 
   private StepId begin(Sql db, Job job) {
-    Turns.requireFree(
-        db, job.sandbox()); // Each path takes its turn later; this refuses them all at once.
+
     ArtifactTable.lock(db, job.sandbox().project());
     if (ExportTable.countOpen(db, job.sandbox().project()) >= MAX_OPEN_PER_PROJECT) {
       throw new CubbyException(
@@ -192,7 +224,16 @@ public final class Exports {
     return StepTable.add(db, job.sandbox().id(), step, now).id();
   }
 
-  private void run(Job job, StepId step) {
+  private void run(Job job, StepId step, Turns.Turn turn) {
+    try (turn) {
+      copyAll(job, step);
+    } finally {
+      exclusive.remove(job.sandbox().id(), job);
+    }
+    context.hints().changed(job.id());
+  }
+
+  private void copyAll(Job job, StepId step) {
     for (String path : job.paths()) {
       Part part = attempt(job, path);
       store.change(db -> {
@@ -203,7 +244,6 @@ public final class Exports {
         }
       });
     }
-    context.hints().changed(job.id());
   }
 
   private Part attempt(Job job, String path) {
@@ -225,7 +265,8 @@ public final class Exports {
   }
 
   private ArtifactRow copy(Job job, String path) throws IOException {
-    Place place = new Place(job.sandbox().id().value(), path, job.user(), true);
+    Place place =
+        new Place(job.sandbox().id().value(), path, job.user(), Place.Clearance.PATH_AND_TURN);
     FileEntry entry = files.stat(job.caller(), place);
     if (entry.type() != FileEntry.Type.DIRECTORY) {
       return keeper.keep(

@@ -3,6 +3,7 @@ package dev.cubby.core.execution;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.sdk.Execution;
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ record ExecutionRow(
     SandboxId sandbox,
     Execution.State state,
     @Nullable String reason,
+    Duration timeout,
     String actor,
     @Nullable String conversation,
     @Nullable String cancelledBy,

@@ -9,6 +9,7 @@ import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Execution;
 import dev.cubby.sdk.internal.Json;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -17,18 +18,19 @@ import org.jspecify.annotations.Nullable;
 /** The SQL of executions. */
 final class ExecutionTable {
   private static final String SELECT =
-      "SELECT id, sandbox_id, state, reason, actor, conversation, cancelled_by, created_at,"
-          + " finished_at FROM executions WHERE ";
+      "SELECT id, sandbox_id, state, reason, timeout_ms, actor, conversation, cancelled_by,"
+          + " created_at, finished_at FROM executions WHERE ";
 
   private ExecutionTable() {}
 
   static void insert(
       Sql db, ProcessId id, SandboxId sandbox, Source source, Caller caller, Instant now) {
     db.execute(
-        "INSERT INTO executions VALUES (?, ?, 'QUEUED', NULL, ?, ?, ?, NULL, ?, NULL)",
+        "INSERT INTO executions VALUES (?, ?, 'QUEUED', NULL, ?, ?, ?, ?, NULL, ?, NULL)",
         id,
         sandbox,
         Json.MAPPER.writeValueAsString(source),
+        source.timeoutMs(),
         caller.name(),
         caller.conversation(),
         now);
@@ -114,6 +116,7 @@ final class ExecutionTable {
         new SandboxId(row.text("sandbox_id")),
         Execution.State.valueOf(row.text("state")),
         row.textOrNull("reason"),
+        Duration.ofMillis(row.number("timeout_ms")),
         row.text("actor"),
         row.textOrNull("conversation"),
         row.textOrNull("cancelled_by"),

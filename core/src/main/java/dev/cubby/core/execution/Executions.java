@@ -83,13 +83,13 @@ public final class Executions {
         execution = await(execution, START_WAIT, row -> row.state() != Execution.State.QUEUED);
       }
     }
-    return view(sandbox, awaitEnd(execution, wait), outputBytes(), null);
+    return view(sandbox, awaitEnd(execution, wait), true, null);
   }
 
   /** Describes an execution, once it has ended or {@code waitSec} is over. */
   public Execution get(Caller caller, String reference, String id, @Nullable Double waitSec) {
     SandboxRow sandbox = sandboxes.find(caller, reference);
-    return view(sandbox, awaitEnd(find(sandbox, id), wait(waitSec)), outputBytes(), null);
+    return view(sandbox, awaitEnd(find(sandbox, id), wait(waitSec)), true, null);
   }
 
   public ExecutionPage list(Caller caller, String reference, @Nullable String cursor) {
@@ -101,7 +101,7 @@ public final class Executions {
         store.read(db -> ExecutionTable.page(db, sandbox.id(), millis, id, PAGE + 1));
     ExecutionRow last = rows.size() > PAGE ? rows.get(PAGE - 1) : null;
     return new ExecutionPage(
-        rows.stream().limit(PAGE).map(row -> view(sandbox, row, 0, null)).toList(),
+        rows.stream().limit(PAGE).map(row -> view(sandbox, row, false, null)).toList(),
         last == null ? null : last.createdAt().toEpochMilli() + "." + last.id());
   }
 
@@ -113,13 +113,13 @@ public final class Executions {
     SandboxRow sandbox = sandboxes.find(caller, reference);
     ExecutionRow execution = find(sandbox, id);
     if (dryRun) {
-      return view(sandbox, execution, 0, wouldLose(sandbox, execution));
+      return view(sandbox, execution, false, wouldLose(sandbox, execution));
     }
     if (!execution.state().isFinal()) {
       store.change(db -> ExecutionTable.cancel(db, execution.id(), caller.name()));
       context.hints().changed(execution.id());
     }
-    return view(sandbox, awaitEnd(execution, CANCEL_WAIT), outputBytes(), null);
+    return view(sandbox, awaitEnd(execution, CANCEL_WAIT), true, null);
   }
 
   /** Opens an execution's raw output, which goes on until it has ended. */
@@ -173,7 +173,7 @@ public final class Executions {
       finished = execution.state().isFinal();
       return finished
           ? List.of(
-              new OutputEvent(null, null, null, null, null, view(sandbox, execution, 0, null)))
+              new OutputEvent(null, null, null, null, null, view(sandbox, execution, false, null)))
           : List.of();
     }
   }
@@ -252,11 +252,11 @@ public final class Executions {
   }
 
   private Execution view(
-      SandboxRow sandbox, ExecutionRow row, int outputBytes, @Nullable String wouldLose) {
+      SandboxRow sandbox, ExecutionRow row, boolean withOutput, @Nullable String wouldLose) {
     Optional<ExecutionCommands.Report> report =
         row.state() == Execution.State.QUEUED
             ? Optional.empty()
-            : store.read(db -> commands.report(db, sandbox, row.id(), outputBytes));
+            : store.read(db -> commands.report(db, sandbox, row.id(), outputBytes(), withOutput));
     String reason =
         row.state() == Execution.State.QUEUED
             ? "It waits for its sandbox. " + requireNonNullElse(sandbox.reason(), "")
@@ -278,7 +278,7 @@ public final class Executions {
         report.map(ExecutionCommands.Report::startedAt).orElse(null),
         row.finishedAt(),
         wouldLose,
-        report.map(ExecutionCommands.Report::stdout).orElse(""),
-        report.map(ExecutionCommands.Report::stderr).orElse(""));
+        report.filter(_ -> withOutput).map(ExecutionCommands.Report::stdout).orElse(""),
+        report.filter(_ -> withOutput).map(ExecutionCommands.Report::stderr).orElse(""));
   }
 }

@@ -35,6 +35,8 @@ final class Runner {
 
   private static final Duration LOOK_AGAIN = Duration.ofMinutes(1);
 
+  private static final Duration LAST_WORD = Duration.ofSeconds(15);
+
   private final Context context;
   private final Store store;
   private final Sandboxes sandboxes;
@@ -126,34 +128,54 @@ final class Runner {
                 }));
   }
 
-  /** Empty while its command runs. */
+  /** Empty if there is more to wait for. */
   private Optional<End> follow(ExecutionRow execution) {
-    boolean stopping = execution.cancelledBy() != null;
-    if (stopping) {
-      SandboxRow sandbox = sandbox(execution);
-      Running.of(sandboxes.thawed(caller(execution, sandbox), sandbox))
-          .ifPresent(running -> commands.stop(running, execution.id()));
-    }
     Look look =
         context
             .hints()
             .await(
                 execution.id(),
-                stopping ? Duration.ofSeconds(2) : LOOK_AGAIN,
+                LOOK_AGAIN,
                 () -> look(execution),
-                now -> !now.isRunning() || (!stopping && now.execution().cancelledBy() != null));
-    return look.isRunning()
+                now -> !now.isRunning() || isDue(now));
+    return look.isRunning() && !isDue(look)
         ? Optional.empty()
-        : Optional.of(
-            look.command()
-                .map(command -> endOf(look.execution(), command))
-                .orElseGet(() ->
-                    new End(
-                        Execution.State.FAILED,
-                        "It did not start. Submit it again with a new key.")));
+        : Optional.of(endOf(look.isRunning() ? insist(look.execution()) : look));
   }
 
-  private End endOf(ExecutionRow execution, ExecutionCommands.Standing command) {
+  private boolean isDue(Look look) {
+    return look.execution().cancelledBy() != null
+        || look.command()
+            .filter(command ->
+                command.startedAt().plus(look.execution().timeout()).isBefore(context.now()))
+            .isPresent();
+  }
+
+  /**
+   * Gives the guest a bounded time to end a command. That counts from now, not from the deadline:
+   * the command may have ended in time while no server was there to hear of it.
+   */
+  private Look insist(ExecutionRow execution) {
+    if (execution.cancelledBy() != null) {
+      context
+          .background()
+          .execute(() -> {
+            SandboxRow sandbox = sandbox(execution);
+            Running.of(sandboxes.thawed(caller(execution, sandbox), sandbox))
+                .ifPresent(running -> commands.stop(running, execution.id()));
+          });
+    }
+    return context
+        .hints()
+        .await(execution.id(), LAST_WORD, () -> look(execution), now -> !now.isRunning());
+  }
+
+  private End endOf(Look look) {
+    ExecutionRow execution = look.execution();
+    ExecutionCommands.Standing command = look.command().orElse(null);
+    if (command == null) {
+      return new End(Execution.State.FAILED, "It did not start. Submit it again with a new key.");
+    }
     return switch (command.status()) {
       case EXITED ->
           new End(
@@ -167,7 +189,13 @@ final class Runner {
           execution.cancelledBy() != null || command.reason() == null
               ? cancelled(execution)
               : withItsSandbox(sandbox(execution), command.reason());
-      case UNKNOWN, RUNNING ->
+      case RUNNING ->
+          new End(
+              execution.cancelledBy() == null
+                  ? Execution.State.TIMED_OUT
+                  : Execution.State.CANCELLED,
+              "The sandbox did not confirm its end, so its processes may still run.");
+      case UNKNOWN ->
           new End(
               Execution.State.FAILED,
               (requireNonNullElse(command.reason(), "")

@@ -58,7 +58,7 @@ public final class SandboxFiles {
   private final ConcurrentMap<SandboxId, CompletableFuture<Boolean>> edits =
       new ConcurrentHashMap<>();
 
-  private record Target(SandboxRow sandbox, GuestFiles files, String path) {}
+  private record Target(SandboxRow sandbox, GuestFiles files, String path, boolean hasTurn) {}
 
   private interface Change {
     long apply() throws IOException;
@@ -193,7 +193,10 @@ public final class SandboxFiles {
     return new Target(
         sandbox,
         running.guest().files(sandbox.user(place.user())),
-        place.resolved() ? place.path() : sandbox.resolveFile("path", place.path()));
+        place.clearance() == Place.Clearance.NONE
+            ? sandbox.resolveFile("path", place.path())
+            : place.path(),
+        place.clearance() == Place.Clearance.PATH_AND_TURN);
   }
 
   private Written replace(
@@ -270,7 +273,7 @@ public final class SandboxFiles {
   }
 
   private Turns.Turn turn(Target target) {
-    return turns.takeIfExclusive(target.sandbox(), "a transfer");
+    return target.hasTurn() ? () -> {} : turns.takeIfExclusive(target.sandbox(), "a transfer");
   }
 
   private TransferLimit fileLimit(Target target) {

@@ -31,7 +31,10 @@ public final class ExecutionCommands {
    * @param reason why Cubby ended it or lost it
    */
   public record Standing(
-      ProcessStatus status, @Nullable Integer exitCode, @Nullable String reason) {}
+      Instant startedAt,
+      ProcessStatus status,
+      @Nullable Integer exitCode,
+      @Nullable String reason) {}
 
   /**
    * What a command has done so far.
@@ -88,7 +91,9 @@ public final class ExecutionCommands {
   /** Empty if it did not start. */
   public Optional<Standing> standing(Sql db, SandboxId sandbox, ProcessId id) {
     return ProcessTable.find(db, sandbox, id)
-        .map(process -> new Standing(process.status(), process.exitCode(), process.reason()));
+        .map(process ->
+            new Standing(
+                process.startedAt(), process.status(), process.exitCode(), process.reason()));
   }
 
   /** For a command that has ended, whether or not its children have. */
@@ -100,13 +105,16 @@ public final class ExecutionCommands {
         .ifPresent(process -> onlooker.after(sandbox, process.step()));
   }
 
-  /** With up to {@code outputBytes} of each stream; with 0, no output is read. */
-  public Optional<Report> report(Sql db, SandboxRow sandbox, ProcessId id, int outputBytes) {
+  /**
+   * With up to {@code outputBytes} of each stream. Unless {@code wanted}, a short one is not read.
+   */
+  public Optional<Report> report(
+      Sql db, SandboxRow sandbox, ProcessId id, int outputBytes, boolean wanted) {
     return ProcessTable.find(db, sandbox.id(), id)
         .map(process -> {
           Function<OutputStreamName, Excerpt> read =
               stream ->
-                  outputBytes == 0
+                  !wanted && process.end().of(stream) <= outputBytes
                       ? new Excerpt("", 0, 0)
                       : Excerpt.summary(db, process, stream, outputBytes);
           Excerpt stdout = read.apply(OutputStreamName.STDOUT);

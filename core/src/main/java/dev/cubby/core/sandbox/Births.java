@@ -47,7 +47,9 @@ final class Births {
         .map(sandbox -> new Claim(sandbox, false))
         .orElseGet(() -> {
           Claim claim = recordAnew(db, caller, order);
-          key.remember(db, claim.sandbox().id(), context.now());
+          if (claim.created()) {
+            key.remember(db, claim.sandbox().id(), context.now());
+          }
           return claim;
         });
   }

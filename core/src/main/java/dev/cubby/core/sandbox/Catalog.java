@@ -1,5 +1,6 @@
 package dev.cubby.core.sandbox;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
@@ -16,6 +17,7 @@ import dev.cubby.core.snapshot.SnapshotRow;
 import dev.cubby.core.text.Names;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
@@ -101,13 +103,29 @@ final class Catalog {
     return Texts.label("goal", request.goal(), 2000);
   }
 
-  static @Nullable Duration lifetime(StartRequest request) {
-    return Times.deadline("ttlSeconds", request.ttlSeconds(), Duration.ofSeconds(1));
+  /** What a start asks of the sandbox that stands in for it. */
+  static RenewRequest renewal(StartRequest request) {
+    return request.idleSeconds() == null
+        ? new RenewRequest(request.ttlSeconds(), request.idleTimeoutMin())
+        : new RenewRequest(
+            request.ttlSeconds(), requireNonNull(idleTimeout(request)).toSeconds() / 60.0);
   }
 
-  static @Nullable Duration idleTimeout(StartRequest request) {
+  private static @Nullable Duration lifetime(StartRequest request) {
+    return deadline(request, "ttlSeconds", request.ttlSeconds(), Duration.ofSeconds(1));
+  }
+
+  /** An agent removes a deadline with 0. From an application, 0 is more likely a mistake. */
+  private static @Nullable Duration deadline(
+      StartRequest request, String field, @Nullable Number count, Duration unit) {
+    return Rules.of(request).isBrowser()
+        ? Times.deadline(field, count, unit)
+        : Times.limit(field, count, unit);
+  }
+
+  private static @Nullable Duration idleTimeout(StartRequest request) {
     if (request.idleSeconds() == null) {
-      return Times.deadline("idleTimeoutMin", request.idleTimeoutMin(), Duration.ofMinutes(1));
+      return deadline(request, "idleTimeoutMin", request.idleTimeoutMin(), Duration.ofMinutes(1));
     }
     if (request.idleTimeoutMin() != null) {
       throw CubbyException.invalid(

@@ -155,7 +155,7 @@ public final class Reconciler {
     Instant expiresAt = sandbox.expiresAt();
     return expiresAt != null && !expiresAt.isAfter(now)
         ? "Its lifetime (ttlSeconds) ran out."
-        : "It was idle for %s , its idle timeout."
+        : "It was idle for %s, its idle timeout."
             .formatted(Times.describe(requireNonNull(sandbox.idleTimeout())));
   }
 }

@@ -115,7 +115,7 @@ public final class Sandboxes {
       return started(caller, waits.awaitMove(earlier, wait), false);
     }
     Births.Claim claim =
-        namesake(caller, request, key)
+        namesake(caller, request)
             .orElseGet(() ->
                 lifecycle
                     .create(
@@ -124,12 +124,17 @@ public final class Sandboxes {
                         false)
                     .getFirst());
     if (!claim.created() && (request.name() != null || request.workspace() != null)) {
-      Duration idleTimeout = Catalog.idleTimeout(request);
+      RenewRequest deadlines = Catalog.renewal(request);
       wiring.complete(caller, claim.sandbox(), request);
-      renew(
-          caller,
-          claim.sandbox().id().value(),
-          RenewRequest.of(Catalog.lifetime(request), idleTimeout));
+      renew(caller, claim.sandbox().id().value(), deadlines);
+      if (key != null) { // Only now, since a call that is refused must not use it up.
+        store.change(db -> {
+          Admission.lock(db);
+          if (key.earlier(db, context.now()).isEmpty()) {
+            key.remember(db, claim.sandbox().id(), context.now());
+          }
+        });
+      }
     }
     return started(caller, waits.awaitReady(caller, claim.sandbox(), wait), claim.created());
   }
@@ -347,8 +352,7 @@ public final class Sandboxes {
    * A repeated start finds its sandbox even if what that began from, or was linked to, has gone
    * since.
    */
-  private Optional<Births.Claim> namesake(
-      Caller caller, StartRequest request, @Nullable IdempotencyKey key) {
+  private Optional<Births.Claim> namesake(Caller caller, StartRequest request) {
     String name = Names.check("name", request.name());
     SandboxRow found =
         name == null
@@ -366,14 +370,7 @@ public final class Sandboxes {
         throw e;
       }
     }
-    if (key != null) {
-      store.change(db -> {
-        Admission.lock(db);
-        if (key.earlier(db, context.now()).isEmpty()) {
-          key.remember(db, found.id(), context.now());
-        }
-      });
-    }
+
     return Optional.of(new Births.Claim(found, false));
   }
 

@@ -3,12 +3,14 @@ package dev.cubby.core.sandbox;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.DeadServers;
 import dev.cubby.core.id.Ids;
+import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class Turns {
   /** A caller that has just hung up may be back before the server has noticed. */
   private static final Duration GRACE = Duration.ofMillis(300);
+
+  private static final Duration RETRY = Duration.ofSeconds(1);
 
   private final Context context;
 
@@ -45,15 +49,30 @@ public final class Turns {
     String id = Ids.randomText(20);
     awaitFree(sandbox);
     context.store().change(db -> insert(db, sandbox, id, job, context.holder()));
-    return () -> {
+    return () -> end(sandbox.id(), id);
+  }
+
+  /**
+   * A turn that stayed would keep its sandbox busy for good, so this tries until the store can be
+   * written.
+   */
+  private void end(SandboxId sandbox, String id) {
+    try {
       context
           .store()
           .change(db -> {
-            SandboxTable.touch(db, sandbox.id(), context.now());
+            SandboxTable.touch(db, sandbox, context.now());
             release(db, id);
           });
-      context.hints().changed(sandbox.id());
-    };
+      context.hints().changed(sandbox);
+    } catch (IllegalStateException _) {
+      context
+          .background()
+          .execute(() -> {
+            LockSupport.parkNanos(RETRY.toNanos());
+            end(sandbox, id);
+          });
+    }
   }
 
   /** Gives the job that holds an exclusive sandbox a moment to end. */

@@ -150,7 +150,7 @@ public final class Cdp {
   public void sweep() {
     leases.forEach((lease, holder) -> {
       if (keys.holder(holder.key()).isEmpty()) {
-        lease.cut();
+        lease.close();
       }
     });
   }

@@ -20,6 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param summary for the timeline, without what is typed: that may be a password
  */
 record Gestures(List<List<List<String>>> commands, String summary) {
+  /** Undoes what a command that was cut short may have left behind. */
+  static final List<List<String>> RELEASE =
+      List.of(
+          List.of("bash", "-c", "xdotool mouseup 1 keyup {10..255}"),
+          Typing.giveBack(Integer.MAX_VALUE));
+
   private static final int MAX_ACTIONS = 50;
   private static final int MAX_CHARACTERS = 2000;
   private static final int MAX_WAIT_MS = 15_000;

@@ -16,6 +16,7 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.sdk.ActionsRequest;
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Shot;
 import dev.cubby.sdk.ShotRequest;
 import java.time.Duration;
@@ -92,12 +93,20 @@ public final class Screens {
           caller,
           desk,
           NewStep.begun(NewStep.Kind.INPUT, caller.name(), gestures.summary()),
-          step ->
-              new Camera(desk, artifacts, caller)
-                  .take(
-                      ShotOrder.ofScreen(),
-                      new Camera.Extras(step, perform(desk, gestures), null, null),
-                      pictureBytes));
+          step -> {
+            Camera.Extras extras = new Camera.Extras(step, perform(desk, gestures), null, null);
+            try {
+              return new Camera(desk, artifacts, caller)
+                  .take(ShotOrder.ofScreen(), extras, pictureBytes);
+            } catch (CubbyException e) {
+              throw new CubbyException(
+                  e.code(),
+                  "The actions were done, and only the picture after them failed. "
+                      + e.getMessage(),
+                  "Do not repeat the actions. Take a screenshot to see what they did.",
+                  e);
+            }
+          });
     }
   }
 
@@ -108,12 +117,13 @@ public final class Screens {
     for (List<List<String>> action : gestures.commands()) {
       number++;
       for (List<String> command : action) {
-        if (System.nanoTime() - deadline > 0) {
-          return "Time ran out: action %d is not done or not whole, and no later one is."
-              .formatted(number);
+        Duration left = Duration.ofNanos(deadline - System.nanoTime());
+        Desk.Outcome outcome = left.toMillis() > 0 ? desk.attempt(left, command) : null;
+        if (outcome == null || !outcome.succeeded()) {
+          Gestures.RELEASE.forEach(release -> desk.attempt(Desk.QUICK, release));
+          return "Action %d is not done or not whole: %s. Those before it are done, and no later one is."
+              .formatted(number, outcome == null ? "time ran out" : outcome.why());
         }
-        desk.run(
-            "do action %d, though it did those before,".formatted(number), INPUT_TIME, command);
       }
     }
     new Display(desk).settle();

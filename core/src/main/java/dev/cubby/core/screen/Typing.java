@@ -52,9 +52,14 @@ final class Typing {
     commands.addAll(press(keys, borrowed));
     if (!borrowed.isEmpty()) {
       long used = text.codePoints().filter(character -> character > '~').distinct().count();
-      commands.add(remap(FREE.stream().limit(used).map(key -> "keycode " + key + " =")));
+      commands.add(giveBack(used));
     }
     return commands;
+  }
+
+  /** Frees the first {@code count} keys that can be borrowed. */
+  static List<String> giveBack(long count) {
+    return remap(FREE.stream().limit(count).map(key -> "keycode " + key + " ="));
   }
 
   static String keysym(int character) {

@@ -49,8 +49,7 @@ public final class Pool implements AutoCloseable {
         throw new SQLException("The store is closed");
       }
       if (db == null) {
-        db = new Sql(source.getConnection());
-        setUp.accept(db);
+        db = open();
       }
       return work.run(db);
     } finally {
@@ -74,6 +73,17 @@ public final class Pool implements AutoCloseable {
     closed = true;
     for (Sql db; (db = idle.pollFirst()) != null; ) {
       db.close();
+    }
+  }
+
+  private Sql open() throws SQLException {
+    Sql db = new Sql(source.getConnection());
+    try {
+      setUp.accept(db);
+      return db;
+    } catch (RuntimeException e) {
+      db.close();
+      throw e;
     }
   }
 

@@ -169,7 +169,11 @@ public final class Uploads {
     String name = slot.isFolder() ? SentNames.check(sentName) : "";
     boolean unpack = slot.isFolder() && (name.isEmpty() || SentNames.isArchive(name));
     Place place =
-        new Place(slot.sandbox().value(), slot.path() + (unpack ? "" : name), slot.user(), true);
+        new Place(
+            slot.sandbox().value(),
+            slot.path() + (unpack ? "" : name),
+            slot.user(),
+            Place.Clearance.PATH);
     Written written =
         unpack
             ? unpacking.unpack(content, maxBytes, tar -> files.uploadTree(maker, place, tar))
@@ -182,7 +186,8 @@ public final class Uploads {
     String path = sandbox.resolveFile("path", place.path()).replaceFirst("/\\.\\z", "/");
     try {
       FileEntry entry =
-          files.stat(caller, new Place(sandbox.id().value(), path, place.user(), true));
+          files.stat(
+              caller, new Place(sandbox.id().value(), path, place.user(), Place.Clearance.PATH));
       return entry.type() == FileEntry.Type.DIRECTORY && !path.endsWith("/") ? path + "/" : path;
     } catch (CubbyException e) {
       if (e.code() != ErrorCode.NOT_FOUND) {

@@ -42,6 +42,7 @@ CREATE TABLE executions (
   state        TEXT NOT NULL,
   reason       TEXT,
   source       TEXT, -- JSON, only while it is queued
+  timeout_ms   BIGINT NOT NULL,
   actor        TEXT NOT NULL,
   conversation TEXT,
   cancelled_by TEXT,

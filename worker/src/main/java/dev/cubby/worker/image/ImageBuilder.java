@@ -97,8 +97,8 @@ final class ImageBuilder {
   private Path build(Recipe recipe, Path folder)
       throws IOException, ExecutionException, InterruptedException {
     progress.accept(
-        "Building the %s image from %s. This takes a few minutes, once on each machine."
-            .formatted(recipe.name(), mirrors.debianArchive()));
+        "Building the %s image. This takes a few minutes, once on each machine."
+            .formatted(recipe.name()));
     Path layer = folder.resolve("layer");
     Path logFile = cache.resolve(recipe.name() + ".log");
     BuildLog log = new BuildLog(logFile, progress);
