@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cubby.sdk.Artifact;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
+import dev.cubby.sdk.ExecuteRequest;
+import dev.cubby.sdk.ExecutionClient;
 import dev.cubby.sdk.FileClient;
 import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.Sandbox;
@@ -95,6 +97,23 @@ abstract class BrowserJobsTest extends ScreenFixture {
                 "import('cubby').then(({ page }) => page.evaluate('new Promise(done =>"
                     + " setTimeout(done, 500, 7))')).then(console.log);"))
         .isEqualTo("7");
+  }
+
+  @Test
+  void anExecutionThatRunsOutOfProcessesSaysSo() {
+    ExecutionClient crowd =
+        sandbox()
+            .execution(
+                sandbox()
+                    .execute(
+                        ExecuteRequest.program(
+                                "bash", "-c", "for i in {1..400}; do sleep 600 & done; wait")
+                            .build())
+                    .id());
+
+    patiently().until(() -> crowd.get().reason() != null);
+
+    assertThat(crowd.cancel().reason()).contains("limit of 256 processes");
   }
 
   @Test

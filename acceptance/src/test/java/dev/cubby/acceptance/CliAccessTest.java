@@ -75,6 +75,6 @@ class CliAccessTest {
         """;
     command.command().addAll(0, List.of("bash", "-c", script, "bash"));
 
-    assertThat(Outcome.of(command).stdout().lines()).containsExactly("shell", "--background");
+    assertThat(Outcome.of(command).stdout().lines()).containsExactly("shell shot", "--background");
   }
 }

@@ -7,6 +7,7 @@ import dev.cubby.sdk.Artifact;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.Execution;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.Shot;
 import dev.cubby.sdk.ShotRequest;
@@ -177,6 +178,44 @@ abstract class ScreenTest extends ScreenFixture {
   }
 
   @Test
+  void aPageIsLoadedAfreshWithItsLazyImagesPastAnyStuckTab() throws IOException {
+    write(
+        "index.html",
+        "<script src=title.js></script><body style='margin: 0'><div style='height:"
+            + " 6000px'></div><img loading=lazy src=red.svg width=99 height=99>");
+    write(
+        "red.svg",
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 1 1'><rect width='1' height='1'"
+            + " fill='red'/></svg>");
+    exec(ExecRequest.shell("python3 -m http.server 8000").readyPort(8000));
+    ShotRequest.Builder page = ShotRequest.builder().url("localhost:8000").fullPage(true);
+
+    run(
+        "echo 'document.title = \"old\"; setTimeout(() => { for (;;); }, 0)' > title.js; touch -d"
+            + " '1 year ago' title.js");
+    module(
+        "import { page } from 'cubby'; await page.goto('http://localhost:8000', { waitUntil:"
+            + " 'commit' }); await new Promise(done => setTimeout(done, 1000));");
+    assertThat(shot(ShotRequest.builder().target(Target.TAB)).notice()).contains("does not answer");
+    write("title.js", "document.title = 'new'");
+
+    Shot fresh = shot(page);
+    assertThat(fresh.title()).isEqualTo("new");
+    assertThat(fresh.notice()).contains("was closed");
+    assertThat(picture("lazy", fresh).getRGB(50, 6050)).isEqualTo(RED);
+    assertThat(step(fresh.stepId()).thumbnail()).isTrue();
+
+    module(
+        "import { page } from 'cubby'; await page.evaluate('onclick = () => confirm(\"Sure?\"),"
+            + " 0');");
+    assertThat(sandbox().screen().input(Action.click(600, 400)).pageErrors()).isNull();
+    Execution next =
+        sandbox().run("import { page } from 'cubby'; console.log(await page.title());");
+    assertThat(next.stdout()).isEqualTo("new\n");
+    assertThat(next.stderr()).contains("dismissed");
+  }
+
+  @Test
   void everyScriptHasRealGlyphs() throws IOException {
     List<String> characters =
         List.of("汉", "字", "あ", "カ", "한", "글", "ع", "ش", "😀", "🚀", "\uDBFF\uDFFD");
@@ -223,6 +262,8 @@ abstract class ScreenTest extends ScreenFixture {
     run(
         "until grep -rqs 'since before' /var/lib/cubby/browser && test -L /root/own/SingletonLock;"
             + " do sleep 0.2; done");
+
+    assertThat(sandbox().diff(null).added()).noneMatch(path -> path.contains("browser/Default"));
 
     sandbox().park();
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cubby.sdk.CubbyClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,9 +21,17 @@ abstract class ClientCommand implements Callable<Integer> {
   /** Returns the exit code. An IOException stands for a failure to write the output. */
   abstract int run(CubbyClient cubby) throws IOException;
 
+  /**
+   * Unless a command has long work to see through, a person would rather hear at once that the
+   * server is down.
+   */
+  Duration retryFor() {
+    return Duration.ZERO;
+  }
+
   @Override
   public final Integer call() {
-    try (CubbyClient cubby = connection.open()) {
+    try (CubbyClient cubby = connection.open(retryFor())) {
       return run(cubby);
     } catch (UncheckedIOException e) {
       return outputFailed(requireNonNull(e.getCause()));

@@ -20,9 +20,6 @@ import picocli.CommandLine.Option;
 final class Connection {
   private static final int MAX_FILE_BYTES = 4096;
 
-  /** A person would rather hear at once that the server is down. */
-  private static final Duration RETRY_FOR = Duration.ZERO;
-
   @Option(
       names = "--url",
       paramLabel = "URL",
@@ -38,14 +35,14 @@ final class Connection {
               + " /var/lib/cubby.")
   @Nullable Path data;
 
-  CubbyClient open() {
+  CubbyClient open(Duration retryFor) {
     Path directory = data != null ? data : Path.of(variable("CUBBY_DATA").orElse("/var/lib/cubby"));
     String server =
         Optional.ofNullable(url)
             .or(() -> variable("CUBBY_URL"))
             .orElseGet(() -> localUrl(directory));
     return CubbyClient.create(
-        server, variable("CUBBY_API_KEY").orElseGet(() -> ownerKey(directory, server)), RETRY_FOR);
+        server, variable("CUBBY_API_KEY").orElseGet(() -> ownerKey(directory, server)), retryFor);
   }
 
   private static String localUrl(Path directory) {

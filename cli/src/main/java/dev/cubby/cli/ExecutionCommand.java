@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ExecuteRequest;
 import dev.cubby.sdk.Execution;
 import dev.cubby.sdk.ExecutionClient;
@@ -41,6 +42,14 @@ final class ExecutionCommand {
 
   private ExecutionCommand() {}
 
+  /** A command that stays with an execution, also over a restart of the server. */
+  abstract static class Following extends ClientCommand implements PassesExitCode {
+    @Override
+    Duration retryFor() {
+      return Duration.ofSeconds(15);
+    }
+  }
+
   /** The first two arguments of the commands on one execution. */
   static final class Which {
     @Mixin SandboxArgument sandbox = new SandboxArgument();
@@ -61,7 +70,7 @@ final class ExecutionCommand {
         "  cubby execution run jobs --module shot.mjs --key order-17",
         "  cubby execution run jobs --timeout 30s -- ls -l"
       })
-  static final class Run extends ClientCommand implements PassesExitCode {
+  static final class Run extends Following {
     @Mixin SandboxArgument sandbox = new SandboxArgument();
 
     @Parameters(
@@ -112,7 +121,16 @@ final class ExecutionCommand {
         output.print(execution, execution::id);
         return 0;
       }
-      return follow(cubby.sandbox(execution.sandboxId()).execution(execution.id()), output);
+      try {
+        return follow(cubby.sandbox(execution.sandboxId()).execution(execution.id()), output);
+      } catch (CubbyException e) {
+        throw new CubbyException(
+            e.code(),
+            e.problem().message(),
+            "The execution goes on. Take it up with: cubby execution follow %s %s"
+                .formatted(execution.sandboxId(), execution.id()),
+            e);
+      }
     }
 
     /** Reads a byte more than the server takes, so that the refusal is its own. */
@@ -130,7 +148,7 @@ final class ExecutionCommand {
       name = "follow",
       description = "Show an execution's output from its start, and exit as it does.",
       footer = "  cubby execution follow jobs EXECUTION")
-  static final class Follow extends ClientCommand implements PassesExitCode {
+  static final class Follow extends Following {
     @Mixin Which execution = new Which();
     @Mixin Output output = new Output();
 

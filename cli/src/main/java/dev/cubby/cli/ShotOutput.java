@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,8 @@ final class ShotOutput {
     if (!output.json) {
       Stream.concat(
               Stream.ofNullable(shot.notice()),
-              shot.pageErrors().stream().map(error -> "The page reported: " + error))
+              requireNonNullElse(shot.pageErrors(), List.<String>of()).stream()
+                  .map(error -> "The page reported: " + error))
           .forEach(Output::remark);
     }
     if (file != null) {

@@ -17,8 +17,10 @@ public record Shot(
         @Nullable Point origin,
     @Doc("The page's title.") @Nullable String title,
     @Doc("The page's address, after any redirect.") @Nullable String pageUrl,
-    @Doc("The page's uncaught errors, console errors and failed requests; at most 20.")
-        List<String> pageErrors,
+    @Doc(
+            "In a picture of a page: its uncaught errors, console errors and failed requests; at"
+                + " most 20.")
+        @Nullable List<String> pageErrors,
     String stepId,
     @Doc("The picture, as a PNG at its full size.") Artifact artifact,
     @Doc("After record: stop, the mp4.") @Nullable Artifact recording) {

@@ -99,6 +99,10 @@ final class ExecutionTable {
         "UPDATE executions SET cancelled_by = COALESCE(cancelled_by, ?) WHERE id = ?", actor, id);
   }
 
+  static void explain(Sql db, ProcessId id, String reason) {
+    db.execute("UPDATE executions SET reason = ? WHERE id = ? AND finished_at IS NULL", reason, id);
+  }
+
   static void finish(
       Sql db, ProcessId id, Execution.State state, @Nullable String reason, Instant now) {
     db.execute(

@@ -113,7 +113,7 @@ public final class Executions {
     SandboxRow sandbox = sandboxes.find(caller, reference);
     ExecutionRow execution = find(sandbox, id);
     if (dryRun) {
-      return view(sandbox, execution, false, wouldLose(sandbox, execution));
+      return view(sandbox, execution, true, wouldLose(sandbox, execution));
     }
     if (!execution.state().isFinal()) {
       store.change(db -> ExecutionTable.cancel(db, execution.id(), caller.name()));

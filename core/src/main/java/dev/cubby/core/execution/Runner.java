@@ -23,6 +23,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +35,13 @@ final class Runner {
   /** How soon a queued execution notices that it was cancelled. */
   private static final Duration BEAT = Duration.ofMillis(250);
 
-  private static final Duration LOOK_AGAIN = Duration.ofMinutes(1);
+  private static final Duration LOOK_AGAIN = Duration.ofSeconds(1);
+
+  /**
+   * The guest keeps up to an eighth of a sandbox's processes from its commands, and a tab needs a
+   * dozen.
+   */
+  private static final double CROWDED = 0.82;
 
   private static final Duration LAST_WORD = Duration.ofSeconds(15);
 
@@ -138,9 +146,27 @@ final class Runner {
                 LOOK_AGAIN,
                 () -> look(execution),
                 now -> !now.isRunning() || isDue(now));
-    return look.isRunning() && !isDue(look)
-        ? Optional.empty()
-        : Optional.of(endOf(look.isRunning() ? insist(look.execution()) : look));
+    if (look.isRunning() && !isDue(look)) {
+      noteCrowding(look.execution());
+      return Optional.empty();
+    }
+    return Optional.of(endOf(look.isRunning() ? insist(look.execution()) : look));
+  }
+
+  /** A browser that cannot start a thread hangs or crashes, and does not say why. */
+  private void noteCrowding(ExecutionRow execution) {
+    SandboxRow sandbox = sandbox(execution);
+    int limit = sandbox.resources().processes();
+    if (execution.reason() == null
+        && sandboxes
+            .consumption(sandbox)
+            .filter(used -> used.processes() >= CROWDED * limit)
+            .isPresent()) {
+      String reason =
+          "The sandbox has come close to its limit of %d processes and threads, at which browsers hang or crash. Open fewer pages at once, or use tabs of the started browser."
+              .formatted(limit);
+      store.change(db -> ExecutionTable.explain(db, execution.id(), reason));
+    }
   }
 
   private boolean isDue(Look look) {
@@ -241,9 +267,12 @@ final class Runner {
       commands.conclude(sandbox, execution.id());
     }
     String reason =
-        terminates && !sandbox.isOver()
-            ? end.reason() + " That ended its sandbox too."
-            : end.reason();
+        Stream.of(
+                end.reason(),
+                terminates && !sandbox.isOver() ? "That ended its sandbox too." : null,
+                end.state() == Execution.State.SUCCEEDED ? null : execution.reason())
+            .filter(Objects::nonNull)
+            .collect(Collectors.joining(" "));
     store.change(db -> {
       ExecutionTable.finish(db, execution.id(), end.state(), reason, context.now());
       Turns.release(db, execution.id().value());

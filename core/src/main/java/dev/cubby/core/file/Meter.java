@@ -11,12 +11,14 @@ import java.time.Duration;
 final class Meter {
   private static final long REPORT_NANOS = Duration.ofSeconds(1).toNanos();
 
+  private final String path;
   private final TransferLimit limit;
   private final Runnable progress;
   private long count;
   private long reported = System.nanoTime();
 
-  Meter(TransferLimit limit, Runnable progress) {
+  Meter(String path, TransferLimit limit, Runnable progress) {
+    this.path = path;
     this.limit = limit;
     this.progress = progress;
   }
@@ -57,7 +59,7 @@ final class Meter {
 
   private void add(int bytes) {
     count += bytes;
-    limit.require(count);
+    limit.require(path, count);
     if (System.nanoTime() - reported > REPORT_NANOS) {
       reported = System.nanoTime();
       progress.run();

@@ -147,7 +147,7 @@ public final class SandboxFiles {
   public void download(Caller caller, Place place, OutputStream out) throws IOException {
     Target target = open(caller, place);
     try (Turns.Turn _ = turn(target)) {
-      fileLimit(target).require(target.files().stat(target.path()).size());
+      fileLimit(target).require(target.path(), target.files().stat(target.path()).size());
       target.files().read(target.path(), 0, Long.MAX_VALUE, fileMeter(target).watch(out));
     }
   }
@@ -291,6 +291,7 @@ public final class SandboxFiles {
   /** A transfer that is making progress is activity. */
   private Meter meter(Target target, TransferLimit limit) {
     return new Meter(
+        target.path(),
         limit,
         () -> store.change(db -> SandboxTable.touch(db, target.sandbox().id(), context.now())));
   }

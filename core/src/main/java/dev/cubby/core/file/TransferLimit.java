@@ -25,11 +25,11 @@ record TransferLimit(long bytes, String what, Setting<Long> setting) {
         : ofFile(settings, sandbox);
   }
 
-  void require(long count) {
+  void require(String path, long count) {
     if (count > bytes) {
       throw new CubbyException(
           ErrorCode.TOO_LARGE,
-          "%s is limited to %s.".formatted(what, Texts.bytes(bytes)),
+          "%s is limited to %s, and %s is larger.".formatted(what, Texts.bytes(bytes), path),
           "Move it in parts, or ask the owner to raise %s.".formatted(setting.key()));
     }
   }

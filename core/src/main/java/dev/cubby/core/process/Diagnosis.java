@@ -24,8 +24,12 @@ final class Diagnosis {
     String memory = Texts.bytes(sandbox.resources().memoryMiB() << 20);
     if (process.outOfMemory()) {
       sentences.add(
-          "Out of memory: it was killed at the sandbox's limit of %s. Use less, or start a larger size."
-              .formatted(memory));
+          "Out of memory: it was killed at the sandbox's limit of %s. Use less, or %s."
+              .formatted(
+                  memory,
+                  sandbox.rules().isBrowser()
+                      ? "ask the owner to raise browser.memory"
+                      : "start a larger size"));
     } else if (process.sawMemoryKill()) {
       sentences.add(
           "While it ran, the sandbox reached its memory limit of %s and a process was killed: one of this command's, or of another's."

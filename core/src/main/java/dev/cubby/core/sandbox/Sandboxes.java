@@ -374,7 +374,8 @@ public final class Sandboxes {
     return Optional.of(new Births.Claim(found, false));
   }
 
-  private Optional<Consumption> consumption(SandboxRow row) {
+  /** Empty unless it has processes, and the machine answers. */
+  public Optional<Consumption> consumption(SandboxRow row) {
     boolean started = row.status() == SandboxStatus.READY || row.status() == SandboxStatus.FROZEN;
     return started ? ifAnswered(() -> machine.runtime().consumption(row.id())) : Optional.empty();
   }

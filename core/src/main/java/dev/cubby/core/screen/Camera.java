@@ -1,7 +1,5 @@
 package dev.cubby.core.screen;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.cubby.core.artifact.Artifacts;
 import dev.cubby.core.artifact.Picture;
 import dev.cubby.core.id.StepId;
@@ -15,7 +13,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -88,10 +85,12 @@ record Camera(Desk desk, Artifacts artifacts, Caller caller) {
                   : window.map(Display.Area::origin).orElse(new Shot.Point(0, 0)),
               shortened(visit.title()),
               shortened(visit.url()),
-              requireNonNullElse(visit.errors(), List.<@Nullable String>of()).stream()
-                  .limit(MAX_ERRORS)
-                  .flatMap(error -> Stream.ofNullable(shortened(error)))
-                  .toList(),
+              visit.errors() == null || !visit.captured()
+                  ? null
+                  : visit.errors().stream()
+                      .limit(MAX_ERRORS)
+                      .flatMap(error -> Stream.ofNullable(shortened(error)))
+                      .toList(),
               extras.step().value(),
               artifact,
               extras.recording()),
@@ -123,7 +122,7 @@ record Camera(Desk desk, Artifacts artifacts, Caller caller) {
         ? null
         : String.format(
             Locale.ROOT,
-            "The image here is scaled to %s, so multiply its coordinates by %.2f. Its url has the"
+            "The image here is scaled to %s, so each of its pixels stands for %.2f. Its url has the"
                 + " full size.",
             scaled,
             (double) size.width() / scaled.width());

@@ -186,7 +186,7 @@ public final class Screens {
             StepTable.finish(db, step, ok);
           });
       context.hints().changed(StepDisks.DUE);
-      thumbnails.after(sandbox, step);
+      thumbnails.now(sandbox, step);
     }
   }
 }

@@ -40,7 +40,7 @@ public final class Thumbnails implements Onlooker {
   private final ConcurrentMap<SandboxId, Due> due = new ConcurrentHashMap<>();
 
   /** Told apart by {@code number}, since one step may be due twice. */
-  private record Due(StepId step, long number) {}
+  private record Due(StepId step, boolean seen, long number) {}
 
   public Thumbnails(Context context) {
     this.context = context;
@@ -49,10 +49,19 @@ public final class Thumbnails implements Onlooker {
 
   @Override
   public void after(SandboxRow sandbox, StepId step) {
-    if (!sandbox.image().hasScreen()) {
-      return;
+    if (sandbox.image().hasScreen()) {
+      queue(sandbox, new Due(step, false, System.nanoTime()));
     }
-    if (due.put(sandbox.id(), new Due(step, System.nanoTime())) == null) {
+  }
+
+  /** As {@link #after}, with the first look taken before the caller can begin another step. */
+  void now(SandboxRow sandbox, StepId step) {
+    var _ = look(sandbox.id(), step);
+    queue(sandbox, new Due(step, true, System.nanoTime()));
+  }
+
+  private void queue(SandboxRow sandbox, Due step) {
+    if (due.put(sandbox.id(), step) == null) {
       context.background().execute(() -> watch(sandbox.id()));
     } else {
       context.hints().changed(subject(sandbox.id()));
@@ -91,7 +100,7 @@ public final class Thumbnails implements Onlooker {
 
   /** While the screen is off, a run of steps costs one question to the guest in each pause. */
   private void lookTwice(SandboxId sandbox, Due current) {
-    boolean on = look(sandbox, current.step());
+    boolean on = current.seen() || look(sandbox, current.step());
     Object bell = on ? subject(sandbox) : current;
     boolean overtaken =
         context
@@ -125,12 +134,13 @@ public final class Thumbnails implements Onlooker {
     return desk.isPresent();
   }
 
-  /** Whether a later step may be what changes the screen now. */
+  /** Whether a later step may be what changes the screen now. That one gets its own look. */
   private static boolean isFollowed(Sql db, StepId step) {
     return db.select(
             """
             SELECT EXISTS (SELECT 1 FROM steps s JOIN steps later ON later.sandbox_id = s.sandbox_id
-              AND later.ordinal > s.ordinal WHERE s.id = ? AND later.writes)
+              AND later.ordinal > s.ordinal WHERE s.id = ?
+              AND (later.kind = 'shot' OR (later.writes AND later.kind IN ('exec', 'build', 'input', 'cdp'))))
             """,
             step)
         .one(Row::asFlag);
@@ -143,7 +153,7 @@ public final class Thumbnails implements Onlooker {
                 sandbox)
             .first(row -> Arrays.equals(row.bytes("jpeg"), jpeg))
             .orElse(false);
-    if (!same) {
+    if (!same && !isFollowed(db, step)) {
       db.execute(
           """
           INSERT INTO thumbnails SELECT id, sandbox_id, ordinal, ? FROM steps WHERE id = ?

@@ -4,12 +4,14 @@ import { writeFileSync, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { running, started } from "cubby/start";
+import { freeTabs, stuckTabs } from "cubby/tabs";
 
 const LOAD_MS = 15_000;
 const QUIET_MS = 1500;
 const SELECTOR_MS = 10_000;
-/** A page that shows a dialog, or whose script never ends, answers nothing. */
 const ANSWER_MS = 10_000;
+const STUCK =
+  "The page does not answer: it shows a dialog, or is stuck in a script. Answer the dialog on the screen, or load a url.";
 const MAX_ERRORS = 20;
 const MAX_HEIGHT = 16_000;
 const MAX_PIXELS = 32e6;
@@ -29,12 +31,17 @@ const visit = { captured: false, errors: [] };
 /** @param {any} error */
 function words(error) {
   const line = stripVTControlCharacters(String(error.message)).split("\n")[0] ?? "";
-  return line.replace(/^\w+\.\w+: /, "").replace(/\.?$/, ".");
+  return line.replace(/^\w+\.\w+: /, "").replace(/[.?]?$/, (mark) => mark || ".");
 }
 
 /** @param {string} sentence */
 function complain(sentence) {
   visit.problem = visit.problem ? `${visit.problem} ${sentence}` : sentence;
+}
+
+/** @param {string} sentence */
+function remark(sentence) {
+  visit.notice = visit.notice ? `${visit.notice} ${sentence}` : sentence;
 }
 
 /**
@@ -44,7 +51,7 @@ function complain(sentence) {
  */
 function answered(work) {
   const late = sleep(ANSWER_MS).then(() => {
-    throw new Error("The page does not answer: it may show a dialog, or be stuck in a script.");
+    throw new Error(STUCK);
   });
   return Promise.race([work, late]);
 }
@@ -127,9 +134,27 @@ async function awaitSelector(page, selector) {
     complain(
       /** @type {Error} */ (error).name === "TimeoutError"
         ? `waitFor matched nothing visible within ${SELECTOR_MS / 1000} s.`
-        : `waitFor is no selector: ${words(error)}`,
+        : `waitFor is not a valid selector: ${words(error)}`,
     );
   }
+}
+
+/**
+ * Runs in the page, for a few seconds at most: has it load what it shows only when scrolled to.
+ * @param {number} most
+ */
+async function scrollThrough(most) {
+  const pause = (/** @type {number} */ ms) => new Promise((done) => setTimeout(done, ms));
+  const [start, deadline] = [scrollY, Date.now() + 3000];
+  const bottom = Math.min(document.documentElement.scrollHeight, most);
+  for (const image of document.images) image.loading = "eager";
+  for (let top = innerHeight; top < bottom && Date.now() < deadline; top += innerHeight) {
+    scrollTo({ top, behavior: "instant" });
+    await pause(50);
+  }
+  scrollTo({ top: start, behavior: "instant" });
+  const images = Array.from(document.images, (image) => image.decode());
+  await Promise.race([Promise.allSettled(images), pause(2000)]);
 }
 
 /** Runs in the page. */
@@ -153,7 +178,7 @@ async function wholePage(session, ratio) {
   const width = Math.min(content.width, Math.floor(7680 / ratio));
   const most = Math.floor(Math.min(MAX_HEIGHT, MAX_PIXELS / (width * ratio)) / ratio);
   if (content.height > most) {
-    visit.notice = `The page is ${Math.round(content.height)} pixels tall, and this is the first ${most}.`;
+    remark(`The page is ${Math.round(content.height)} pixels tall, and this is the first ${most}.`);
   }
   const clip = { x: 0, y: 0, width, height: Math.min(content.height, most), scale: 1 };
   return { clip, captureBeyondViewport: true };
@@ -165,13 +190,21 @@ async function capture() {
     return;
   }
   await started();
+  if (order.url) (await freeTabs()).forEach(remark);
+  else if ((await stuckTabs(4000)).length > 0) throw new Error(STUCK);
   const { browser, context, page } = await answered(import("cubby"));
   const session = await context.newCDPSession(page);
   await answered(Promise.all([page.bringToFront(), listen(session)]));
   if (emulated) await emulate(session, browser.version());
-  if (order.url) visit.errors.length = 0;
+  if (order.url) {
+    visit.errors.length = 0;
+    // Or a file that has just been edited could come from the cache.
+    await session.send("Network.enable");
+    await session.send("Network.setCacheDisabled", { cacheDisabled: true });
+  }
   const loaded = order.url ? await load(page, order.url) : true;
   if (loaded && order.waitFor) await awaitSelector(page, order.waitFor);
+  if (order.fullPage) await answered(page.evaluate(scrollThrough, MAX_HEIGHT));
 
   const { title, ratio, x, y } = await answered(page.evaluate(measure));
   Object.assign(visit, { title, url: page.url().slice(0, 2000) });

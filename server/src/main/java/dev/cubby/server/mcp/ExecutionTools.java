@@ -48,7 +48,8 @@ final class ExecutionTools {
         Run an ES module or a program in a sandbox. It returns the execution's id and state at \
         once; wait for it with sandbox_execution. While another job runs it is refused as busy, but \
         a repeat with the same key always returns the first execution. If it times out, the sandbox \
-        ends. The module ends when its work is done, with nothing to close. Example:
+        ends. The module ends when its work is done, but it must close a browser that it has \
+        launched itself. Example:
         import { page } from "cubby";
         await page.goto("https://example.com");
         console.log(await page.title());

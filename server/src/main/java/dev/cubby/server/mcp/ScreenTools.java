@@ -30,7 +30,7 @@ final class ScreenTools {
       Shot.@Nullable Point origin,
       @Nullable String title,
       @Nullable String pageUrl,
-      List<String> pageErrors,
+      @Nullable List<String> pageErrors,
       String stepId,
       String artifactId,
       String url,
@@ -94,7 +94,9 @@ final class ScreenTools {
         shown you. Coordinates are the screen's pixels (1280 by 800 at first), as in a picture of \
         target screen. Keys go to the active window, so click a field before you type. If one \
         action is faulty, none is done. What you click may submit or buy something: it is not \
-        repeated safely. For a long flow, run a Playwright script with sandbox_exec. Example: \
+        repeated safely. A sandbox_shot of target tab afterwards has the page's errors. For a long \
+        flow, run a script with sandbox_exec: node --import /usr/lib/cubby/node_modules/cubby/register.js \
+        flow.mjs, in which import { page } from "cubby" is Playwright's page for that tab. Example: \
         [{"type":"click","x":300,"y":200},{"type":"type","text":"hi"},{"type":"key","key":"Enter"}]
         """,
         Set.of(OPEN_WORLD),

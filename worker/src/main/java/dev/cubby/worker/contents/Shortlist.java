@@ -16,6 +16,9 @@ import java.util.TreeSet;
 final class Shortlist {
   private record Candidate(int rank, String path, boolean folder, Kind kind) {}
 
+  /** It changes all the time, would crowd out a step's own work, and holds cookies. */
+  private static final String BROWSER_PROFILE = "var/lib/cubby/browser/";
+
   private static final int MAX_PATHS = 10_000;
   private static final int MAX_PATH_BYTES = 1 << 20;
 
@@ -37,6 +40,9 @@ final class Shortlist {
 
   /** The path is raw, and relative to the root. */
   void add(Kind kind, String path, boolean folder) {
+    if (path.startsWith(BROWSER_PROFILE)) {
+      return;
+    }
     counts.merge(kind, 1L, Long::sum);
     int depth = (int) path.chars().filter(c -> c == '/').count();
     int rank = path.startsWith("workspace/") ? depth - WORKSPACE_ADVANTAGE : depth;

@@ -68,6 +68,7 @@ public enum BuiltIn {
               "default/cubby/register.js",
               "default/cubby/resolve.js",
               "default/cubby/start.js",
+              "default/cubby/tabs.js",
               "default/link-browsers.cjs",
               "default/package-lock.json",
               "default/package.json",

@@ -1,8 +1,14 @@
 #!/usr/bin/node
 // cubby-browser: starts the sandbox's own browser unless it runs, and prints its CDP address.
-import { started } from "./start.js";
+import { running, started } from "./start.js";
 
-await started().then(console.log, (error) => {
-  console.error(error.message);
+try {
+  if (await running()) {
+    const { freeTabs } = await import("./tabs.js");
+    for (const remark of await freeTabs()) console.error(remark);
+  }
+  console.log(await started());
+} catch (error) {
+  console.error(/** @type {Error} */ (error).message);
   process.exitCode = 1;
-});
+}

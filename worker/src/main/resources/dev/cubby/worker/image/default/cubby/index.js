@@ -1,9 +1,13 @@
 // import { browser, context, page } from "cubby": the sandbox's own browser, which outlives the program.
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { chromium } from "playwright-core";
-import { ask, started } from "./start.js";
+import { started } from "./start.js";
+import { freeTabs, tabs } from "./tabs.js";
 
-export const browser = await connectLoosely(await started());
+const address = await started();
+for (const remark of await freeTabs()) console.error(remark);
+
+export const browser = await connectLoosely();
 
 /** The context that lasts, with its tabs, cookies and storage. */
 export const context = /** @type {import("playwright-core").BrowserContext} */ (
@@ -17,11 +21,8 @@ export const page = (await frontTab()) ?? (await context.newPage());
 const newPageApart = browser.newPage.bind(browser);
 browser.newPage = (options) => (options ? newPageApart(options) : context.newPage());
 
-/**
- * Connects so that the program ends when its work does, with no need to close anything.
- * @param {string} address
- */
-async function connectLoosely(address) {
+/** Connects so that the program ends when its work does, with no need to close anything. */
+async function connectLoosely() {
   /** @type {import("node:net").Socket[]} */
   const sockets = [];
   const note = (/** @type {any} */ message) => sockets.push(message.socket);
@@ -40,16 +41,14 @@ async function connectLoosely(address) {
 }
 
 async function frontTab() {
-  const tabs = context.pages();
-  if (tabs.length < 2) return tabs[0];
-  /** @type {{type: string, id: string}[]} The one that was in front last comes first. */
-  const targets = await ask("/json/list");
-  const front = targets.find((target) => target.type === "page")?.id;
-  for (const tab of tabs) {
+  const pages = context.pages();
+  if (pages.length < 2) return pages[0];
+  const front = (await tabs())[0]?.id;
+  for (const tab of pages) {
     const session = await context.newCDPSession(tab);
     const { targetInfo } = await session.send("Target.getTargetInfo");
     await session.detach();
     if (targetInfo.targetId === front) return tab;
   }
-  return tabs[0];
+  return pages[0];
 }

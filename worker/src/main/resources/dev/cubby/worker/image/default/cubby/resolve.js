@@ -6,7 +6,8 @@ export async function resolve(specifier, context, next) {
   try {
     return await next(specifier, context);
   } catch (error) {
-    if (!/^(cubby|playwright|playwright-core)(\/|$)/.test(specifier)) throw error;
-    return await next(specifier, { ...context, parentURL: import.meta.url });
+    const name = specifier === "@playwright/test" ? "playwright/test" : specifier;
+    if (!/^(cubby|playwright|playwright-core)(\/|$)/.test(name)) throw error;
+    return await next(name, { ...context, parentURL: import.meta.url });
   }
 }

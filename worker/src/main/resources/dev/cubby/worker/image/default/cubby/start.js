@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { get } from "node:http";
 import { connect } from "node:net";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const PORT_FILE = "/var/lib/cubby/browser/DevToolsActivePort";
@@ -11,14 +11,14 @@ const PATIENCE_MS = 40_000;
 /**
  * Asks the browser's DevTools server.
  * @param {string} path
- * @returns {Promise<any>}
+ * @returns {Promise<string>}
  */
-export async function ask(path) {
+export async function ask(path, method = "GET") {
   const port = Number.parseInt(await readFile(PORT_FILE, "utf8"), 10);
   const signal = AbortSignal.timeout(5000);
   return await new Promise((resolve, reject) => {
-    get({ host: "127.0.0.1", port, path, signal, agent: false }, (response) =>
-      resolve(json(response)),
+    get({ host: "127.0.0.1", port, path, method, signal, agent: false }, (response) =>
+      resolve(text(response)),
     ).on("error", reject);
   });
 }
@@ -28,10 +28,9 @@ export async function ask(path) {
  * @returns {Promise<string | undefined>}
  */
 export function running() {
-  return ask("/json/version").then(
-    (version) => version.webSocketDebuggerUrl,
-    () => undefined,
-  );
+  return ask("/json/version")
+    .then((version) => JSON.parse(version).webSocketDebuggerUrl)
+    .catch(() => undefined);
 }
 
 /** Its CDP address, once it runs. */
