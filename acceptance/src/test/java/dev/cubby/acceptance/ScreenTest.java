@@ -71,7 +71,7 @@ abstract class ScreenTest extends ScreenFixture {
     assertThat(sandbox().diff(null).added())
         .noneMatch(path -> path.contains("X11") || path.contains("openbox"));
 
-    run("pkill -KILL Xtigervnc; while pgrep Xtigervnc; do sleep 0.1; done");
+    run("pid=$(pgrep Xtigervnc); kill -KILL $pid; while [ -e /proc/$pid ]; do sleep 0.1; done");
     patiently()
         .ignoreExceptions()
         .until(() -> shot(ShotRequest.builder().size(1000, 600)).width() == 1000);

@@ -52,7 +52,7 @@ final class Typing {
     commands.addAll(press(keys, borrowed));
     if (!borrowed.isEmpty()) {
       long used = text.codePoints().filter(character -> character > '~').distinct().count();
-      commands.add(giveBack(used));
+      commands.addAll(List.of(giveBack(used), Display.SETTLE));
     }
     return commands;
   }

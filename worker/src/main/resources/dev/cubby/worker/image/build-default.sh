@@ -13,7 +13,11 @@ readonly packages=(
 set_up_screen() {
   put $own/screen 755 <default/screen
   # With more desktops than one, scrolling over the background would hide every window.
-  sed -i 's|<number>4</number>|<number>1</number>|' "$root/etc/xdg/openbox/rc.xml"
+  # Openbox grabs its keys anew at each change of the keyboard, of which typing can make hundreds.
+  sed -i -e 's|<number>4</number>|<number>1</number>|' -e '/<keybind /,/<\/keybind>/d' \
+    -e '/<\/keyboard>/i <keybind key="A-F4"><action name="Close"/></keybind>' \
+    -e '/<\/keyboard>/i <keybind key="A-Tab"><action name="NextWindow"/></keybind>' \
+    "$root/etc/xdg/openbox/rc.xml"
 }
 
 set_up_chromium() {
