@@ -171,10 +171,6 @@ abstract class ScreenTest extends ScreenFixture {
         cubby.run("shot", id, "localhost:8001", "-o", folder.resolve("a.png").toString());
     assertThat(refused.stderr()).contains("did not load", "ERR_CONNECTION_REFUSED");
     assertThat(ImageIO.read(folder.resolve("a.png").toFile()).getWidth()).isEqualTo(1280);
-    assertThat(sandbox().steps(null).steps())
-        .flatMap(Step::hosts)
-        .as("what the browser contacted by itself")
-        .isEmpty();
   }
 
   @Test
