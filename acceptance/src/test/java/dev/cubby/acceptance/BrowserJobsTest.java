@@ -118,6 +118,8 @@ abstract class BrowserJobsTest extends ScreenFixture {
 
   @Test
   void onlyPlainRelativePathsAndSmallFilesPass() {
+    cubby.run("cp", Launcher.CHECKOUT.resolve("LICENSE").toString(), id + ":").succeeded();
+    assertThat(run("ls")).isEqualTo("LICENSE\n");
     FileClient files = sandbox().files();
     files.write("exact", new byte[8 << 20]);
     run("head -c 8388609 /dev/zero > large");

@@ -38,7 +38,10 @@ record CopyPath(@Nullable String sandbox, String path) {
   /** The path that {@code source} gets when it is copied to this one. */
   String placeFor(CopyPath source, Kind sourceKind, Kind kind, boolean oneOfSeveral) {
     if (kind == Kind.FOLDER) {
-      return source.name().map(name -> path + (path.endsWith("/") ? "" : "/") + name).orElse(path);
+      // A browser sandbox refuses a path that has a dot for a part.
+      String folder =
+          sandbox != null && path.equals(".") ? "" : path + (path.endsWith("/") ? "" : "/");
+      return source.name().map(name -> folder + name).orElse(path);
     }
     boolean meantAsFolder = path.endsWith("/") || name().isEmpty();
     if (oneOfSeveral || (sourceKind == Kind.FOLDER ? kind == Kind.FILE : meantAsFolder)) {
