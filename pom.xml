@@ -21,6 +21,7 @@
     <module>guest</module>
     <module>core</module>
     <module>worker</module>
+    <module>dashboard</module>
     <module>server</module>
     <module>cli</module>
     <module>acceptance</module>
@@ -60,6 +61,11 @@
       <dependency>
         <groupId>dev.cubby</groupId>
         <artifactId>cubby-sdk</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cubby</groupId>
+        <artifactId>cubby-dashboard</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -151,6 +157,11 @@
         <groupId>io.github.java-diff-utils</groupId>
         <artifactId>java-diff-utils</artifactId>
         <version>4.18</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcprov-jdk18on</artifactId>
+        <version>1.87</version>
       </dependency>
       <dependency>
         <groupId>org.apache.httpcomponents.client5</groupId>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>cubby-server</artifactId>
-  <description>The unprivileged process: the MCP and REST fronts over core.</description>
+  <description>The unprivileged process: MCP, REST, previews and the dashboard, over core.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,10 @@
     <dependency>
       <groupId>dev.cubby</groupId>
       <artifactId>cubby-worker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cubby</groupId>
+      <artifactId>cubby-dashboard</artifactId>
     </dependency>
     <dependency>
       <groupId>org.eclipse.jetty</groupId>

@@ -18,6 +18,7 @@ is_stale() {
   fi
   # Folders are compared too, which shows a deleted file.
   [[ ! -f $JAR || -n $(find "$ROOT"/pom.xml "$ROOT"/*/pom.xml "$ROOT"/*/src/main \
+    "$ROOT"/dashboard/{src,bundle.js,package-lock.json} \
     -newer "$JAR" -print -quit) ]]
 }
 

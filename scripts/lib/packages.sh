@@ -5,7 +5,10 @@
 # whatever was installed by other means counts too.
 
 # shellcheck disable=SC2034 # For the scripts that source this one.
-BUILD_NEEDS=(mvn:maven gcc:gcc musl-gcc:musl-tools '/usr/include/linux/types.h:linux-libc-dev')
+BUILD_NEEDS=(
+  mvn:maven gcc:gcc musl-gcc:musl-tools '/usr/include/linux/types.h:linux-libc-dev'
+  node:nodejs npm:npm
+)
 # shellcheck disable=SC2034
 RUN_NEEDS=(
   runc:runc nft:nftables ip:iproute2 mmdebstrap:mmdebstrap zstd:zstd curl:curl mount:mount

@@ -4,22 +4,26 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { TestContext } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { chromium, type Page } from "playwright-core";
+import { type Browser, chromium, type Page } from "playwright-core";
 import type { Agent } from "./agent.js";
 
 /** The wildcard domain of the installation's previews. */
 const DOMAIN = "preview.test";
 const PATIENCE_MS = 120_000;
 
-/** A page of real Chromium, which can resolve no name but those of previews. */
-export async function openBrowser(test: TestContext): Promise<Page> {
+/** Real Chromium, which can resolve no name but those of previews. */
+export async function launch(test: TestContext): Promise<Browser> {
   const rules = `MAP *.${DOMAIN} 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`;
   const browser = await chromium.launch({
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: [`--host-resolver-rules=${rules}`, "--no-proxy-server"],
   });
   test.after(() => browser.close());
-  const context = await browser.newContext();
+  return browser;
+}
+
+export async function openBrowser(test: TestContext): Promise<Page> {
+  const context = await (await launch(test)).newContext();
   context.setDefaultTimeout(PATIENCE_MS);
   return context.newPage();
 }

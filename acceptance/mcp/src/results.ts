@@ -113,5 +113,16 @@ export interface Results {
   logs_search: Entries;
   logs_errors: Entries;
   logs_tail: Entries;
+  sandbox_takeover: { takeoverId: string; status: string; takeoverUrl: string; message?: string };
+  sandbox_review: {
+    reviewId: string;
+    status: string;
+    shareUrl: string;
+    reportId?: string;
+    notes?: string;
+    author?: string;
+    signedIn?: boolean;
+  };
+  sandbox_feedback: { feedbackId: string };
   sandbox_stop: { status: string; wouldLose?: string };
 }

@@ -13,7 +13,7 @@ interface Schema {
 }
 
 const KEYWORDS = ["type", "description", "properties", "required", "items", "enum"];
-const ILLUSTRATED = ["sandbox_get", "sandbox_shot", "sandbox_input"];
+const ILLUSTRATED = ["sandbox_get", "sandbox_report", "sandbox_shot", "sandbox_input"];
 const TYPES = ["object", "array", "string", "integer", "number", "boolean"];
 
 /** Read-only, destructive, idempotent and open-world. */
@@ -40,6 +40,10 @@ const HINTS: Record<string, Record<string, boolean[]>> = {
     logs_search: [true, false, true, false],
     logs_errors: [true, false, true, false],
     logs_tail: [true, false, true, false],
+    sandbox_takeover: [false, false, false, false],
+    sandbox_review: [false, false, false, false],
+    sandbox_report: [true, false, true, false],
+    sandbox_feedback: [false, false, true, false],
     sandbox_stop: [false, true, true, false],
   },
   "/mcp/shell": {

@@ -191,6 +191,7 @@ for (const revision of revisions) {
           "logs_errors",
           "logs_tail",
           "sandbox_environments",
+          "sandbox_report",
         ],
       );
       assert.equal((await reader.call("sandbox_procs", { id })).processes.length, 1);

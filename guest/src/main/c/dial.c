@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <netinet/in.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "egress.h"
@@ -59,15 +61,32 @@ static bool reached_a_listener(const struct dial *self, uint32_t events) {
          ntohs(own.sin6_port) != self->port;
 }
 
+static void join(int target, int server) {
+  // The socket is still empty, so this fits. If the server is gone, the relay notices.
+  static const uint8_t connected[] = {FRAME_OK, 0, 0, 0, 1, true};
+  write(server, connected, sizeof connected);
+  relay_start(target, server, NULL);
+}
+
 static void on_connected(void *owner, uint32_t events) {
   struct dial *self = owner;
   if (!reached_a_listener(self, events)) return try_next_family(self);
-  // The socket is still empty, so this fits. If the server is gone, the relay notices.
-  static const uint8_t connected[] = {FRAME_OK, 0, 0, 0, 1, true};
-  write(self->server, connected, sizeof connected);
   timer_cancel(&self->timeout);
-  relay_start(watch_take(&self->target), self->server, NULL);
+  join(watch_take(&self->target), self->server);
   free(self);
+}
+
+// A Unix socket connects at once or not at all, so nothing has to wait.
+void handle_dial_path(int fd, struct reader *request) {
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  const char *path = get_text(request);
+  if (request->failed || strlen(path) >= sizeof address.sun_path) return refuse_malformed(fd);
+  strcpy(address.sun_path, path);
+  int target = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (target < 0) return refuse(fd, REFUSED_EXHAUSTED, "out of descriptors");
+  if (connect(target, (struct sockaddr *)&address, sizeof address) == 0) return join(target, fd);
+  close(target);
+  reply_answer(fd, false);
 }
 
 void handle_dial(int fd, struct reader *request) {

@@ -4,3 +4,6 @@
 #include "wire.h"
 
 void handle_dial(int fd, struct reader *request);
+
+// Likewise to a Unix socket.
+void handle_dial_path(int fd, struct reader *request);

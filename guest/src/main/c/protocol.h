@@ -17,6 +17,7 @@ enum frame {
   FRAME_STOP = 5,
   FRAME_PROCESSES = 6,
   FRAME_DIAL = 7,
+  FRAME_DIAL_PATH = 8,
   FRAME_STAT = 16,
   FRAME_LIST = 17,
   FRAME_READ = 18,

@@ -34,6 +34,8 @@ static void dispatch(int fd, enum frame type, struct reader *payload) {
       return handle_processes(fd);
     case FRAME_DIAL:
       return handle_dial(fd, payload);
+    case FRAME_DIAL_PATH:
+      return handle_dial_path(fd, payload);
     case FRAME_STAT:
     case FRAME_LIST:
     case FRAME_READ:

@@ -17,4 +17,7 @@ class DefaultImageTest {
 
   @Nested
   class OpenApi extends OpenApiTest {}
+
+  @Nested
+  class Dashboard extends DashboardTest {}
 }

@@ -63,6 +63,11 @@ public final class Cubby {
           EntriesCommand.Search.class,
           EntriesCommand.Errors.class,
           SceneCommand.class,
+          TakeoverCommand.class,
+          ReviewCommand.class,
+          ReportCommand.class,
+          InboxCommand.class,
+          InboxCommand.SendFeedback.class,
           ExposeCommand.class,
           RenewCommand.class,
           StopCommand.class,
@@ -77,6 +82,8 @@ public final class Cubby {
           SpaceCommand.class,
           UsageCommand.class,
           KeyCommand.class,
+          MemberCommand.class,
+          ProjectCommand.class,
           CompletionCommand.class);
 
   @Option(

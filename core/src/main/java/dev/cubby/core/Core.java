@@ -9,12 +9,16 @@ import dev.cubby.core.checkpoint.Checkpointer;
 import dev.cubby.core.checkpoint.Checkpoints;
 import dev.cubby.core.checkpoint.Comparer;
 import dev.cubby.core.device.Devices;
+import dev.cubby.core.egress.Outbound;
 import dev.cubby.core.egress.Switchboard;
 import dev.cubby.core.environment.Environments;
 import dev.cubby.core.execution.Executions;
 import dev.cubby.core.expose.ExposedPorts;
 import dev.cubby.core.file.DiskQuota;
 import dev.cubby.core.file.SandboxFiles;
+import dev.cubby.core.handover.Handovers;
+import dev.cubby.core.host.Doctor;
+import dev.cubby.core.host.ProjectSwitch;
 import dev.cubby.core.http.Authorities;
 import dev.cubby.core.image.ImageCollector;
 import dev.cubby.core.image.ImageHost;
@@ -23,12 +27,15 @@ import dev.cubby.core.image.SnapshotArchives;
 import dev.cubby.core.link.Links;
 import dev.cubby.core.log.Journal;
 import dev.cubby.core.log.LogReader;
+import dev.cubby.core.member.People;
 import dev.cubby.core.preview.Pages;
+import dev.cubby.core.preview.Passes;
 import dev.cubby.core.preview.Previews;
 import dev.cubby.core.process.Logs;
 import dev.cubby.core.process.Polls;
 import dev.cubby.core.process.Processes;
 import dev.cubby.core.project.Keys;
+import dev.cubby.core.project.Projects;
 import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Instructions;
@@ -38,6 +45,7 @@ import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.sandbox.Turns;
 import dev.cubby.core.sandbox.UsageTotals;
 import dev.cubby.core.screen.Cdp;
+import dev.cubby.core.screen.LiveScreens;
 import dev.cubby.core.screen.Screens;
 import dev.cubby.core.screen.Thumbnails;
 import dev.cubby.core.service.ServiceBook;
@@ -66,6 +74,7 @@ import dev.cubby.sdk.Problem;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -114,6 +123,13 @@ public final class Core implements AutoCloseable {
   private final Thumbnails thumbnails;
   private final Screens screens;
   private final Cdp cdp;
+  private final LiveScreens liveScreens;
+  private final Projects projects;
+  private final People people;
+  private final Passes passes;
+  private final Handovers handovers;
+  private final Doctor doctor;
+  private final ProjectSwitch projectSwitch;
   private volatile boolean reconciled;
 
   /**
@@ -128,6 +144,7 @@ public final class Core implements AutoCloseable {
       InstantSource clock,
       Path instructionsFile,
       Path toolchainFolder,
+      Path doctorSocket,
       Map<String, String> machineEnv,
       ImageHost imageHost) {}
 
@@ -179,13 +196,33 @@ public final class Core implements AutoCloseable {
     sessions = new Sessions(sandboxes, processes, new Polls(context, sandboxes));
     devices = new Devices(context, sandboxes, processes);
     services = new Services(context, sandboxes, book, processes.forServices(), journal);
-    switchboard = services.switchboard(new Authorities(server.imageHost().authorities()));
+    Authorities authorities = new Authorities(server.imageHost().authorities());
+    switchboard = services.switchboard(authorities);
     versions = new Versions(context, sandboxes, checkpoints);
     previews = new Previews(context, book, services.dialer());
-    pages = new Pages(context, sandboxes, journal);
+    pages = new Pages(context, sandboxes, previews, journal);
     executions = new Executions(context, sandboxes, processes.forExecutions(), logs);
     screens = new Screens(context, sandboxes, artifacts, thumbnails);
     cdp = new Cdp(context, sandboxes, keys, thumbnails);
+    liveScreens = new LiveScreens(context, sandboxes, keys, thumbnails);
+    projects = new Projects(store, server.clock());
+    people = People.of(context, keys);
+    passes = new Passes(context, people.signIns(), book.urls());
+    handovers =
+        Handovers.of(
+            context,
+            new Handovers.Needs(
+                sandboxes,
+                services,
+                book.urls(),
+                liveScreens,
+                logReader,
+                links,
+                people.signIns(),
+                new Outbound(server.settings(), List.of()),
+                authorities));
+    doctor = new Doctor(context, server.doctorSocket(), this::health);
+    projectSwitch = new ProjectSwitch(context, projects, sandboxes, artifacts, doctor);
   }
 
   /** Closes what this server left open when it last ended, and begins the background duties. */
@@ -221,6 +258,11 @@ public final class Core implements AutoCloseable {
     duties.every(Duration.ofSeconds(2), () -> processes.resume(builds::harnessOf));
     duties.every(Duration.ofSeconds(2), executions::resume);
     duties.every(Duration.ofSeconds(1), cdp::sweep);
+    duties.every(Duration.ofSeconds(1), liveScreens::sweep);
+    duties.every(Duration.ofSeconds(1), handovers.webhooks()::sendDue);
+    duties.every(Duration.ofSeconds(2), handovers.reviews()::runTimers);
+    duties.every(Duration.ofSeconds(2), handovers.takeovers()::runTimers);
+    duties.every(Duration.ofSeconds(5), projectSwitch::resume);
     duties.every(settings().get(Settings.DISK_POLL), quota::poll);
     duties.always(new Checkpointer(context, machine, keeper)::run);
     duties.always(new Comparer(context, machine, keeper, collector)::run);
@@ -235,6 +277,8 @@ public final class Core implements AutoCloseable {
     duties.every(collection, toolchains::collect);
     duties.every(collection, journal::collect);
     duties.every(collection, turns::collect);
+    duties.every(collection, handovers.reviews()::collect);
+    duties.every(collection, people.signIns()::collect);
   }
 
   public Health health() {
@@ -400,6 +444,34 @@ public final class Core implements AutoCloseable {
 
   public Cdp cdp() {
     return cdp;
+  }
+
+  public LiveScreens liveScreens() {
+    return liveScreens;
+  }
+
+  public Projects projects() {
+    return projects;
+  }
+
+  public ProjectSwitch projectSwitch() {
+    return projectSwitch;
+  }
+
+  public Doctor doctor() {
+    return doctor;
+  }
+
+  public People people() {
+    return people;
+  }
+
+  public Passes passes() {
+    return passes;
+  }
+
+  public Handovers handovers() {
+    return handovers;
   }
 
   public Journal journal() {

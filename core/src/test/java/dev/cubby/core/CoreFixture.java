@@ -79,6 +79,7 @@ abstract class CoreFixture {
                 now::get,
                 directory.resolve("AGENTS.md"),
                 directory.resolve("toolchains"),
+                directory.resolve("doctor.sock"),
                 Map.of(),
                 new ImageHost(directory, directory.resolve("authorities.pem"), List.of())),
             store,

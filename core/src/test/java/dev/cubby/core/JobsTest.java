@@ -18,6 +18,7 @@ import dev.cubby.sdk.Execution;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.SandboxQuery;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
@@ -85,7 +86,11 @@ class JobsTest extends CoreFixture {
         .forEach(sandbox -> sandboxes.stop(owner, sandbox.id(), false));
     pass(Duration.ofDays(8));
     reconciler.forgetHistory();
-    assertThat(sandboxes.list(owner, true, Profile.STANDARD, null).sandboxes()).isEmpty();
+    assertThat(
+            sandboxes
+                .list(owner, new SandboxQuery(true, Profile.STANDARD, null, null, null, null))
+                .sandboxes())
+        .isEmpty();
     assertThat(core.usage().of(owner, "2030-01-02"))
         .isEqualTo(new DayUsage("2030-01-02", 2, 0, 0, 600_000, 0, 0));
     assertThat(refusal(() -> core.usage().of(owner, "yesterday")).code())

@@ -265,14 +265,14 @@ class LifecycleTest extends CoreFixture {
     Caller mine = owner.inConversation("mine");
     String id = sandboxes.start(mine, StartRequest.builder().build()).id();
     assertThat(sandboxes.status(mine, id).agent())
-        .isEqualTo(new Sandbox.Agent(Sandbox.AgentState.WORKING, true));
+        .isEqualTo(new Sandbox.Agent(Sandbox.AgentState.WORKING, true, "owner"));
     pass(Duration.ofMinutes(4));
     assertThat(sandboxes.status(owner.inConversation("other"), id).agent())
-        .isEqualTo(new Sandbox.Agent(Sandbox.AgentState.AWAY, false));
+        .isEqualTo(new Sandbox.Agent(Sandbox.AgentState.AWAY, false, "owner"));
     pass(Duration.ofHours(1));
     assertThat(sandboxes.status(mine, id).agent().state()).isEqualTo(Sandbox.AgentState.IDLE);
     assertThat(start(StartRequest.builder()).agent())
-        .isEqualTo(new Sandbox.Agent(Sandbox.AgentState.UNTRACKED, false));
+        .isEqualTo(new Sandbox.Agent(Sandbox.AgentState.UNTRACKED, false, "owner"));
   }
 
   @Test

@@ -70,8 +70,18 @@ public final class CubbyClient implements AutoCloseable {
 
   /** Likewise, of one profile or of any. */
   public SandboxPage list(boolean all, @Nullable Profile profile, @Nullable String cursor) {
+    return list(new SandboxQuery(all, profile, null, null, null, cursor));
+  }
+
+  public SandboxPage list(SandboxQuery query) {
     return transport.get(
-        SANDBOXES.with("all", all).with("profile", profile).with("cursor", cursor),
+        SANDBOXES
+            .with("all", query.all())
+            .with("profile", query.profile())
+            .with("status", query.status())
+            .with("query", query.query())
+            .with("limit", query.limit())
+            .with("cursor", query.cursor()),
         SandboxPage.class);
   }
 
@@ -149,6 +159,26 @@ public final class CubbyClient implements AutoCloseable {
   /** Where disk space goes. */
   public SpaceReport space() {
     return transport.get(Route.of("/v1/space"), SpaceReport.class);
+  }
+
+  /** Addresses reviews, reports, takeovers and feedback. Makes no call. */
+  public InboxClient inbox() {
+    return new InboxClient(transport);
+  }
+
+  /** Addresses the project's members. Makes no call. */
+  public MemberClient members() {
+    return new MemberClient(transport);
+  }
+
+  /** Addresses projects. Makes no call. */
+  public ProjectClient projects() {
+    return new ProjectClient(transport);
+  }
+
+  /** Checks the server's machine. */
+  public HostReport doctor() {
+    return transport.get(Route.of("/v1/doctor"), HostReport.class);
   }
 
   public List<ApiKey> keys() {

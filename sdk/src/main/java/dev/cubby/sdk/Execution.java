@@ -12,6 +12,7 @@ public record Execution(
     @Doc("Whether the middle of stdout or stderr was left out. Its stream has more.")
         boolean truncated,
     String sandboxId,
+    String dashboardUrl,
     @Nullable String stepId,
     Instant createdAt,
     @Nullable Instant startedAt,

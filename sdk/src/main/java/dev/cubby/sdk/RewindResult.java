@@ -17,4 +17,5 @@ public record RewindResult(
     @Nullable String stepId,
     @Doc("On a dry run: what a real rewind would end and undo.") @Nullable String wouldLose,
     @Doc("On a dry run: the changes since the checkpoint, which would be undone.")
-        @Nullable FileChanges changes) {}
+        @Nullable FileChanges changes,
+    String dashboardUrl) {}

@@ -19,7 +19,10 @@ public record Sandbox(
         @Nullable Boolean exclusive,
     @Doc("Present if an execution's timeout or cancel ends it.") @Nullable Boolean terminateOnAbort,
     @Doc("The id of the workspace that keeps its files when it ends.") @Nullable String workspace,
-    @Doc("The preview of its first web service. Anyone who has it can open it.")
+    @Doc("Where a person watches it.") String dashboardUrl,
+    @Doc(
+            "The preview of its first web service. Anyone who has it can open it, unless the"
+                + " project limits previews to members.")
         @Nullable String webUrl,
     @Doc("The preview of its first service.") @Nullable String sceneUrl,
     List<Service> services,
@@ -59,7 +62,8 @@ public record Sandbox(
               "working: acted in the last 3 minutes; away: not since then; idle: untouched for an"
                   + " hour; untracked: the caller gave no conversation id.")
           AgentState state,
-      @Doc("Whether that was the conversation that asks.") boolean thisConversation) {}
+      @Doc("Whether that was the conversation that asks.") boolean thisConversation,
+      @Doc("The name of its key, or of the member who acted.") String name) {}
 
   /** How recently an agent acted. */
   public enum AgentState {

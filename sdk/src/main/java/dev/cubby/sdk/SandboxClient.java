@@ -26,6 +26,21 @@ public sealed class SandboxClient permits OwnedSandbox {
     return transport.get(route, Sandbox.class);
   }
 
+  /** Hands the work to a person. A repeat gives the same pending review. */
+  public Review review(ReviewRequest request) {
+    return transport.post(route.slash("reviews"), request, request.waitSec(), Review.class);
+  }
+
+  /** Asks a person to use the screen. A repeat goes on waiting for them. */
+  public Takeover takeover(TakeoverRequest request) {
+    return transport.post(route.slash("takeovers"), request, request.waitSec(), Takeover.class);
+  }
+
+  /** What one step changed, for as long as the checkpoints around it are kept. */
+  public Diff stepDiff(String stepId) {
+    return transport.get(route.slash("steps").id("step", stepId).slash("diff"), Diff.class);
+  }
+
   public Sandbox renew(RenewRequest request) {
     return transport.post(route.slash("renew"), request, Sandbox.class);
   }

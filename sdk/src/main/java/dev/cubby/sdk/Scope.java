@@ -1,6 +1,6 @@
 package dev.cubby.sdk;
 
-/** What a key may do. Each scope includes those before it. */
+/** What a key or member may do. Each scope includes those before it. */
 public enum Scope {
   /** Add entries to the logs, and read nothing. */
   INGEST,
@@ -8,7 +8,7 @@ public enum Scope {
   READ,
   /** Also start, use and stop them. */
   WRITE,
-  /** Also manage the project's keys. */
+  /** Also manage the project, its keys and its members. */
   ADMIN,
   /** Also make projects and keys for them. */
   OWNER

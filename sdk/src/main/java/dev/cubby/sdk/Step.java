@@ -11,13 +11,18 @@ public record Step(
     @Doc(
             "start, exec, write, edit, upload, export, build, finish (of a long command), kill,"
                 + " save, rewind, fork, renew, expose, wire, service (Cubby ran its cmd), device,"
-                + " scene, shot, input, cdp, freeze, park, wake or stop; more may be added.")
+                + " scene, shot, input, cdp, control (a person used the screen), takeover, review,"
+                + " answer (of a person), freeze, park, wake or stop; more may be added.")
         String kind,
     String summary,
     @Nullable String note,
     @Doc("Whether it succeeded; absent while it runs.") @Nullable Boolean ok,
-    @Doc("The name of the key that did it, or cubby.") String actor,
+    @Doc("The name of the key or member that did it, or cubby.") String actor,
     @Doc("The command that it ran, if any.") @Nullable String execId,
+    @Doc("In a list of steps: the whole command, where summary is cut short.")
+        @Nullable String command,
+    @Doc("That of its command.") @Nullable Integer exitCode,
+    @Doc("How long its command ran.") @Nullable Long durationMs,
     @Doc("The hosts that it contacted or tried to.") List<Host> hosts,
     @Doc("The checkpoint that holds the disk just after it, while that is kept.")
         @Nullable String checkpoint,

@@ -8,4 +8,5 @@ public record StopResult(
     SandboxStatus status,
     @Nullable String statusReason,
     boolean dryRun,
-    @Doc("On a dry run: what a real stop would destroy.") @Nullable String wouldLose) {}
+    @Doc("On a dry run: what a real stop would destroy.") @Nullable String wouldLose,
+    String dashboardUrl) {}

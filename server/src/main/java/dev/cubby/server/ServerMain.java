@@ -16,6 +16,7 @@ import dev.cubby.core.store.Sqlite;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.internal.Json;
+import dev.cubby.server.dashboard.DashboardFront;
 import dev.cubby.server.http.WebServer;
 import dev.cubby.server.link.LinkFront;
 import dev.cubby.server.mcp.McpFront;
@@ -64,6 +65,7 @@ public final class ServerMain {
                 InstantSource.system(),
                 installation.instructionsFile(),
                 installation.toolchains(),
+                installation.doctorSocket(),
                 launch.sandboxEnv(),
                 new ImageHost(
                     installation.serverData(),
@@ -84,6 +86,10 @@ public final class ServerMain {
     core.previews().ports().use(web.claim(core.previews().ports().wanted()));
     web.start(
         new PreviewFront(core, web.webSockets()),
-        List.of(new McpFront(core), new LinkFront(core), new RestFront(core, web.webSockets())));
+        List.of(
+            new McpFront(core),
+            new LinkFront(core),
+            new RestFront(core, web.webSockets()),
+            new DashboardFront()));
   }
 }

@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What {@code doctor} shows and {@code up} insists on. */
 final class Checks {
@@ -46,6 +47,13 @@ final class Checks {
         .map(Checks::excuseNotBeingRoot)
         .forEach(findings::add);
     return findings;
+  }
+
+  /** All of them, as a running {@code up} makes them: it has read its settings already. */
+  static List<Finding> whileUp(DataDirectory directory, Addresses addresses) {
+    return Stream.of(machine(directory), List.of(exposure(addresses)), processes(directory))
+        .flatMap(List::stream)
+        .toList();
   }
 
   static List<Finding> settings(DataDirectory directory, Map<String, String> environment) {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,8 +34,9 @@ import picocli.CommandLine.Option;
     name = "up",
     header = "Set up and run Cubby on this machine.",
     description = {
-      "Runs the worker and the server in the foreground, and prints how to connect an agent. The"
-          + " first run builds the sandbox image and writes DIR/owner.key and DIR/cubby.conf.",
+      "Runs the worker and the server in the foreground, and prints how to sign in and to connect"
+          + " an agent. The first run builds the sandbox image and writes DIR/owner.key and"
+          + " DIR/cubby.conf.",
       "Ctrl-C or SIGTERM leaves sandboxes running; cubby down stops them too."
     },
     footerHeading = "%nExamples:%n",
@@ -89,12 +91,14 @@ public final class UpCommand implements Callable<Integer> {
             OwnerKey.readOrCreate(installation.ownerKeyFile(), Owner.caller(System.getenv()));
         makeFolders(installation);
         directory.recordServerUrl(addresses.local());
-        String welcome =
-            Welcome.text(
-                addresses.advertised(),
-                directory,
-                installation.ownerKeyFile(),
-                printsToTerminal() ? key : null);
+        Supplier<String> welcome =
+            () ->
+                Welcome.text(
+                    addresses.advertised(),
+                    directory,
+                    installation.ownerKeyFile(),
+                    printsToTerminal() ? key : null,
+                    FirstOwner.link(addresses.local(), key).orElse(null));
         throw serve(
             directory,
             installation,
@@ -169,17 +173,18 @@ public final class UpCommand implements Callable<Integer> {
       Installation installation,
       Supervisor supervisor,
       Addresses addresses,
-      String welcome)
+      Supplier<String> welcome)
       throws IOException, InterruptedException {
     Role.UP.record(installation, ProcessHandle.current().pid());
     Thread onSignal = new Thread(() -> stopAndHalt(directory, installation, supervisor));
     Runtime.getRuntime().addShutdownHook(onSignal);
     // Holding the file open is what proves to `down` that the pid in it is still ours.
-    try (var _ = FileChannel.open(Role.UP.pidFile(installation))) {
+    try (var _ = FileChannel.open(Role.UP.pidFile(installation));
+        var _ = DoctorService.start(installation, () -> Checks.whileUp(directory, addresses))) {
       supervisor.start();
       supervisor.awaitReady(
           () -> HealthProbe.ask(addresses.local()).filter(Health::ready).isPresent());
-      System.out.print(welcome);
+      System.out.print(welcome.get());
       return supervisor.awaitFailure();
     } finally {
       Runtime.getRuntime().removeShutdownHook(onSignal);

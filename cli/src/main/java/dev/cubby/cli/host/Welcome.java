@@ -15,6 +15,7 @@ final class Welcome {
       """
 
       Cubby is ready at ${url}
+      ${dashboard}
       ${where}
 
       Claude Code: run
@@ -44,18 +45,36 @@ final class Welcome {
    * Fills in the text.
    *
    * @param key absent when the text goes to a log, where a key must not
+   * @param firstLink absent once the dashboard has an owner
    */
-  static String text(URI url, DataDirectory directory, Path keyFile, @Nullable String key) {
+  static String text(
+      URI url,
+      DataDirectory directory,
+      Path keyFile,
+      @Nullable String key,
+      @Nullable String firstLink) {
     String where = "The owner's API key is in " + keyFile;
     Map<String, String> values =
         Map.of(
-            "url", url.toString(),
-            "word", Shell.quote(url + "/mcp"),
-            "where", key == null ? where + "; put it in place of " + PLACEHOLDER + "." : where,
-            "inCommand", requireNonNullElse(key, "$(cat " + Shell.quote(keyFile.toString()) + ")"),
-            "inFile", requireNonNullElse(key, PLACEHOLDER),
-            "run", directory.command("run"),
-            "down", directory.command("down"));
+            "url",
+            url.toString(),
+            "dashboard",
+            firstLink == null
+                ? "Open that in a browser for the dashboard."
+                : "Set your password for the dashboard at this link, which works once:\n  "
+                    + firstLink,
+            "word",
+            Shell.quote(url + "/mcp"),
+            "where",
+            key == null ? where + "; put it in place of " + PLACEHOLDER + "." : where,
+            "inCommand",
+            requireNonNullElse(key, "$(cat " + Shell.quote(keyFile.toString()) + ")"),
+            "inFile",
+            requireNonNullElse(key, PLACEHOLDER),
+            "run",
+            directory.command("run"),
+            "down",
+            directory.command("down"));
     return new StringSubstitutor(values).setDisableSubstitutionInValues(true).replace(TEXT);
   }
 }

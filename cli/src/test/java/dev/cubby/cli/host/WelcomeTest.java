@@ -21,7 +21,7 @@ class WelcomeTest {
   @Test
   void onATerminalTheEditorsSnippetsAreJsonWithTheKey() throws IOException {
     List<JsonNode> snippets =
-        Welcome.text(URL, new DataDirectory(folder), folder.resolve("owner.key"), "cubby_k")
+        Welcome.text(URL, new DataDirectory(folder), folder.resolve("owner.key"), "cubby_k", null)
             .lines()
             .filter(line -> line.strip().startsWith("{"))
             .map(Json.MAPPER::readTree)
@@ -39,7 +39,7 @@ class WelcomeTest {
   void inALogTheCommandReadsTheKeyFromItsFileWhateverItsName() throws IOException {
     Path keyFile = Files.writeString(folder.resolve("it's ${url} \"mine\""), "cubby_k\n");
     String command =
-        Welcome.text(URL, new DataDirectory(folder), keyFile, null)
+        Welcome.text(URL, new DataDirectory(folder), keyFile, null, null)
             .lines()
             .filter(line -> line.contains("claude mcp add"))
             .findFirst()

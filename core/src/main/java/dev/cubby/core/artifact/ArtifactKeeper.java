@@ -4,6 +4,7 @@ import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.id.BlobId;
 import dev.cubby.core.id.ProjectId;
+import dev.cubby.core.project.ProjectTable;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.UsageTotals;
 import dev.cubby.core.settings.Settings;
@@ -86,7 +87,7 @@ final class ArtifactKeeper {
   private ArtifactRow record(
       Sql db, NewArtifact artifact, String type, BlobId blob, Blobs.Stored stored) {
     ProjectId project = artifact.sandbox().project();
-    ArtifactTable.lock(db, project);
+    ProjectTable.lock(db, project);
     Instant now = context.now();
     Instant expiresAt = now.plus(settings.get(Settings.ARTIFACT_KEEP));
     Optional<ArtifactRow> same = ArtifactTable.renew(db, artifact, stored.sha256(), now, expiresAt);

@@ -117,11 +117,6 @@ final class ArtifactTable {
         .one(row -> new Artifacts.Usage(row.number("artifacts"), row.number("bytes")));
   }
 
-  /** Makes changes to the project's artifacts take turns, until the transaction ends. */
-  static void lock(Sql db, ProjectId project) {
-    db.execute("UPDATE projects SET name = name WHERE id = ?", project);
-  }
-
   /** Renews the version that has this content, if there is one. */
   static Optional<ArtifactRow> renew(
       Sql db, NewArtifact artifact, String sha256, Instant now, Instant expiresAt) {

@@ -4,11 +4,13 @@ import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Cursors;
 import dev.cubby.core.file.SandboxFiles;
+import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.link.Links;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.Artifact;
@@ -142,6 +144,18 @@ public final class Artifacts {
     }
     keeper.delete(artifact);
     return new Removal(artifact.id(), false, null);
+  }
+
+  /**
+   * Makes all of a project's artifacts unreachable at once. {@link #collect} deletes their content.
+   */
+  public static void expireAll(Sql db, ProjectId project) {
+    db.execute("UPDATE artifacts SET expires_at = 0 WHERE project_id = ?", project);
+    db.execute("UPDATE exports SET expires_at = 0 WHERE project_id = ?", project);
+  }
+
+  public void collect() {
+    keeper.collect();
   }
 
   /** The sandbox that a reference means, also one that only its artifacts remember. */

@@ -12,6 +12,7 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.StepId;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.ProjectTable;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.sandbox.Sandboxes;
@@ -209,7 +210,7 @@ public final class Exports {
 
   private StepId begin(Sql db, Job job) {
 
-    ArtifactTable.lock(db, job.sandbox().project());
+    ProjectTable.lock(db, job.sandbox().project());
     if (ExportTable.countOpen(db, job.sandbox().project()) >= MAX_OPEN_PER_PROJECT) {
       throw new CubbyException(
           ErrorCode.NO_CAPACITY,

@@ -6,6 +6,8 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Cursors;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.id.StepId;
+import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Branches;
@@ -15,6 +17,7 @@ import dev.cubby.core.settings.Settings;
 import dev.cubby.core.snapshot.SnapshotCollector;
 import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.core.snapshot.SnapshotTable;
+import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.text.Names;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CheckpointPage;
@@ -36,6 +39,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +51,7 @@ public final class Checkpoints {
   private static final int DIFF_PATHS = 200;
   private static final int DIFF_TEXT_BYTES = 2 << 20;
   private static final int PATCH_LENGTH = 32 << 10;
+  private static final int STEP_PATCH_LENGTH = 128 << 10;
   private static final int DRY_RUN_PATHS = 50;
   private static final Pattern CURSOR = Pattern.compile("\\d{1,18}");
 
@@ -57,6 +62,7 @@ public final class Checkpoints {
   private final Moments moments;
   private final LiveChanges live;
   private final Saves saves;
+  private final Differences differences;
 
   public Checkpoints(
       Context context,
@@ -69,6 +75,7 @@ public final class Checkpoints {
     this.sandboxes = sandboxes;
 
     this.moments = new Moments(context);
+    this.differences = new Differences(machine, keeper);
     this.live = new LiveChanges(context, machine, keeper);
     this.saves = new Saves(context, machine, keeper, collector);
   }
@@ -120,6 +127,31 @@ public final class Checkpoints {
         live.since(sandbox, from, DIFF_PATHS, DIFF_TEXT_BYTES), sandbox.directory(), PATCH_LENGTH);
   }
 
+  /** What one step changed. It reads only checkpoints, so it is no activity. */
+  public Diff stepDiff(Caller caller, String reference, String stepId) {
+    caller.require(Scope.WRITE);
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    StepDisks.Comparison step =
+        context
+            .store()
+            .read(db ->
+                StepDisks.compared(db, sandbox.id(), new StepId(stepId.strip()))
+                    .filter(found ->
+                        Stream.of(found.before(), found.after())
+                            .filter(Objects::nonNull)
+                            .allMatch(id -> SnapshotTable.find(db, id).isPresent())))
+            .filter(_ -> !sandbox.isOver())
+            .orElseThrow(() ->
+                CubbyException.notFound(
+                    "That step has no recorded changes, or the checkpoints around it are gone.",
+                    "Checkpoints roll over, and end with their sandbox. The step still lists the"
+                        + " paths that it changed."));
+    return Differences.diff(
+        differences.between(step.before(), step.after(), DIFF_PATHS, DIFF_TEXT_BYTES),
+        sandbox.directory(),
+        STEP_PATCH_LENGTH);
+  }
+
   /**
    * Puts the disk back and ends all processes. The sandbox keeps its id, and this can be undone.
    */
@@ -148,7 +180,8 @@ public final class Checkpoints {
           null,
           null,
           loss,
-          changes);
+          changes,
+          DashboardUrls.sandbox(context.settings(), sandbox.id()));
     }
     Branches.Rewound rewound =
         sandboxes.branches().rewind(caller, sandbox.id(), target, "Rewind to " + checkpoint, wait);
@@ -161,7 +194,8 @@ public final class Checkpoints {
         rewound.undo() == null ? null : rewound.undo().value(),
         rewound.step().value(),
         null,
-        null);
+        null,
+        DashboardUrls.sandbox(context.settings(), sandbox.id()));
   }
 
   /** Starts sandboxes with the files of this one, which runs on. */

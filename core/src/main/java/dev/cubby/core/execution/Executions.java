@@ -8,6 +8,7 @@ import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.process.Events;
 import dev.cubby.core.process.ExecutionCommands;
 import dev.cubby.core.process.Logs;
@@ -273,6 +274,7 @@ public final class Executions {
             .orElse(null),
         report.map(ExecutionCommands.Report::truncated).orElse(false),
         sandbox.id().value(),
+        DashboardUrls.execution(context.settings(), sandbox.id(), row.id()),
         report.map(ran -> ran.step().value()).orElse(null),
         row.createdAt(),
         report.map(ExecutionCommands.Report::startedAt).orElse(null),

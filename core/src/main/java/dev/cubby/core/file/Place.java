@@ -16,7 +16,9 @@ public record Place(String sandbox, String path, @Nullable String user, Clearanc
     /** Cubby has made the path absolute, from one that the sandbox takes. */
     PATH,
     /** That, for work which holds the sandbox's turn. */
-    PATH_AND_TURN
+    PATH_AND_TURN,
+    /** None, for a caller who only looks: that wakes nothing, and is no activity. */
+    LOOKING
   }
 
   /** A path as a caller wrote it. */

@@ -23,6 +23,7 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.FileContent;
 import dev.cubby.sdk.FileEntry;
 import dev.cubby.sdk.FileListing;
+import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.Written;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -187,16 +188,21 @@ public final class SandboxFiles {
   }
 
   private Target open(Caller caller, Place place) {
-    Running running = sandboxes.use(caller, place.sandbox());
+    caller.require(Scope.WRITE);
+    boolean looking = place.clearance() == Place.Clearance.LOOKING;
+    Running running =
+        looking ? sandboxes.awake(caller, place.sandbox()) : sandboxes.use(caller, place.sandbox());
     SandboxRow sandbox = running.row();
-    store.change(db -> SandboxTable.touch(db, sandbox.id(), caller, context.now()));
+    if (!looking) {
+      store.change(db -> SandboxTable.touch(db, sandbox.id(), caller, context.now()));
+    }
     return new Target(
         sandbox,
         running.guest().files(sandbox.user(place.user())),
-        place.clearance() == Place.Clearance.NONE
+        looking || place.clearance() == Place.Clearance.NONE
             ? sandbox.resolveFile("path", place.path())
             : place.path(),
-        place.clearance() == Place.Clearance.PATH_AND_TURN);
+        looking || place.clearance() == Place.Clearance.PATH_AND_TURN);
   }
 
   private Written replace(

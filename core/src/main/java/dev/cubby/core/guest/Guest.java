@@ -57,6 +57,9 @@ public interface Guest {
   /** Connects to a TCP port on the sandbox's 127.0.0.1 or ::1; empty if nothing listens. */
   Optional<SocketChannel> dial(int port);
 
+  /** Likewise to a Unix socket, by its path in the sandbox. */
+  Optional<SocketChannel> dial(String path);
+
   /** The sandbox's files, with the rights of {@code user}, who also owns what is created. */
   GuestFiles files(String user);
 

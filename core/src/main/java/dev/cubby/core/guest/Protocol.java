@@ -23,6 +23,7 @@ final class Protocol {
   static final int STOP = 5;
   static final int PROCESSES = 6;
   static final int DIAL = 7;
+  static final int DIAL_PATH = 8;
   static final int STAT = 16;
   static final int LIST = 17;
   static final int READ = 18;

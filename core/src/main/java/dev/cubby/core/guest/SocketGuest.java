@@ -128,7 +128,16 @@ public final class SocketGuest implements Guest {
     if (port < 1 || port > MAX_U16) {
       throw CubbyException.invalid(port + " is not a port.", "Pass a number from 1 to 65535.");
     }
-    Connection connection = opener.openUnbuffered(new Message(Protocol.DIAL).u32(port));
+    return relay(new Message(Protocol.DIAL).u32(port));
+  }
+
+  @Override
+  public Optional<SocketChannel> dial(String path) {
+    return relay(new Message(Protocol.DIAL_PATH).text("The path", path));
+  }
+
+  private Optional<SocketChannel> relay(Message request) {
+    Connection connection = opener.openUnbuffered(request);
     if (connection.closingOnFailure(() -> connection.receive().expect(Protocol.OK).flag())) {
       return Optional.of(connection.channel());
     }

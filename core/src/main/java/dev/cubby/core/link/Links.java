@@ -41,7 +41,8 @@ public final class Links {
   /** What a link is for. Its name is the first part of the link's path. */
   public enum Purpose {
     DOWNLOAD,
-    UPLOAD
+    UPLOAD,
+    REVIEW
   }
 
   /** The URL ends in a slash. What is added after that is not signed. */
@@ -79,10 +80,7 @@ public final class Links {
     if (!parts.matches()
         || !MessageDigest.isEqual(
             signature(purpose, parts.group(1)).getBytes(UTF_8), parts.group(5).getBytes(UTF_8))) {
-      throw new CubbyException(
-          ErrorCode.FORBIDDEN,
-          "This link is not valid. It may have been cut short or changed on its way to you.",
-          "Copy the whole link again, or ask for a new one.");
+      throw invalid();
     }
     Instant expiresAt = Instant.ofEpochSecond(Long.parseLong(parts.group(4)));
     if (!context.now().isBefore(expiresAt)) {
@@ -95,9 +93,30 @@ public final class Links {
     return new Grant(parts.group(2), maker(parts.group(3)), expiresAt);
   }
 
+  /** A token for a subject whose own row says how long it lasts. It is the same each time. */
+  public String seal(Purpose purpose, String subject) {
+    return subject + "-" + signature(purpose, subject);
+  }
+
+  /** The subject of a token that {@link #seal} made. */
+  public String unseal(Purpose purpose, String token) {
+    String subject = token.substring(0, Math.max(0, token.indexOf('-')));
+    if (!MessageDigest.isEqual(seal(purpose, subject).getBytes(UTF_8), token.getBytes(UTF_8))) {
+      throw invalid();
+    }
+    return subject;
+  }
+
   /** For long work: throws if the link's key has been revoked since it was checked. */
   public void requireUnrevoked(Grant grant) {
     maker(requireNonNull(grant.maker().key()));
+  }
+
+  private static CubbyException invalid() {
+    return new CubbyException(
+        ErrorCode.FORBIDDEN,
+        "This link is not valid. It may have been cut short or changed on its way to you.",
+        "Copy the whole link again, or ask for a new one.");
   }
 
   private Caller maker(String key) {

@@ -3,7 +3,6 @@ package dev.cubby.core.preview;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.http.Fields;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,6 +17,10 @@ public final class Cookies {
   private static final Pattern DOMAIN =
       Pattern.compile(";\\s*domain\\s*=[^;]*", Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern PLACEMENT =
+      Pattern.compile(
+          ";\\s*(?:samesite\\s*=[^;]*|secure|partitioned)\\s*(?=;|$)", Pattern.CASE_INSENSITIVE);
+
   private Cookies() {}
 
   /** The cookie that holds the key of the preview on one port. */
@@ -25,12 +28,27 @@ public final class Cookies {
     return "cubby_preview_" + port;
   }
 
-  /** The key that a request has in that cookie. */
-  public static @Nullable String keyOfPort(int port, Fields request) {
-    Matcher cookie =
-        Pattern.compile("(?:^|;)\\s*" + ofPort(port) + "=(\\w+)")
-            .matcher(requireNonNullElse(request.first("Cookie"), ""));
-    return cookie.find() ? cookie.group(1) : null;
+  /** The cookie that holds a member's pass to the preview on one port, or under one name. */
+  public static String passOn(int port) {
+    return "cubby_pass_" + port;
+  }
+
+  /** What a request has in one of Cubby's cookies. */
+  public static @Nullable String value(String name, Fields request) {
+    for (String cookie : requireNonNullElse(request.first("Cookie"), "").split(";", -1)) {
+      if (cookie.strip().startsWith(name + "=")) {
+        return cookie.strip().substring(name.length() + 1);
+      }
+    }
+    return null;
+  }
+
+  /**
+   * A Set-Cookie header that a browser takes within another site's page, and keeps for that page
+   * alone.
+   */
+  static String framed(String header) {
+    return PLACEMENT.matcher(header).replaceAll("") + "; SameSite=None; Secure; Partitioned";
   }
 
   /** A Cookie header without Cubby's; null if nothing is left. */

@@ -37,6 +37,9 @@ final class Forwarding {
           "https?://(?:localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1?])(?::(\\d{1,5}))?(?=[/?#]|$)",
           Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern FRAME_ANCESTORS =
+      Pattern.compile("(^|[;,])\\s*frame-ancestors[^;,]*", Pattern.CASE_INSENSITIVE);
+
   private Forwarding() {}
 
   /** Java's client offers h2c unasked, and some servers then drop the request's body. */
@@ -101,9 +104,22 @@ final class Forwarding {
         "Clear-Site-Data",
         types -> types.contains("cookies") || types.contains("*") ? null : types);
     fields.rewrite("Location", url -> atPreview(preview, url));
+    if (preview.isForReview()) {
+      allowFraming(preview, fields);
+    }
     fields.rewrite(
         "Access-Control-Allow-Origin", url -> isDisguised(preview) ? atPreview(preview, url) : url);
     return fields;
+  }
+
+  /** Only a review's key gets this, and whoever has that could open the app anyway. */
+  private static void allowFraming(Preview preview, Fields fields) {
+    fields.remove("X-Frame-Options");
+    fields.rewrite(
+        "Content-Security-Policy", policy -> FRAME_ANCESTORS.matcher(policy).replaceAll("$1"));
+    if (preview.underLocalhost() || preview.scheme().equals("https")) {
+      fields.rewrite("Set-Cookie", Cookies::framed);
+    }
   }
 
   private static boolean isDisguised(Preview preview) {

@@ -1,10 +1,7 @@
 package dev.cubby.core.preview;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cubby.core.call.Context;
 import dev.cubby.core.id.Ids;
-import dev.cubby.core.service.ServiceTable;
 import dev.cubby.sdk.SceneResult;
 import java.time.Duration;
 import java.util.List;
@@ -18,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 public final class OpenPage implements AutoCloseable {
   private final Context context;
+  private final Doors doors;
   private final Room room;
   private final Preview preview;
   private final String id = Ids.random("pag");
@@ -27,7 +25,8 @@ public final class OpenPage implements AutoCloseable {
   /** JavaScript for the page to run. */
   public record Scene(String id, String js) {}
 
-  OpenPage(Context context, Room room, Preview preview) {
+  OpenPage(Context context, Doors doors, Room room, Preview preview) {
+    this.doors = doors;
     this.context = context;
     this.room = room;
     this.preview = preview;
@@ -39,12 +38,7 @@ public final class OpenPage implements AutoCloseable {
 
   /** False once it is closed, or its key no longer works. */
   public boolean isWanted() {
-    return !closed.get()
-        && context
-            .store()
-            .read(db -> ServiceTable.byKey(db, requireNonNull(preview.service().previewKey())))
-            .filter(service -> !service.isOver())
-            .isPresent();
+    return !closed.get() && doors.stillAdmits(preview);
   }
 
   /**

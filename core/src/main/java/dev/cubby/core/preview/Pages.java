@@ -44,9 +44,11 @@ public final class Pages {
   private final Store store;
   private final Sandboxes sandboxes;
   private final Journal journal;
+  private final Doors doors;
   private final Room room;
 
-  public Pages(Context context, Sandboxes sandboxes, Journal journal) {
+  public Pages(Context context, Sandboxes sandboxes, Previews previews, Journal journal) {
+    this.doors = previews.doors();
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
@@ -68,7 +70,7 @@ public final class Pages {
   public OpenPage open(Preview preview, @Nullable Duration age) {
     SandboxId sandbox = preview.service().sandbox();
     room.take(sandbox);
-    OpenPage page = new OpenPage(context, room, preview);
+    OpenPage page = new OpenPage(context, doors, room, preview);
     try {
       if (age != null) {
         store.change(db ->

@@ -1,16 +1,28 @@
 package dev.cubby.core.preview;
 
 import dev.cubby.core.service.ServiceRow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A service as one browser reaches it.
  *
  * @param origin as the browser has it
  * @param underLocalhost whether that is a name which dev servers trust by themselves
+ * @param pass what the browser has for a preview that is limited to members
  */
-public record Preview(ServiceRow service, String origin, boolean underLocalhost) {
+public record Preview(
+    Doors.Door door, String origin, boolean underLocalhost, @Nullable String pass) {
   /** Paths below this are Cubby's own on every preview that has the script. */
   public static final String OWN_PATHS = "/__cubby/";
+
+  public ServiceRow service() {
+    return door.service();
+  }
+
+  /** Whether a review's page frames it. */
+  public boolean isForReview() {
+    return door.kind() == Doors.Kind.GUEST;
+  }
 
   /** The host and port of {@link #origin}. */
   String authority() {

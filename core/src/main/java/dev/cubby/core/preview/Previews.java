@@ -1,6 +1,5 @@
 package dev.cubby.core.preview;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
@@ -10,7 +9,6 @@ import dev.cubby.core.service.Place;
 import dev.cubby.core.service.PreviewPorts;
 import dev.cubby.core.service.PreviewUrls;
 import dev.cubby.core.service.ServiceBook;
-import dev.cubby.core.service.ServiceRow;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -21,12 +19,14 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Opens previews for whoever has their key. That key is all the authority that a request has. */
+/**
+ * Opens previews for whoever has their key and, where the project asks for that, a member's pass.
+ */
 public final class Previews {
   /** A request that is younger is not worth a look. */
   private static final Duration LASTING = Duration.ofMillis(500);
 
-  private final KnownKeys keys;
+  private final Doors doors;
   private final ServiceBook book;
   private final Shared shared;
 
@@ -58,7 +58,7 @@ public final class Previews {
 
   public Previews(Context context, ServiceBook book, Dialer dialer) {
     Settings settings = context.settings();
-    this.keys = new KnownKeys(context.store());
+    this.doors = new Doors(context);
     this.book = book;
     this.shared =
         new Shared(
@@ -84,11 +84,12 @@ public final class Previews {
    * @param asked the scheme and Host of the request
    * @throws CubbyException {@code NOT_FOUND} for a wrong key, {@code ENDED} if its sandbox has
    */
-  public Preview byName(PreviewUrls.Named name, String asked) {
+  public Preview byName(PreviewUrls.Named name, String asked, @Nullable String pass) {
     return new Preview(
-        live(keys.find(name.key())),
+        live(doors.find(name.key())),
         requireNonNullElse(name.origin(), asked),
-        name.origin() == null);
+        name.origin() == null,
+        pass);
   }
 
   /**
@@ -103,16 +104,26 @@ public final class Previews {
       String asked,
       @Nullable String keyInUrl,
       @Nullable String keyInCookie,
-      @Nullable String origin) {
+      @Nullable String origin,
+      @Nullable String pass) {
     Optional<String> key =
         Optional.ofNullable(keyInUrl)
             .or(() ->
                 Optional.ofNullable(origin == null || origin.equals(asked) ? keyInCookie : null));
     return new Preview(
         live(
-            key.flatMap(keys::find).filter(service -> Objects.equals(service.previewPort(), port))),
+            key.flatMap(doors::find)
+                .filter(door -> Objects.equals(door.service().previewPort(), port))),
         asked,
-        false);
+        false,
+        pass);
+  }
+
+  /**
+   * False if it is limited to members, and the browser has no valid pass. Serve nothing of it then.
+   */
+  public boolean admits(Preview preview) {
+    return doors.admits(preview.door(), preview.pass());
   }
 
   /** Whether its pages get the script, so that the paths of that are Cubby's. */
@@ -139,13 +150,10 @@ public final class Previews {
    */
   public void sweep() {
     shared.idle().closeOld();
-    keys.forget();
+    doors.forget();
     for (Visit visit : shared.open()) {
       if (visit.isOlderThan(LASTING)) {
-        ServiceRow was = visit.preview().service();
-        if (keys.find(requireNonNull(was.previewKey()))
-            .filter(is -> !is.isOver() && is.spec().target().equals(was.spec().target()))
-            .isPresent()) {
+        if (doors.stillAdmits(visit.preview())) {
           visit.check();
         } else {
           visit.cut();
@@ -154,14 +162,18 @@ public final class Previews {
     }
   }
 
-  private static ServiceRow live(Optional<ServiceRow> found) {
-    ServiceRow service =
+  Doors doors() {
+    return doors;
+  }
+
+  private static Doors.Door live(Optional<Doors.Door> found) {
+    Doors.Door door =
         found.orElseThrow(() ->
             CubbyException.notFound(
                 "There is no preview at this address.", "Ask for its present link."));
-    if (service.isOver()) {
+    if (door.service().isOver()) {
       throw new CubbyException(ErrorCode.ENDED, "This sandbox has ended.", "Ask for a new one.");
     }
-    return service;
+    return door;
   }
 }

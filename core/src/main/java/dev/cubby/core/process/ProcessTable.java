@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class ProcessTable {
   private static final int MAX_COMMAND = 500;
 
+  /** For a person who reads the timeline. */
+  private static final int MAX_STORED_COMMAND = 8000;
+
   private ProcessTable() {}
 
   static ProcessRow insert(
@@ -40,7 +43,7 @@ final class ProcessTable {
         sandbox,
         step.id(),
         step.ordinal(),
-        shown,
+        Texts.abbreviate(command, MAX_STORED_COMMAND),
         background,
         now);
     return new ProcessRow(
@@ -176,7 +179,7 @@ final class ProcessTable {
         new ProcessId(row.text("id")),
         new SandboxId(row.text("sandbox_id")),
         new StepId(row.text("step_id")),
-        row.text("command"),
+        Texts.abbreviate(row.text("command"), MAX_COMMAND),
         row.textOrNull("service"),
         row.flag("background"),
         row.flag("tethered"),

@@ -1,5 +1,6 @@
 package dev.cubby.core.project;
 
+import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -21,6 +22,9 @@ public record Caller(
     @Nullable String key,
     @Nullable String conversation) {
 
+  /** A member's {@link #key} is the id of their membership, which begins with this. */
+  public static final String MEMBERSHIP_PREFIX = "mbs";
+
   public Caller(ProjectId project, String name, Scope scope, @Nullable String conversation) {
     this(project, name, scope, null, conversation);
   }
@@ -30,6 +34,13 @@ public record Caller(
   }
 
   public void require(Scope needed) {
+    if (!may(needed) && key != null && Ids.isValid(MEMBERSHIP_PREFIX, key)) {
+      throw new CubbyException(
+          ErrorCode.FORBIDDEN,
+          "You have the scope %s in this project, and this needs %s."
+              .formatted(Json.name(scope), Json.name(needed)),
+          "Ask an admin of the project or the owner to change that.");
+    }
     if (!may(needed)) {
       throw new CubbyException(
           ErrorCode.FORBIDDEN,

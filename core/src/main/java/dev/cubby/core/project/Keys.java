@@ -16,16 +16,13 @@ import dev.cubby.sdk.KeyList;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Scope;
 import java.time.InstantSource;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Makes, checks and revokes API keys, and makes the projects that they belong to. */
+/** Makes, checks and revokes API keys. */
 public final class Keys {
   private static final String DEFAULT_PROJECT = "default";
   private static final int MAX_PER_PROJECT = 1000;
-  private static final Pattern PROJECT_NAME = Pattern.compile("[a-z0-9][a-z0-9_-]{0,62}");
 
   /** An owner manages every key; an admin, those of the project that are no stronger. */
   private static final String MANAGED =
@@ -46,7 +43,13 @@ public final class Keys {
   public void installOwnerKey(String secret) {
     store.change(db -> {
       db.execute("DELETE FROM api_keys WHERE from_file AND secret_hash <> ?", Secrets.hash(secret));
-      insert(db, project(db, DEFAULT_PROJECT), "owner", Scope.OWNER, secret, true);
+      insert(
+          db,
+          ProjectTable.obtain(db, DEFAULT_PROJECT, clock.instant()),
+          "owner",
+          Scope.OWNER,
+          secret,
+          true);
     });
   }
 
@@ -72,10 +75,17 @@ public final class Keys {
         .orElseThrow(() -> unauthenticated("The API key is unknown or has been revoked."));
   }
 
-  /** Who acts with the key that has this id, unless it has been revoked. */
+  /** Who acts with the key or membership that has this id, unless it has been revoked. */
   public Optional<Caller> holder(String id) {
-    return store.read(
-        db -> db.select("SELECT * FROM api_keys WHERE id = ?", id).first(Keys::caller));
+    return store.read(db ->
+        db.select(
+"""
+SELECT id, project_id, name, scope FROM api_keys WHERE id = ? UNION ALL
+SELECT s.id, project_id, name, scope FROM memberships s JOIN members m ON m.id = member_id WHERE s.id = ?
+""",
+                id,
+                id)
+            .first(Keys::caller));
   }
 
   /** Refuses a project's name or id that is not the caller's. An absent one is. */
@@ -148,27 +158,11 @@ public final class Keys {
     if (typed == null) {
       return caller.project();
     }
-    String name = typed.strip().toLowerCase(Locale.ROOT);
-    if (!PROJECT_NAME.matcher(name).matches()) {
-      throw CubbyException.invalid(
-          "\"%s\" cannot name a project.".formatted(Texts.abbreviate(typed, 70)),
-          "Use up to 63 letters, digits, hyphens and underscores.");
-    }
-    ProjectId project = project(db, name);
+    ProjectId project = ProjectTable.obtain(db, typed, clock.instant());
     if (!project.equals(caller.project())) {
       caller.require(Scope.OWNER);
     }
     return project;
-  }
-
-  private ProjectId project(Sql db, String name) {
-    db.execute(
-        "INSERT INTO projects VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-        ProjectId.random(),
-        name,
-        clock.instant());
-    return new ProjectId(
-        db.select("SELECT id FROM projects WHERE name = ?", name).one(Row::asText));
   }
 
   private String insert(

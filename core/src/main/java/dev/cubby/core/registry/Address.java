@@ -1,5 +1,6 @@
 package dev.cubby.core.registry;
 
+import dev.cubby.core.egress.JudgedClient;
 import dev.cubby.core.settings.Setting;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -58,10 +59,7 @@ record Address(boolean plain, String host, int port, String prefix) {
   }
 
   static int port(URI uri) {
-    if (uri.getPort() >= 0) {
-      return uri.getPort();
-    }
-    return isPlain(uri) ? 80 : 443;
+    return JudgedClient.port(uri);
   }
 
   /** With no port, this stands for the usual ones only. */

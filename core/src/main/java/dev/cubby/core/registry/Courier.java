@@ -1,5 +1,6 @@
 package dev.cubby.core.registry;
 
+import dev.cubby.core.egress.JudgedClient;
 import dev.cubby.core.egress.Outbound;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -7,7 +8,6 @@ import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
-import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -15,34 +15,16 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
-import org.apache.hc.client5.http.DnsResolver;
-import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
-import org.apache.hc.client5.http.config.ConnectionConfig;
-import org.apache.hc.client5.http.config.RequestConfig;
-import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
-import org.apache.hc.client5.http.impl.classic.HttpClients;
-import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
-import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
-import org.apache.hc.core5.http.HttpHost;
-import org.apache.hc.core5.http.config.Http1Config;
-import org.apache.hc.core5.io.CloseMode;
-import org.apache.hc.core5.util.TimeValue;
-import org.apache.hc.core5.util.Timeout;
 
 /**
  * Carries one pull's requests, one at a time, each to the addresses that its {@link Guard} judged.
- * The JDK's client cannot be told which address to dial.
  */
 final class Courier implements AutoCloseable {
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(15);
   private static final Duration SILENCE = Duration.ofSeconds(60);
   private static final int MAX_REDIRECTS = 5;
-  private static final int MAX_ADDRESSES = 4;
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
-  private static final Http1Config BOUNDS =
-      Http1Config.custom().setMaxLineLength(32 << 10).setMaxHeaderCount(100).build();
 
   /** Says how to reach a URL, or throws. */
   interface Admission {
@@ -50,38 +32,11 @@ final class Courier implements AutoCloseable {
   }
 
   private final Admission guard;
-  private final CloseableHttpClient http;
-  private Outbound.Way way = new Outbound.Direct(List.of());
+  private final JudgedClient http;
 
   Courier(Admission guard, TlsSocketStrategy tls) {
     this.guard = guard;
-    this.http =
-        HttpClients.custom()
-            .setConnectionManager(
-                PoolingHttpClientConnectionManagerBuilder.create()
-                    .setDnsResolver(new Judged())
-                    .setTlsSocketStrategy(tls)
-                    .setConnectionFactory(
-                        ManagedHttpClientConnectionFactory.builder().http1Config(BOUNDS).build())
-                    .setDefaultConnectionConfig(
-                        ConnectionConfig.custom()
-                            .setConnectTimeout(Timeout.of(CONNECT_TIMEOUT))
-                            .setSocketTimeout(Timeout.of(SILENCE))
-                            .setValidateAfterInactivity(TimeValue.ZERO_MILLISECONDS)
-                            .build())
-                    .build())
-            .setRoutePlanner((target, _) -> route(target))
-            .setDefaultRequestConfig(
-                RequestConfig.custom()
-                    .setAuthenticationEnabled(false)
-                    .setProtocolUpgradeEnabled(false)
-                    .build())
-            .setUserAgent("cubby")
-            .disableAutomaticRetries()
-            .disableContentCompression()
-            .disableCookieManagement()
-            .disableRedirectHandling()
-            .build();
+    this.http = new JudgedClient(tls, SILENCE);
   }
 
   /**
@@ -99,8 +54,7 @@ final class Courier implements AutoCloseable {
       if (home) {
         credentials.accept(request);
       }
-      way = guard.admit(uri);
-      Reply reply = new Reply(uri, request, http.executeOpen(null, request, null));
+      Reply reply = new Reply(uri, request, http.send(request, guard.admit(uri)));
       List<String> locations = reply.headers("Location");
       if (!REDIRECTS.contains(reply.status()) || locations.isEmpty()) {
         return reply;
@@ -114,7 +68,7 @@ final class Courier implements AutoCloseable {
   /** Ends whatever is in progress. Safe from any thread. */
   @Override
   public void close() {
-    http.close(CloseMode.IMMEDIATE);
+    http.close();
   }
 
   static boolean sameOrigin(URI one, URI other) {
@@ -175,30 +129,5 @@ final class Courier implements AutoCloseable {
         ErrorCode.UNAVAILABLE,
         "%s %s.".formatted(Address.endpoint(uri), fault),
         "Check that it is a working OCI registry, then pull again.");
-  }
-
-  private HttpRoute route(HttpHost target) {
-    URI uri = URI.create(target.toURI());
-    HttpHost complete =
-        new HttpHost(target.getSchemeName(), target.getHostName(), Address.port(uri));
-    boolean secure = !Address.isPlain(uri);
-    return way instanceof Outbound.Proxied(String host, int port)
-        ? new HttpRoute(complete, null, new HttpHost(host, port), secure)
-        : new HttpRoute(complete, null, secure);
-  }
-
-  private final class Judged implements DnsResolver {
-    /** Behind a proxy, the only name that is asked for is the proxy's. */
-    @Override
-    public InetAddress[] resolve(String host) throws UnknownHostException {
-      return way instanceof Outbound.Direct(List<InetAddress> addresses)
-          ? addresses.stream().limit(MAX_ADDRESSES).toArray(InetAddress[]::new)
-          : InetAddress.getAllByName(host);
-    }
-
-    @Override
-    public String resolveCanonicalHostname(String host) {
-      return host;
-    }
   }
 }

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Decides when there is room for a sandbox: first come, first served. */
-final class Admission {
+public final class Admission {
   private static final String WAITING = "The machine is full; it starts when another sandbox ends.";
 
   private final Settings settings;
@@ -22,7 +22,7 @@ final class Admission {
   }
 
   /** Keeps every other admission, on any server, waiting until this transaction ends. */
-  static void lock(Sql db) {
+  public static void lock(Sql db) {
     db.execute("UPDATE locks SET taken = taken + 1 WHERE name = 'admission'");
   }
 

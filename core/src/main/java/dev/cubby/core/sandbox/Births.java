@@ -8,6 +8,7 @@ import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.StepId;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.ProjectTable;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.snapshot.SnapshotTable;
@@ -68,6 +69,7 @@ final class Births {
   }
 
   private Claim recordAnew(Sql db, Caller caller, Order order) {
+    ProjectTable.requireOn(db, caller.project());
     Optional<SandboxRow> namesake =
         Optional.ofNullable(order.name())
             .flatMap(name -> SandboxTable.holding(db, caller.project(), name));

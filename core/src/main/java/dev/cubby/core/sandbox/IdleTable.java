@@ -17,10 +17,20 @@ final class IdleTable {
       """
       (status = 'READY' AND (EXISTS (SELECT 1 FROM processes p WHERE p.sandbox_id = sandboxes.id
         AND NOT drained AND p.status = 'RUNNING' AND NOT background)
-        OR EXISTS (SELECT 1 FROM turns t WHERE t.sandbox_id = sandboxes.id)))
+        OR EXISTS (SELECT 1 FROM turns t WHERE t.sandbox_id = sandboxes.id)
+        OR EXISTS (SELECT 1 FROM takeovers o WHERE o.sandbox_id = sandboxes.id AND o.status = 'WAITING')))
       """;
 
-  private static final String QUIET = "last_used_at <= ? AND busy_at <= ? AND NOT " + IN_FOREGROUND;
+  /** It may freeze meanwhile, but is neither parked nor ended for idleness. */
+  static final String IN_REVIEW =
+      "EXISTS (SELECT 1 FROM reviews r WHERE r.sandbox_id = sandboxes.id AND r.status = 'PENDING')";
+
+  private static final String QUIET =
+      "last_used_at <= ? AND busy_at <= ? AND NOT "
+          + IN_FOREGROUND
+          + " AND NOT (status = 'FROZEN' AND "
+          + IN_REVIEW
+          + ")";
 
   private IdleTable() {}
 

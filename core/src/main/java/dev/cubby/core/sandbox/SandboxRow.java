@@ -57,6 +57,7 @@ public record SandboxRow(
     @Nullable Instant expiresAt,
     @Nullable Duration idleTimeout,
     @Nullable String conversation,
+    String actor,
     long steps,
     long executions,
     Duration earlierRuntime,

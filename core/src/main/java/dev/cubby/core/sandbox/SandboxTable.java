@@ -1,5 +1,7 @@
 package dev.cubby.core.sandbox;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.Ids;
@@ -17,12 +19,14 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.Sandbox;
+import dev.cubby.sdk.SandboxQuery;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
@@ -38,6 +42,8 @@ public final class SandboxTable {
         last_used_at + idle_ms <= ? AND status NOT IN ('QUEUED', 'STARTING') AND NOT
       """
           + IdleTable.IN_FOREGROUND
+          + " AND NOT "
+          + IdleTable.IN_REVIEW
           + "))";
 
   private SandboxTable() {}
@@ -73,9 +79,11 @@ public final class SandboxTable {
   /** Counts the caller's act as activity, which also wakes a sandbox that has just been frozen. */
   public static void touch(Sql db, SandboxId id, Caller caller, Instant now) {
     db.execute(
-        "UPDATE sandboxes SET last_used_at = ?, conversation = ?, stirred = TRUE WHERE id = ?",
+        "UPDATE sandboxes SET last_used_at = ?, conversation = ?, actor = ?, stirred = TRUE WHERE"
+            + " id = ?",
         now,
         caller.conversation(),
+        caller.name(),
         id);
   }
 
@@ -120,21 +128,34 @@ public final class SandboxTable {
   static List<SandboxRow> page(
       Sql db,
       ProjectId project,
-      boolean all,
-      @Nullable Profile profile,
+      SandboxQuery query,
       long beforeMillis,
       String beforeId,
       int limit) {
+    String text = requireNonNullElse(Texts.label("query", query.query(), 200), "");
     return where(
         db,
-        "project_id = ? AND profile = COALESCE(?, profile) AND (created_at, id) < (?, ?)"
-            + (all ? "" : " AND ended_at IS NULL")
-            + " ORDER BY created_at DESC, id DESC LIMIT ?",
+        """
+        project_id = ? AND (created_at, id) < (?, ?) AND profile = COALESCE(?, profile)
+        AND status = COALESCE(?, status) AND (? OR ended_at IS NULL) AND (? OR LOWER(id || ' ' || status || ' ' ||
+          COALESCE(name, '') || ' ' || COALESCE(goal, '') || ' ' || COALESCE(reason, '')) LIKE LOWER(?) ESCAPE '!')
+        ORDER BY created_at DESC, id DESC LIMIT ?
+        """,
         project,
-        profile,
         beforeMillis,
         beforeId,
+        query.profile(),
+        query.status(),
+        query.status() != null || Objects.equals(query.all(), true),
+        text.isEmpty(),
+        "%" + text.replaceAll("[!%_]", "!$0") + "%",
         limit);
+  }
+
+  public static List<SandboxId> unfinished(Sql db, ProjectId project) {
+    return where(db, "project_id = ? AND ended_at IS NULL", project).stream()
+        .map(SandboxRow::id)
+        .toList();
   }
 
   static List<SandboxRow> overdue(Sql db, String holder, Instant now) {
@@ -163,9 +184,9 @@ public final class SandboxTable {
             INSERT INTO sandboxes (id, project_id, name, held_name, goal, status, status_since, holder,
               resources, memory_mib, wish, image, image_digest, env, disk_id, disk_made, base_id, last_id,
               workspace_id, checkpoints, created_at, last_used_at, busy_at, lifetime_ms, idle_ms, conversation,
-              profile, one_at_a_time, terminate_on_abort)
+              profile, one_at_a_time, terminate_on_abort, actor)
             VALUES (?, ?, ?, ?, ?, 'QUEUED', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-              ?, ?, ?)
+              ?, ?, ?, ?)
             RETURNING *
             """,
             SandboxId.random(),
@@ -195,7 +216,8 @@ public final class SandboxTable {
             caller.conversation(),
             order.rules().profile(),
             order.rules().exclusive(),
-            order.rules().terminateOnAbort())
+            order.rules().terminateOnAbort(),
+            caller.name())
         .one(SandboxTable::row);
   }
 
@@ -320,12 +342,23 @@ public final class SandboxTable {
 
   /** Forgets one sandbox that ended before {@code limit}, with its steps and logs. */
   static boolean forgetOne(Sql db, Instant limit) {
+    return forgetOne(db, "ended_at < ?", limit);
+  }
+
+  /** Likewise one of a project's that has ended. */
+  public static boolean forgetOne(Sql db, ProjectId project) {
+    return forgetOne(db, "ended_at IS NOT NULL AND project_id = ?", project);
+  }
+
+  private static boolean forgetOne(Sql db, String condition, Object value) {
     // The update locks the row, so that no other server counts it too.
     Optional<SandboxId> old =
         db.select(
                 "UPDATE sandboxes SET epoch = epoch WHERE id IN (SELECT id FROM sandboxes WHERE"
-                    + " ended_at < ? LIMIT 1) RETURNING id",
-                limit)
+                    + " "
+                    + condition
+                    + " LIMIT 1) RETURNING id",
+                value)
             .first(row -> new SandboxId(row.asText()));
     old.ifPresent(id -> {
       UsageTotals.keep(db, id);
@@ -380,6 +413,7 @@ public final class SandboxTable {
         row.instantOrNull("expires_at"),
         row.durationOrNull("idle_ms"),
         row.textOrNull("conversation"),
+        row.text("actor"),
         row.number("steps"),
         row.number("executions"),
         Duration.ofMillis(row.number("runtime_ms")),

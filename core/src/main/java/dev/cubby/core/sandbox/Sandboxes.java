@@ -1,10 +1,13 @@
 package dev.cubby.core.sandbox;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Cursors;
 import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Image;
@@ -18,10 +21,10 @@ import dev.cubby.core.text.Names;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
+import dev.cubby.sdk.SandboxQuery;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.Service;
@@ -29,6 +32,7 @@ import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Step;
 import dev.cubby.sdk.StepPage;
 import dev.cubby.sdk.StopResult;
+import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,6 +51,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sandboxes {
   private static final int PAGE = 50;
+  private static final int LARGEST_PAGE = 100;
   private static final int RECENT_STEPS = 30;
   private static final int PATHS_IN_STATUS = 5;
   private static final String ONLY_WHILE_CHEAP =
@@ -143,7 +148,7 @@ public final class Sandboxes {
     return Views.of(
         sandbox,
         caller,
-        context.now(),
+        context,
         wiring.show(sandbox, false),
         new Views.Extras(created, null, null, null, instructions.read()));
   }
@@ -173,21 +178,25 @@ public final class Sandboxes {
   }
 
   public SandboxPage list(Caller caller, boolean all, @Nullable String cursor) {
-    return list(caller, all, null, cursor);
+    return list(caller, new SandboxQuery(all, null, null, null, null, cursor));
   }
 
-  /** Of one profile, or of any. */
-  public SandboxPage list(
-      Caller caller, boolean all, @Nullable Profile profile, @Nullable String cursor) {
+  public SandboxPage list(Caller caller, SandboxQuery query) {
+    int size = requireNonNullElse(query.limit(), PAGE);
+    if (size < 1 || size > LARGEST_PAGE) {
+      throw CubbyException.invalid(
+          "limit cannot be %d.".formatted(size),
+          "Pass a number from 1 to %d.".formatted(LARGEST_PAGE));
+    }
+    String cursor = query.cursor();
     Matcher after = cursor == null ? null : Cursors.parse(LIST_CURSOR, cursor);
     long millis = after == null ? Long.MAX_VALUE : Long.parseLong(after.group(1));
     String id = after == null ? "" : after.group(2);
     List<SandboxRow> rows =
-        store.read(
-            db -> SandboxTable.page(db, caller.project(), all, profile, millis, id, PAGE + 1));
-    SandboxRow last = rows.size() > PAGE ? rows.get(PAGE - 1) : null;
+        store.read(db -> SandboxTable.page(db, caller.project(), query, millis, id, size + 1));
+    SandboxRow last = rows.size() > size ? rows.get(size - 1) : null;
     return new SandboxPage(
-        rows.stream().limit(PAGE).map(row -> view(caller, row)).toList(),
+        rows.stream().limit(size).map(row -> view(caller, row)).toList(),
         last == null ? null : last.createdAt().toEpochMilli() + "." + last.id());
   }
 
@@ -203,7 +212,7 @@ public final class Sandboxes {
     return Views.of(
         row,
         caller,
-        context.now(),
+        context,
         wiring.show(row, true),
         new Views.Extras(
             null,
@@ -270,16 +279,35 @@ public final class Sandboxes {
     caller.require(Scope.WRITE);
     SandboxRow row = find(caller, reference);
     SandboxId id = row.id();
+    String url = DashboardUrls.sandbox(context.settings(), id);
     if (dryRun) {
-      return new StopResult(id.value(), row.status(), row.reason(), true, wouldLose(row));
+      return new StopResult(id.value(), row.status(), row.reason(), true, wouldLose(row), url);
     }
     SandboxRow ended = end(id, "Stopped by %s.".formatted(caller.name()), caller.name());
-    return new StopResult(id.value(), ended.status(), ended.reason(), false, null);
+    return new StopResult(id.value(), ended.status(), ended.reason(), false, null, url);
   }
 
   /** As {@link #stop}, where a rule of the sandbox's own demands it. */
   public void terminate(SandboxId id, String reason) {
     var _ = end(id, reason, NewStep.CUBBY);
+  }
+
+  /** Likewise for many, within one wait. */
+  public void terminateAll(List<SandboxId> ids, String reason) {
+    ids.forEach(id -> lifecycle.end(id, SandboxStatus.TERMINATED, reason, NewStep.CUBBY));
+    long deadline = System.nanoTime() + STOP_WAIT.toNanos();
+    for (SandboxId id : ids) {
+      context
+          .hints()
+          .await(
+              id,
+              Duration.ofNanos(deadline - System.nanoTime()),
+              () ->
+                  store
+                      .read(db -> SandboxTable.find(db, id))
+                      .filter(row -> !row.status().isFinal()),
+              Optional::isEmpty);
+    }
   }
 
   private SandboxRow end(SandboxId id, String reason, String actor) {
@@ -306,6 +334,18 @@ public final class Sandboxes {
     Running running = Running.of(row).orElseThrow(() -> Waits.stillComing(row));
     waits.awaitCheckpoint(row);
     return running;
+  }
+
+  /** A sandbox to look into. One that rests is refused, since looking wakes nothing. */
+  public Running awake(Caller caller, String reference) {
+    SandboxRow sandbox = find(caller, reference);
+    sandbox.requireUnfinished();
+    return Running.of(sandbox)
+        .orElseThrow(() ->
+            new CubbyException(
+                ErrorCode.CONFLICT,
+                "The sandbox is %s.".formatted(Json.name(sandbox.status())),
+                "Looking wakes nothing. Wake it, or wait until it is ready."));
   }
 
   /** Wakes a sandbox if it rests, and returns it as ready or as still on its way. */
@@ -336,14 +376,14 @@ public final class Sandboxes {
   }
 
   Sandbox view(Caller caller, SandboxRow row) {
-    return Views.of(row, caller, context.now(), wiring.show(row, false), Views.Extras.NONE);
+    return Views.of(row, caller, context, wiring.show(row, false), Views.Extras.NONE);
   }
 
   Sandbox view(Caller caller, SandboxRow row, boolean created) {
     return Views.of(
         row,
         caller,
-        context.now(),
+        context,
         wiring.show(row, false),
         new Views.Extras(created, null, null, null, null));
   }

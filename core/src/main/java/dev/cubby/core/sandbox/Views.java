@@ -1,6 +1,8 @@
 package dev.cubby.core.sandbox;
 
+import dev.cubby.core.call.Context;
 import dev.cubby.core.id.WorkspaceId;
+import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.sdk.Sandbox;
@@ -30,7 +32,8 @@ final class Views {
   }
 
   static Sandbox of(
-      SandboxRow row, Caller caller, Instant now, Wiring.Shown wiring, Extras extras) {
+      SandboxRow row, Caller caller, Context context, Wiring.Shown wiring, Extras extras) {
+    Instant now = context.now();
     Duration idleTimeout = row.isOver() ? null : row.idleTimeout();
     WorkspaceId workspace = row.disk().workspace();
     return new Sandbox(
@@ -45,6 +48,7 @@ final class Views {
         row.rules().exclusive() ? true : null,
         row.rules().terminateOnAbort() ? true : null,
         workspace == null ? null : workspace.value(),
+        DashboardUrls.sandbox(context.settings(), row.id()),
         wiring.services().webUrl(),
         wiring.services().sceneUrl(),
         wiring.services().services(),
@@ -90,6 +94,6 @@ final class Views {
               : Sandbox.AgentState.WORKING;
     }
     return new Sandbox.Agent(
-        state, conversation != null && conversation.equals(caller.conversation()));
+        state, conversation != null && conversation.equals(caller.conversation()), row.actor());
   }
 }

@@ -12,7 +12,6 @@ import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.guest.ProcessStream;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ProcessId;
-import dev.cubby.core.runtime.Image;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -65,13 +64,7 @@ record Desk(Running sandbox, Executor background) {
 
   /** Throws unless the sandbox's image has a screen. */
   static Desk in(Running sandbox, Context context) {
-    Image image = sandbox.row().image();
-    if (!image.hasScreen()) {
-      throw CubbyException.invalid(
-          "Sandbox %s has no screen or browser, since its image is %s."
-              .formatted(sandbox.row().id(), image.name()),
-          "Start a sandbox with the image default.");
-    }
+    LiveScreens.requireScreen(sandbox.row());
     return new Desk(sandbox, context.background());
   }
 

@@ -67,7 +67,7 @@ public final class PreviewUrls {
   }
 
   /** Whether callers come from other machines, where a name under localhost leads nowhere. */
-  boolean areOutOfReach() {
+  public boolean areOutOfReach() {
     return domain == null
         && !byPort
         && publicHost.filter(host -> !Specs.LOOPBACK.matcher(host).matches()).isPresent();
@@ -75,8 +75,22 @@ public final class PreviewUrls {
 
   /** Null if it has no preview, or no port for one. */
   @Nullable String of(ServiceRow service) {
-    String key = service.previewKey();
-    if (key == null || (byPort && service.previewPort() == null)) {
+    return service.previewKey() == null ? null : of(service, service.previewKey());
+  }
+
+  /**
+   * The dashboard's origin for a page that frames a preview. One that has a port needs the same
+   * host, or its cookie is refused.
+   */
+  public String neighbour() {
+    return byPort && publicHost.isEmpty()
+        ? "%s://%s:%d".formatted(portScheme, portHost, settings.get(Settings.PORT))
+        : PublicUrl.of(settings).toString();
+  }
+
+  /** Likewise, under another of its keys. */
+  public @Nullable String of(ServiceRow service, String key) {
+    if (service.previewKey() == null || (byPort && service.previewPort() == null)) {
       return null;
     }
     if (domain != null) {

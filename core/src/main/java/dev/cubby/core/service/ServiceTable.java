@@ -33,6 +33,10 @@ public final class ServiceTable {
         .first(ServiceTable::row);
   }
 
+  public static String newKey() {
+    return Ids.randomText(KEY_LENGTH);
+  }
+
   public static Optional<ServiceRow> byKey(Sql db, String key) {
     return db.select(ROWS + "v.preview_key = ?", key).first(ServiceTable::row);
   }
@@ -110,7 +114,7 @@ public final class ServiceTable {
   static void setKey(Sql db, ServiceRow service, boolean previewed) {
     db.execute(
         "UPDATE services SET preview_key = ? WHERE sandbox_id = ? AND name = ?",
-        previewed ? Ids.randomText(KEY_LENGTH) : null,
+        previewed ? newKey() : null,
         service.sandbox(),
         service.name());
   }

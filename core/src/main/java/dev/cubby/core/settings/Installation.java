@@ -53,6 +53,11 @@ public record Installation(Path data, Path run, String id, int firstHostId) {
     return run.resolve("worker.sock");
   }
 
+  /** Where {@code cubby up} answers the server with its checks of the machine. */
+  public Path doctorSocket() {
+    return run.resolve("doctor.sock");
+  }
+
   /** Shown to every sandbox: this machine's package settings and certificates, and the gateway. */
   public Path shared() {
     return run.resolve("shared");

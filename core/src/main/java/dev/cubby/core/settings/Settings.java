@@ -20,7 +20,7 @@ public final class Settings {
   // Serving
 
   public static final Setting<Integer> PORT =
-      define("port", "7700", Values.whole(1, 65_535), "The port for MCP and REST.");
+      define("port", "7700", Values.whole(1, 65_535), "The port for MCP, REST and the dashboard.");
   public static final Setting<String> LISTEN =
       define(
           "listen",
@@ -349,6 +349,43 @@ public final class Settings {
           "30s",
           Values::duration,
           "How long a token for a CDP connection is good.");
+
+  // People
+
+  public static final Setting<Duration> SESSION_LIFETIME =
+      define("session.lifetime", "30d", Values::duration, "How long a member stays signed in.");
+  public static final Setting<Integer> PASSWORD_ATTEMPTS =
+      define(
+          "session.attempts",
+          "10",
+          Values.whole(1, 100_000),
+          "Wrong passwords for one name in 10 minutes. One address may send five times as many.");
+  public static final Setting<Duration> INVITATION_LIFETIME =
+      define(
+          "invitation.lifetime",
+          "3d",
+          Values::duration,
+          "How long an unused invitation or password link works.");
+  public static final Setting<Duration> REVIEW_LIFETIME =
+      define("review.lifetime", "3d", Values::duration, "How long a review's link works.");
+  public static final Setting<Duration> REVIEW_KEEP =
+      define(
+          "review.keep",
+          "90d",
+          Values::duration,
+          "How long after that a review and its report are kept.");
+  public static final Setting<Long> REVIEW_SCREENSHOT_BYTES =
+      define(
+          "review.screenshots",
+          "512 MiB",
+          Values::bytes,
+          "What the screenshots in one project's reports may add up to.");
+  public static final Setting<Duration> TAKEOVER_IDLE =
+      define(
+          "takeover.idle",
+          "2h",
+          Values::duration,
+          "A takeover expires once nobody has waited for it or used its sandbox for this long.");
 
   // Admission
 

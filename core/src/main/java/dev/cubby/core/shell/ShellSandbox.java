@@ -17,6 +17,7 @@ public record ShellSandbox(
     Instant lastActivityAt,
     @Doc("When it will be destroyed, unless it is used first.") @Nullable Instant expiresAt,
     String memory,
+    @Doc("Where a person watches it.") String dashboardUrl,
     @Doc("On a dry run: what would be gone.") @Nullable String wouldLose,
     @Doc("The owner's instructions for work in sandboxes. Follow them.")
         @JsonProperty("sandbox_instructions")

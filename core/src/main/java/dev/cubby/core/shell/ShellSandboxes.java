@@ -5,6 +5,7 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.expose.ExposedPorts;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.WorkspaceId;
+import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Instructions;
 import dev.cubby.core.sandbox.Rests;
@@ -187,6 +188,7 @@ public final class ShellSandboxes {
         row.lastUsedAt(),
         row.isOver() ? null : expiry(row),
         Memory.text(row.resources().memoryMiB()),
+        DashboardUrls.sandbox(context.settings(), row.id()),
         wouldLose,
         ownersWords);
   }

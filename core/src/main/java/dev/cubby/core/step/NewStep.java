@@ -40,6 +40,10 @@ public record NewStep(
     SHOT,
     INPUT,
     CDP,
+    CONTROL,
+    TAKEOVER,
+    REVIEW,
+    ANSWER,
     FREEZE,
     PARK,
     WAKE,
@@ -50,14 +54,32 @@ public record NewStep(
   boolean writes() {
     return switch (kind) {
       case START, WRITE, EDIT, UPLOAD, BUILD, FINISH, SAVE, REWIND, FORK -> true;
-      case EXEC, SHOT, INPUT, CDP -> !readOnly;
-      case EXPORT, KILL, RENEW, EXPOSE, WIRE, SERVICE, DEVICE, SCENE, FREEZE, PARK, WAKE, STOP ->
+      case EXEC, SHOT, INPUT, CDP, CONTROL -> !readOnly;
+      case EXPORT,
+          KILL,
+          RENEW,
+          EXPOSE,
+          WIRE,
+          SERVICE,
+          DEVICE,
+          SCENE,
+          TAKEOVER,
+          REVIEW,
+          ANSWER,
+          FREEZE,
+          PARK,
+          WAKE,
+          STOP ->
           false;
     };
   }
 
   public static NewStep done(Kind kind, String actor, String summary) {
     return new NewStep(kind, actor, summary, null, true, false);
+  }
+
+  public NewStep withNote(@Nullable String words) {
+    return new NewStep(kind, actor, summary, words, ok, readOnly);
   }
 
   public static NewStep begun(Kind kind, String actor, String summary) {

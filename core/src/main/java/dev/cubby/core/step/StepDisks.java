@@ -167,6 +167,11 @@ public final class StepDisks {
     return comparison(db, "comparing AND sandbox_id = ? ORDER BY ordinal LIMIT 1", sandbox);
   }
 
+  /** The step, if its changes are known. */
+  public static Optional<Comparison> compared(Sql db, SandboxId sandbox, StepId step) {
+    return comparison(db, "sandbox_id = ? AND id = ? AND changed_files > 0", sandbox, step);
+  }
+
   /** The step at {@code ordinal}, if it was a rewind. */
   public static Optional<Comparison> rewindAt(Sql db, SandboxId sandbox, long ordinal) {
     return comparison(db, "sandbox_id = ? AND ordinal = ? AND kind = 'rewind'", sandbox, ordinal);

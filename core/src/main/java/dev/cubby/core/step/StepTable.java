@@ -85,7 +85,7 @@ public final class StepTable {
 
   /**
    * Up to {@code limit} steps before the {@code before}th, newest first, with {@code paths} of each
-   * kind of change.
+   * kind of change. With no bound on those, it has whole commands too.
    */
   public static StepPage page(Sql db, SandboxId sandbox, long before, int limit, int paths) {
     Map<String, List<Step.Host>> hosts = new HashMap<>();
@@ -107,7 +107,8 @@ public final class StepTable {
     List<Step> steps =
         db.select(
                 """
-                SELECT s.*, p.id AS process_id, n.id AS checkpoint, t.ordinal AS pictured FROM steps s
+                SELECT s.*, p.id AS process_id, p.command, p.exit_code, p.finished_at - p.started_at AS duration_ms,
+                n.id AS checkpoint, t.ordinal AS pictured FROM steps s
                 LEFT JOIN thumbnails t ON t.step_id = s.id
                 LEFT JOIN processes p ON p.step_id = s.id
                 LEFT JOIN snapshots n ON n.id = s.after_id AND n.state = 'READY'
@@ -168,6 +169,11 @@ public final class StepTable {
         row.flagOrNull("ok"),
         row.text("actor"),
         row.textOrNull("process_id"),
+        paths == Integer.MAX_VALUE && row.text("summary").endsWith("…")
+            ? row.textOrNull("command")
+            : null,
+        row.integerOrNull("exit_code"),
+        row.numberOrNull("duration_ms"),
         hosts,
         row.textOrNull("checkpoint"),
         row.flagOrNull("exact"),

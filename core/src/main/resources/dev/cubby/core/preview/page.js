@@ -301,6 +301,17 @@
     socket?.send(stringify({ scene: id, url: location.href.slice(0, 500), ...outcome }));
   }
 
+  // A review's page, which frames this one, may ask for a picture. Only its key gets that script.
+  addEventListener("message", ({ source, data, ports: [reply] }) => {
+    if (source !== parent || data !== "cubby.capture" || !reply) return;
+    const request = { reply, fetch: originalFetch.bind(window) };
+    const script = Object.assign(document.createElement("script"), request);
+    script.onload = () => script.remove();
+    script.onerror = () => reply.postMessage({ error: "The page refused the script for that." });
+    script.src = trusted.createScriptURL(`${base}capture.js`);
+    document.documentElement.append(script);
+  });
+
   // The connection
 
   function isOwnFrame() {

@@ -65,7 +65,7 @@ class BuildTableTest {
 
   private static ProjectId project(Sql db) {
     ProjectId id = ProjectId.random();
-    db.execute("INSERT INTO projects VALUES (?, ?, 0)", id, id);
+    db.execute("INSERT INTO projects (id, name, created_at) VALUES (?, ?, 0)", id, id);
     return id;
   }
 

@@ -50,7 +50,7 @@ class OutputLogTest {
   void open() {
     store = database.open(directory);
     store.change(db -> {
-      db.execute("INSERT INTO projects VALUES ('p', 'p', 0)");
+      db.execute("INSERT INTO projects (id, name, created_at) VALUES ('p', 'p', 0)");
       db.execute(
           """
           INSERT INTO sandboxes (id, project_id, status, status_since, holder, resources, memory_mib,

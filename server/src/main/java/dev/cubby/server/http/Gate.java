@@ -92,6 +92,6 @@ final class Gate extends Handler.Abstract {
             .formatted(
                 exchange.request().getMethod(),
                 Texts.abbreviate(exchange.request().getHttpURI().getPath(), 200)),
-        "MCP is at /mcp, and /v1/openapi.json lists the REST routes.");
+        "The dashboard is at /, MCP is at /mcp, and /v1/openapi.json lists the REST routes.");
   }
 }

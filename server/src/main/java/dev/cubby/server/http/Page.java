@@ -26,10 +26,15 @@ public record Page(int status, String title, String body) {
   }
 
   public void send(Exchange exchange) {
-    send(exchange.response(), exchange.callback());
+    send(exchange.response(), exchange.callback(), "'none'");
   }
 
-  public void send(Response response, Callback callback) {
+  /** For a page with nothing to click, which a review may show in place of its app. */
+  public void sendFramable(Response response, Callback callback) {
+    send(response, callback, "*");
+  }
+
+  private void send(Response response, Callback callback, String ancestors) {
     String page = FRAME.replace("${title}", html("%s", title)).replace("${body}", body);
     response.setStatus(status);
     response
@@ -38,7 +43,8 @@ public record Page(int status, String title, String body) {
         .put(
             "Content-Security-Policy",
             "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; base-uri 'none';"
-                + " frame-ancestors 'none'")
+                + " frame-ancestors "
+                + ancestors)
         // With no-referrer, a browser would send the form with "Origin: null", which is refused.
         .put("Referrer-Policy", "same-origin")
         .put("X-Robots-Tag", "noindex");

@@ -13,20 +13,20 @@ final class CodingToolset {
       build, run and test. A sandbox cannot see the person's files. Bring them in with git clone, \
       sandbox_files or a sandbox_upload link; apt-get, npm and git need no set-up.
       1. To check the connection, call sandbox_list; do not start a sandbox for that. If the key \
-      is refused, ask the person to correct it in this client's settings. Never ask for a key in chat.
+      is refused, ask the person to correct it in this client. Never ask for a key in chat.
       2. Start one sandbox for a task. Write names, goals and notes in the person's language.
       3. Before you resume a sandbox, read goal, steps and agent in sandbox_status. If it is \
       another conversation's, ask the person first.
       4. Work with sandbox_exec and sandbox_files. Wait for a command that is stillRunning with \
-      sandbox_procs. After a lost reply, look at the steps before you repeat a command. If a step \
-      wrecks the sandbox, rewind with sandbox_checkpoint; to try several fixes, fork.
-      5. Run servers with sandbox_wire, and give the person webUrl, never a sandbox's own \
-      localhost port. Proxy a page's API calls through its own origin. If it breaks, read logs_errors.
+      sandbox_procs. After a lost reply, read the steps before you repeat a command. Undo a step \
+      with sandbox_checkpoint. For a login, call sandbox_takeover.
+      5. Run servers with sandbox_wire, and give the person webUrl, never a localhost port. Proxy \
+      a page's API calls through its own origin. If it breaks, read logs_errors.
       6. Verify before you hand over: run the tests, and look at a page with sandbox_shot.
       7. Your changes exist only in the sandbox. Hand them over as a patch (git diff) or with \
       sandbox_get. Share URLs exactly as returned. Never say that the person's own files have changed.
-      8. Then call sandbox_stop, which deletes its files and ends its previews, unless the person \
-      still needs them. Stop only your own sandboxes.
+      8. End with sandbox_review (and no idle timeout) if the person should try the result; else \
+      with sandbox_stop, which deletes its files and ends its previews. Stop only your own sandboxes.
       A frozen or parked sandbox wakes by itself. One that is terminated, expired, failed or \
       interrupted never comes back: rebuild in a new one. A failed call has code, message and \
       next; do what next says. Follow the owner's instructions that sandbox_start and \
@@ -64,6 +64,10 @@ final class CodingToolset {
             LogTools.tail(core.logReader()),
             environments,
             device,
+            HandoverTools.takeover(core.handovers().takeovers()),
+            HandoverTools.review(core.handovers().reviews()),
+            HandoverTools.report(core.handovers().reports()),
+            HandoverTools.feedback(core.handovers().feedback()),
             SandboxTools.stop(core.sandboxes())),
         Map.of(
             scene, _ -> core.settings().get(Settings.PREVIEW_INJECT),

@@ -9,6 +9,7 @@ import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
+import dev.cubby.sdk.SandboxQuery;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.StartRequest;
@@ -58,6 +59,7 @@ final class JobSandboxTools {
       Instant createdAt,
       @Nullable Instant expiresAt,
       @Nullable Instant idleExpiresAt,
+      String dashboardUrl,
       @Nullable String instructions) {
     static JobSandbox of(Sandbox sandbox) {
       return new JobSandbox(
@@ -72,6 +74,7 @@ final class JobSandboxTools {
           sandbox.createdAt(),
           sandbox.expiresAt(),
           sandbox.idleExpiresAt(),
+          sandbox.dashboardUrl(),
           sandbox.instructions());
     }
   }
@@ -83,7 +86,8 @@ final class JobSandboxTools {
       SandboxStatus state,
       @Nullable String reason,
       boolean dryRun,
-      @Nullable String wouldLose) {}
+      @Nullable String wouldLose,
+      String dashboardUrl) {}
 
   static Tool create(Sandboxes sandboxes) {
     return new Tool(
@@ -140,7 +144,15 @@ final class JobSandboxTools {
         List.of(Listing.class),
         (caller, arguments) -> {
           SandboxPage page =
-              sandboxes.list(caller, true, Profile.BROWSER, arguments.as(Paging.class).cursor());
+              sandboxes.list(
+                  caller,
+                  new SandboxQuery(
+                      true,
+                      Profile.BROWSER,
+                      null,
+                      null,
+                      null,
+                      arguments.as(Paging.class).cursor()));
           return new Listing(page.sandboxes().stream().map(JobSandbox::of).toList(), page.cursor());
         });
   }
@@ -165,7 +177,12 @@ final class JobSandboxTools {
                   Target.of(arguments),
                   Objects.equals(arguments.as(Terminating.class).dryRun(), true));
           return new Ended(
-              stop.id(), stop.status(), stop.statusReason(), stop.dryRun(), stop.wouldLose());
+              stop.id(),
+              stop.status(),
+              stop.statusReason(),
+              stop.dryRun(),
+              stop.wouldLose(),
+              stop.dashboardUrl());
         });
   }
 }

@@ -31,7 +31,7 @@ final class Notices {
     response.getHeaders().put(HttpHeader.CACHE_CONTROL, "no-store");
     if (forPage) {
       new Page(notice.status(), notice.title(), Page.html("<p>%s</p>", notice.advice()))
-          .send(response, callback);
+          .sendFramable(response, callback);
     } else {
       response.setStatus(notice.status());
       response.getHeaders().put(HttpHeader.CONTENT_TYPE, "text/plain; charset=utf-8");

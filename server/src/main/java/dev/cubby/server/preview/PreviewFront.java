@@ -9,6 +9,7 @@ import dev.cubby.core.http.Fields;
 import dev.cubby.core.http.RequestHead;
 import dev.cubby.core.preview.Cookies;
 import dev.cubby.core.preview.Entry;
+import dev.cubby.core.preview.Passes;
 import dev.cubby.core.preview.Preview;
 import dev.cubby.core.preview.Previews;
 import dev.cubby.core.service.PreviewUrls;
@@ -35,11 +36,13 @@ public final class PreviewFront extends Handler.Abstract {
 
   private final Previews previews;
   private final ScriptRoutes scriptRoutes;
+  private final MembersDoor membersDoor;
   private final int ownPort;
 
   public PreviewFront(Core core, ServerWebSocketContainer webSockets) {
     this.previews = core.previews();
     this.scriptRoutes = new ScriptRoutes(core.pages(), webSockets);
+    this.membersDoor = new MembersDoor(core.settings());
     this.ownPort = core.settings().get(Settings.PORT);
   }
 
@@ -60,7 +63,12 @@ public final class PreviewFront extends Handler.Abstract {
         throw CubbyException.invalid("That is no host's name.", "Open the link as it was given.");
       }
       if (name != null) {
-        serve(previews.byName(name, asked), head, request, response, callback);
+        serve(
+            previews.byName(name, asked, Cookies.value(Cookies.passOn(port), head.fields())),
+            head,
+            request,
+            response,
+            callback);
       } else {
         enterByPort(port, asked, head, request, response, callback);
       }
@@ -85,8 +93,9 @@ public final class PreviewFront extends Handler.Abstract {
             port,
             asked,
             key,
-            Cookies.keyOfPort(port, head.fields()),
-            head.fields().first("Origin"));
+            Cookies.value(Cookies.ofPort(port), head.fields()),
+            head.fields().first("Origin"),
+            Cookies.value(Cookies.passOn(port), head.fields()));
     RequestHead bare =
         new RequestHead(head.method(), Entry.withoutKey(head.target()), head.fields());
     if (key != null) {
@@ -100,12 +109,7 @@ public final class PreviewFront extends Handler.Abstract {
               .maxAge(COOKIE_LIFETIME.toSeconds())
               .build());
       if (head.method().equals("GET") && Previews.isForPage(head)) {
-        response.setStatus(302);
-        response
-            .getHeaders()
-            .put(HttpHeader.LOCATION, asked + bare.target())
-            .put(HttpHeader.CACHE_CONTROL, "no-store");
-        callback.succeeded();
+        MembersDoor.redirect(asked + bare.target(), response, callback);
         return;
       }
     }
@@ -115,7 +119,11 @@ public final class PreviewFront extends Handler.Abstract {
   private void serve(
       Preview preview, RequestHead head, Request request, Response response, Callback callback)
       throws IOException {
-    if (head.target().startsWith(Preview.OWN_PATHS) && previews.injects(preview)) {
+    if (head.target().startsWith(Passes.PATH + "?")) {
+      MembersDoor.takePass(preview, request, response, callback);
+    } else if (!previews.admits(preview)) {
+      membersDoor.turnAway(preview, head, response, callback);
+    } else if (head.target().startsWith(Preview.OWN_PATHS) && previews.injects(preview)) {
       scriptRoutes.serve(preview, request, response, callback);
     } else {
       new Proxying(request, response, callback).run(previews, preview, head);

@@ -8,6 +8,7 @@ import dev.cubby.core.preview.Preview;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.LogBatch;
+import dev.cubby.server.dashboard.Assets;
 import dev.cubby.server.wire.Arguments;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -42,6 +43,8 @@ final class ScriptRoutes {
     Matcher scene = SCENE.matcher(route);
     if (path.equals(PageScript.PATH)) {
       script(PageScript.bytes(), "private, max-age=86400", response, callback);
+    } else if (route.equals("capture.js") && preview.isForReview()) {
+      script(Assets.require("capture.js"), "no-store", response, callback);
     } else if (scene.matches()) {
       admit(preview, request);
       script(

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.core.Core;
+import dev.cubby.core.member.Credential;
+import dev.cubby.core.member.SignIns;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
@@ -12,6 +14,7 @@ import dev.cubby.server.http.Exchange;
 import dev.cubby.server.wire.Arguments;
 import java.io.IOException;
 import java.net.URLDecoder;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
@@ -25,18 +28,43 @@ final class Call {
   private final Matcher path;
   private final @Nullable Caller caller;
   private final Arguments query;
+  private final @Nullable String proof;
 
   Call(Exchange exchange, Core core, Route route, Matcher path) {
     this.exchange = exchange;
     this.settings = core.settings();
     this.path = path;
+    ObjectNode parameters = parameters(exchange.request());
+    String project = take(parameters, "project");
+    this.proof = take(parameters, SessionCookie.PROOF_PARAMETER);
     this.caller =
         switch (route.access()) {
           case OPEN -> null;
+          case SESSION -> {
+            var _ = core.people().signIns().describe(session(), null);
+            yield null;
+          }
           case ANY_KEY -> core.keys().identify(exchange.bearer());
-          case READING_KEY -> exchange.authenticate(core.keys());
+          case READING_KEY -> authenticate(core, project);
         };
-    this.query = Arguments.read(route.query(), parameters(exchange.request()));
+    this.query = Arguments.read(route.query(), parameters);
+  }
+
+  SessionCookie cookie() {
+    return new SessionCookie(exchange, settings);
+  }
+
+  @Nullable Credential sessionOrNull() {
+    return cookie().read(proof);
+  }
+
+  Credential session() {
+    return Optional.ofNullable(sessionOrNull()).orElseThrow(SignIns::notSignedIn);
+  }
+
+  /** Where the request came from, which behind a proxy is the proxy. */
+  String address() {
+    return Request.getRemoteAddr(exchange.request());
   }
 
   Exchange exchange() {
@@ -63,7 +91,23 @@ final class Call {
     return Arguments.parse(record, exchange.body(settings));
   }
 
-  private static JsonNode parameters(Request request) {
+  private Caller authenticate(Core core, @Nullable String project) {
+    if (exchange.bearer() == null
+        && (proof != null || exchange.header(SessionCookie.PROOF_HEADER) != null)) {
+      return core.people().signIns().caller(session(), project);
+    }
+    Caller keyed = exchange.authenticate(core.keys());
+    core.keys().requireProject(keyed, project);
+    return keyed;
+  }
+
+  /** For a parameter that every route takes. */
+  private static @Nullable String take(ObjectNode parameters, String name) {
+    JsonNode value = parameters.remove(name);
+    return value == null || value.asString().isBlank() ? null : value.asString();
+  }
+
+  private static ObjectNode parameters(Request request) {
     ObjectNode values = Json.MAPPER.createObjectNode();
     try {
       // A bare ?dryRun must never be taken for an absent one.

@@ -55,6 +55,14 @@ final class CheckpointRoutes {
                     checkpoints.diff(
                         call.caller(), call.sandbox(), call.query(Since.class).checkpoint())),
         Route.of(
+                "GET /v1/sandboxes/{id}/steps/{stepId}/diff",
+                "stepDiff",
+                "Show what one step changed, while the checkpoints around it are kept. Needs the"
+                    + " scope write.")
+            .returns(
+                Diff.class,
+                call -> checkpoints.stepDiff(call.caller(), call.sandbox(), call.path("stepId"))),
+        Route.of(
                 "POST /v1/sandboxes/{id}/rewind",
                 "rewind",
                 "Put the disk back to a checkpoint and end all processes. The sandbox keeps its id,"

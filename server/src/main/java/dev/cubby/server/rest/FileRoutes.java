@@ -9,6 +9,7 @@ import dev.cubby.sdk.FileEntry;
 import dev.cubby.sdk.FileListing;
 import dev.cubby.sdk.Written;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The routes of a sandbox's files and folders. */
@@ -30,6 +31,10 @@ final class FileRoutes {
   record Mode(
       @Doc("Permissions in octal. Default: those of the old file, or 0644.")
           @Nullable String mode) {}
+
+  record Look(
+      @Doc("Only look: wake nothing, renew no deadline, and wait for no other job.")
+          @Nullable Boolean look) {}
 
   record Entries(
       @Doc("Entries to skip.") @Nullable Long offset,
@@ -69,6 +74,7 @@ final class FileRoutes {
                 "listFiles",
                 "List a folder of up to 100,000 entries, in pages.")
             .query(Entries.class)
+            .query(Look.class)
             .returns(
                 FileListing.class,
                 call -> {
@@ -77,6 +83,7 @@ final class FileRoutes {
                 }),
         at("GET" + FILES + "/page", "readFile", "Read part of a file as JSON.")
             .query(Range.class)
+            .query(Look.class)
             .returns(
                 FileContent.class,
                 call -> {
@@ -117,6 +124,11 @@ final class FileRoutes {
   }
 
   private static Place place(Call call, String path) {
-    return new Place(call.sandbox(), path, call.query(Who.class).user());
+    boolean looking = Objects.equals(call.query(Look.class).look(), true);
+    return new Place(
+        call.sandbox(),
+        path,
+        call.query(Who.class).user(),
+        looking ? Place.Clearance.LOOKING : Place.Clearance.NONE);
   }
 }

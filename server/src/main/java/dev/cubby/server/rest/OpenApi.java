@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Writes the route table as an OpenAPI 3.1 document. */
@@ -29,6 +30,14 @@ final class OpenApi {
           Map.entry("service", "A service's name."),
           Map.entry("environment", "An environment's name."),
           Map.entry("deviceId", "A device's id."),
+          Map.entry("member", "A member's name or id."),
+          Map.entry("invitationId", "An invitation's id, not its link."),
+          Map.entry("reviewId", "A review's id."),
+          Map.entry("reportId", "A report's id."),
+          Map.entry("number", "A screenshot's number, from 1."),
+          Map.entry("takeoverId", "A takeover's id."),
+          Map.entry("feedbackId", "A feedback's id."),
+          Map.entry("token", "The last part of a review's shareUrl."),
           Map.entry("keyId", "A key's id, not its secret."));
 
   private final ObjectNode document = Json.MAPPER.createObjectNode();
@@ -50,7 +59,9 @@ final class OpenApi {
         .put(
             "description",
             "Sandbox computers for AI agents. Results may gain fields, and enums values.");
-    document.putArray("security").addObject().putArray("apiKey");
+    ArrayNode security = document.putArray("security");
+    security.addObject().putArray("apiKey");
+    security.addObject().putArray("session");
     ObjectNode paths = document.putObject("paths");
     routes.forEach(route ->
         paths
@@ -61,6 +72,16 @@ final class OpenApi {
         .putObject("apiKey")
         .put("type", "http")
         .put("scheme", "bearer");
+    components
+        .withObjectProperty("securitySchemes")
+        .putObject("session")
+        .put("type", "apiKey")
+        .put("in", "header")
+        .put("name", SessionCookie.PROOF_HEADER)
+        .put(
+            "description",
+            "For the dashboard: the proof that signIn returned, with its cookie. The query may hold"
+                + " it as proof, and names the project as project.");
     return document.set("components", components);
   }
 
@@ -72,6 +93,8 @@ final class OpenApi {
             .put("description", route.summary());
     if (route.access() == Route.Access.OPEN) {
       operation.putArray("security");
+    } else if (route.access() == Route.Access.SESSION) {
+      operation.putArray("security").addObject().putArray("session");
     }
     route
         .parameters()

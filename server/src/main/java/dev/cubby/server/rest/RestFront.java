@@ -31,7 +31,7 @@ public final class RestFront implements Front {
             ImageRoutes.of(core.images(), core.snapshotArchives()),
             ProcessRoutes.of(core, webSockets),
             ExecutionRoutes.of(core.executions(), core.usage()),
-            ScreenRoutes.of(core.screens(), core.thumbnails(), core.cdp()),
+            ScreenRoutes.of(core, webSockets),
             BuildRoutes.of(core.builds(), core.toolchains()),
             FileRoutes.of(core.files()),
             WorkspaceRoutes.of(core.workspaces()),
@@ -41,7 +41,12 @@ public final class RestFront implements Front {
             DeviceRoutes.of(core.devices()),
             LogRoutes.of(core.logReader(), core.journal()),
             ArtifactRoutes.of(core),
-            KeyRoutes.of(core.keys()))
+            ReviewRoutes.of(core.handovers(), webSockets),
+            InboxRoutes.of(core.handovers()),
+            KeyRoutes.of(core.keys()),
+            ProjectRoutes.of(core),
+            MemberRoutes.of(core.people().members(), core.people().invitations()),
+            SessionRoutes.of(core.people(), core.passes()))
         .flatMap(List::stream)
         .forEach(route -> routes.put(route.pattern(), route));
   }

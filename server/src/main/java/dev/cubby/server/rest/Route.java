@@ -23,13 +23,16 @@ record Route(
     Action action) {
   private static final Pattern PARAMETER = Pattern.compile("\\{(\\w+)}");
 
-  /** Which keys get as far as the action. */
+  /** Who gets as far as the action. */
   enum Access {
     /** It needs none. */
     OPEN,
     /** Also one that can only add log entries. */
     ANY_KEY,
-    READING_KEY
+    /** A key that may read, or a signed-in member. */
+    READING_KEY,
+    /** Only a signed-in member, in no particular project. */
+    SESSION
   }
 
   interface Action {

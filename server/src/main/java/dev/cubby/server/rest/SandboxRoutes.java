@@ -2,10 +2,10 @@ package dev.cubby.server.rest;
 
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.sdk.Doc;
-import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
+import dev.cubby.sdk.SandboxQuery;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.StepPage;
 import dev.cubby.sdk.StopResult;
@@ -18,10 +18,6 @@ final class SandboxRoutes {
   private SandboxRoutes() {}
 
   record Paging(@Doc("The cursor of the page before.") @Nullable String cursor) {}
-
-  record All(
-      @Doc("Include sandboxes that have ended.") @Nullable Boolean all,
-      @Doc("Only those of this profile.") @Nullable Profile profile) {}
 
   record DryRun(@Doc("Only say what would be lost.") @Nullable Boolean dryRun) {
     boolean isSet() {
@@ -43,17 +39,11 @@ final class SandboxRoutes {
         Route.of(
                 "GET /v1/sandboxes",
                 "listSandboxes",
-                "List the project's sandboxes, newest first, 50 to a page.")
-            .query(All.class)
-            .query(Paging.class)
+                "List the project's sandboxes, newest first. This is not activity.")
+            .query(SandboxQuery.class)
             .returns(
                 SandboxPage.class,
-                call ->
-                    sandboxes.list(
-                        call.caller(),
-                        Objects.equals(call.query(All.class).all(), true),
-                        call.query(All.class).profile(),
-                        call.query(Paging.class).cursor())),
+                call -> sandboxes.list(call.caller(), call.query(SandboxQuery.class))),
         Route.of(
                 "GET /v1/sandboxes/{id}",
                 "getSandbox",

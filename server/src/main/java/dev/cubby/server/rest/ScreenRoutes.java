@@ -1,5 +1,7 @@
 package dev.cubby.server.rest;
 
+import dev.cubby.core.Core;
+import dev.cubby.core.project.Caller;
 import dev.cubby.core.screen.Cdp;
 import dev.cubby.core.screen.CdpLease;
 import dev.cubby.core.screen.Screens;
@@ -7,12 +9,16 @@ import dev.cubby.core.screen.Thumbnails;
 import dev.cubby.sdk.ActionsRequest;
 import dev.cubby.sdk.CdpToken;
 import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Shot;
 import dev.cubby.sdk.ShotRequest;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Passage;
 import java.util.List;
+import java.util.Objects;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
+import org.jspecify.annotations.Nullable;
 
 /** The routes of a sandbox's screen and browser. */
 final class ScreenRoutes {
@@ -22,8 +28,34 @@ final class ScreenRoutes {
 
   record Token(@Doc("What createCdpToken returned.") String token) {}
 
-  static List<Route> of(Screens screens, Thumbnails thumbnails, Cdp cdp) {
+  record Manner(
+      @Doc(
+              "Also use the mouse and keyboard. That is a step, wakes the sandbox, and needs the"
+                  + " scope write.")
+          @Nullable Boolean control) {}
+
+  static List<Route> of(Core core, ServerWebSocketContainer webSockets) {
+    Screens screens = core.screens();
+    Thumbnails thumbnails = core.thumbnails();
+    Cdp cdp = core.cdp();
     return List.of(
+        Route.of(
+                "GET" + ONE + "/screen/live",
+                "connectScreen",
+                "Speak VNC to the screen. Watching wakes and renews nothing. A refusal comes as a"
+                    + " text frame.")
+            .query(Manner.class)
+            .responds(
+                new Content.Socket(List.of(Problem.class)),
+                call -> {
+                  Caller caller = call.caller();
+                  String sandbox = call.sandbox();
+                  boolean control = Objects.equals(call.query(Manner.class).control(), true);
+                  ScreenSocket.upgrade(
+                      webSockets,
+                      call.exchange(),
+                      () -> core.liveScreens().open(caller, sandbox, control));
+                }),
         Route.of(
                 "POST" + ONE + "/screen/shots",
                 "takeShot",

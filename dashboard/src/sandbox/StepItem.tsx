@@ -1,0 +1,219 @@
+import {
+  Camera,
+  ChevronRight,
+  CircleDot,
+  Download,
+  FileDiff,
+  FilePen,
+  GitFork,
+  Globe,
+  Hammer,
+  Hand,
+  History,
+  type LucideIcon,
+  MessageSquare,
+  Moon,
+  MousePointer2,
+  Plug,
+  Power,
+  Reply,
+  Save,
+  Server,
+  Snowflake,
+  Square,
+  SquareTerminal,
+  Sun,
+  Timer,
+  Upload,
+} from "lucide-react";
+import { useState } from "react";
+import type { Sandbox, Schemas } from "../api/client";
+import { Button } from "../ui/Button";
+import { useDialog } from "../ui/Dialog";
+import { clock, count, duration, moment, words } from "../ui/format";
+import { Scroller } from "../ui/Output";
+import { Status } from "../ui/Status";
+import { Changes } from "./Changes";
+import { CommandOutput } from "./CommandOutput";
+import { Fork, Rewind, StopCommand } from "./dialogs";
+import { useSandbox } from "./state";
+
+type Step = Schemas["Step"];
+
+const ICONS: Record<string, LucideIcon> = {
+  start: Power,
+  exec: SquareTerminal,
+  finish: SquareTerminal,
+  write: FilePen,
+  edit: FilePen,
+  upload: Upload,
+  export: Download,
+  build: Hammer,
+  kill: Square,
+  save: Save,
+  rewind: History,
+  fork: GitFork,
+  renew: Timer,
+  expose: Plug,
+  wire: Plug,
+  service: Server,
+  shot: Camera,
+  input: MousePointer2,
+  control: MousePointer2,
+  cdp: Globe,
+  takeover: Hand,
+  review: MessageSquare,
+  answer: Reply,
+  freeze: Snowflake,
+  park: Moon,
+  wake: Sun,
+  stop: Square,
+};
+
+/** Their summary is a command or a path, not a sentence. */
+const LITERAL = new Set(["exec", "build", "service", "scene", "write", "edit", "upload", "export"]);
+
+export function StepItem({
+  sandbox,
+  step,
+  startsOpen,
+}: {
+  sandbox: Sandbox;
+  step: Step;
+  startsOpen: boolean;
+}) {
+  const { id, mayAct, urlOf } = useSandbox(sandbox);
+  const show = useDialog();
+  const [open, setOpen] = useState(startsOpen);
+  const { kind, summary, note, ok, execId, changes, hosts } = step;
+  const Icon = ICONS[kind] ?? CircleDot;
+  const running = ok === undefined && !sandbox.endedAt;
+  const changed = changes?.total ?? 0;
+  const hasMore = Boolean(execId) || changed > 0 || hosts.length > 0;
+  const hasDisk = Boolean(step.checkpoint) || kind === "start" || (sandbox.checkpoints && !running);
+  const title = LITERAL.has(kind) ? <code>{summary}</code> : summary;
+  const thumbnail = urlOf(`/v1/sandboxes/${id}/steps/${step.id}/thumbnail`);
+  return (
+    <li className={running ? "running" : ok === false ? "failed" : undefined}>
+      <span className="marker" title={words(kind)}>
+        <Icon />
+      </span>
+      <div className="step">
+        <div className="step-head">
+          {hasMore ? (
+            <button
+              type="button"
+              className="step-title"
+              aria-expanded={open}
+              onClick={() => setOpen(!open)}
+            >
+              <span className="clamp">{title}</span>
+              <ChevronRight />
+            </button>
+          ) : (
+            <div className="step-title">
+              <span className="clamp">{title}</span>
+            </div>
+          )}
+          {mayAct && (
+            <div className="step-actions">
+              {running && execId && kind !== "service" && (
+                <Button
+                  icon={Square}
+                  small
+                  onClick={() => show(<StopCommand sandbox={sandbox} execId={execId} />)}
+                >
+                  Cancel
+                </Button>
+              )}
+              {hasDisk && (
+                <>
+                  <Button
+                    icon={History}
+                    small
+                    onClick={() => show(<Rewind sandbox={sandbox} step={step} />)}
+                  >
+                    Rewind to here
+                  </Button>
+                  <Button
+                    icon={GitFork}
+                    small
+                    onClick={() => show(<Fork sandbox={sandbox} step={step} />)}
+                  >
+                    Fork from here
+                  </Button>
+                </>
+              )}
+            </div>
+          )}
+        </div>
+        {note && <p className="prose-line">{note}</p>}
+        <Meta step={step} running={running} />
+        {step.thumbnail && (
+          <img
+            className="thumbnail"
+            src={thumbnail}
+            loading="lazy"
+            alt="The screen after this step"
+          />
+        )}
+        {open && hasMore && (
+          <div className="stack">
+            {execId && (step.command || summary.includes("\n") || summary.length > 120) && (
+              <div className="panel">
+                <div className="panel-title">command</div>
+                <Scroller label="Command">{step.command ?? summary}</Scroller>
+              </div>
+            )}
+            {execId && <CommandOutput sandbox={sandbox} execId={execId} />}
+            {changes && changed > 0 && (
+              <Changes sandbox={sandbox} stepId={step.id} changes={changes} />
+            )}
+            {hosts.length > 0 && <Hosts hosts={hosts} />}
+          </div>
+        )}
+      </div>
+    </li>
+  );
+}
+
+function Meta({ step, running }: { step: Step; running: boolean }) {
+  const { changes, hosts, exitCode, durationMs } = step;
+  const refused = hosts.filter(({ allowed }) => !allowed).length;
+  return (
+    <div className="meta">
+      {running && <Status of="running" />}
+      {step.ok === false && <Status of={exitCode ? `exit ${exitCode}` : "failed"} tone="bad" />}
+      <time dateTime={step.at} title={moment(step.at)}>
+        {clock(step.at)}
+      </time>
+      <span>{step.kind}</span>
+      <bdi>{step.actor}</bdi>
+      {durationMs !== undefined && <span>{duration(durationMs)}</span>}
+      {changes && changes.total > 0 && (
+        <span>
+          <FileDiff /> {count(changes.total, "path")}
+        </span>
+      )}
+      {hosts.length > 0 && (
+        <span>
+          <Globe /> {count(hosts.length, "host")}
+          {refused > 0 && `, ${refused} refused`}
+        </span>
+      )}
+    </div>
+  );
+}
+
+function Hosts({ hosts }: Pick<Step, "hosts">) {
+  return (
+    <ul className="row" aria-label="Hosts contacted">
+      {hosts.map(({ host, port, allowed }) => (
+        <li key={`${host} ${port} ${allowed}`} className={allowed ? "chip" : "chip bad"}>
+          {host}:{port}
+          {!allowed && " refused"}
+        </li>
+      ))}
+    </ul>
+  );
+}

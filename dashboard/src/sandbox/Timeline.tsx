@@ -1,0 +1,43 @@
+import type { Sandbox } from "../api/client";
+import { usePages } from "../api/queries";
+import { Loaded, Notice } from "../ui/Notice";
+import { More } from "../ui/Table";
+import { StepItem } from "./StepItem";
+import { useSandbox } from "./state";
+
+export function Timeline({ sandbox }: { sandbox: Sandbox }) {
+  const { api, id, path, mayAct } = useSandbox(sandbox);
+  const pages = usePages(["steps", id], (cursor, signal) =>
+    api.GET("/v1/sandboxes/{id}/steps", { params: { path, query: { cursor } }, signal }),
+  );
+  return (
+    <>
+      {mayAct && !sandbox.checkpoints && (
+        <Notice>
+          It was started without checkpoints, so its steps show no changed files, and most cannot be
+          rewound to.
+        </Notice>
+      )}
+      {sandbox.checkpointNote && <Notice>{sandbox.checkpointNote}</Notice>}
+      <Loaded query={pages.query}>
+        {(data) => {
+          const steps = data.pages.flatMap((page) => page.steps);
+          const latest = steps.find(({ execId, kind }) => execId && kind !== "service");
+          return (
+            <ol className="timeline" aria-label="Timeline, newest first">
+              {steps.map((step) => (
+                <StepItem
+                  key={step.id}
+                  sandbox={sandbox}
+                  step={step}
+                  startsOpen={step === latest}
+                />
+              ))}
+            </ol>
+          );
+        }}
+      </Loaded>
+      <More pages={pages} />
+    </>
+  );
+}

@@ -1,0 +1,15 @@
+/** The pages of the manual that Setup links to, by their file's name. */
+export const GUIDES = {
+  dashboard: "The dashboard",
+  reviews: "Reviews and takeovers",
+  members: "Members and projects",
+  running: "Running Cubby",
+  mcp: "MCP",
+  api: "REST API",
+  sdks: "SDKs",
+  cli: "Command line",
+  previews: "Previews",
+  checkpoints: "Undo",
+  jobs: "Jobs",
+  security: "Security",
+};

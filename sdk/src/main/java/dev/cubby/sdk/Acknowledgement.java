@@ -1,0 +1,4 @@
+package dev.cubby.sdk;
+
+/** Says that a claimed report has been dealt with. */
+public record Acknowledgement(@Doc("What the claim returned.") String claim) {}

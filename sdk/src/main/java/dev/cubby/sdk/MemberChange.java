@@ -1,0 +1,4 @@
+package dev.cubby.sdk;
+
+/** Changes what a member may do in a project. */
+public record MemberChange(@Doc("read, write or admin.") Scope scope) {}

@@ -1,0 +1,8 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+
+/** Who is in a project, and who has been asked in. */
+public record MemberList(
+    List<Member> members,
+    @Doc("Those not yet used. Needs the scope admin.") List<Invitation> invitations) {}

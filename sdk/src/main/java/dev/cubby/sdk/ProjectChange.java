@@ -1,0 +1,12 @@
+package dev.cubby.sdk;
+
+import org.jspecify.annotations.Nullable;
+
+/** Changes a project. What is left out stays as it is. */
+public record ProjectChange(
+    @Doc("Limit its previews to signed-in members.") @Nullable Boolean membersOnlyPreviews,
+    @Doc(
+            value =
+                "An http or https URL, such as an ntfy topic or a Slack webhook; empty for none.",
+            verbatim = true)
+        @Nullable String webhookUrl) {}

@@ -1,0 +1,6 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+
+/** Projects, by name. */
+public record ProjectList(List<Project> projects) {}

@@ -1,0 +1,5 @@
+package dev.cubby.sdk;
+
+/** Asks for a new project. */
+public record ProjectRequest(
+    @Doc("Up to 63 letters, digits, hyphens and underscores.") String name) {}

@@ -1,0 +1,7 @@
+package dev.cubby.sdk;
+
+import org.jspecify.annotations.Nullable;
+
+/** A claimed report. Both fields are absent if there was none. */
+public record ReportClaim(
+    @Doc("Acknowledges the report.") @Nullable String claim, @Nullable Report report) {}

@@ -1,0 +1,8 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reports, newest first. */
+public record ReportPage(
+    List<Report> reports, @Doc("Present if there are more.") @Nullable String cursor) {}
