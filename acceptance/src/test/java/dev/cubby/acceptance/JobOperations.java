@@ -23,6 +23,7 @@ final class JobOperations {
     SandboxFixture.patiently().untilAsserted(() -> api.call("getThumbnail", "", ""));
     api.call("sendInput", "", "{\"actions\": [{\"type\": \"move\", \"x\": 1, \"y\": 1}]}");
     api.call("createCdpToken", "", "");
+    HandoverOperations.callAll(api);
     api.parameters.put("{id}", earlier);
   }
 }

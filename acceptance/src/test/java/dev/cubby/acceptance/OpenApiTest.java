@@ -32,6 +32,9 @@ abstract class OpenApiTest extends SandboxFixture {
   final Map<String, String> parameters = new HashMap<>();
   private final Set<String> called = new HashSet<>();
   private JsonNode document;
+  private String cookie = "";
+  private String proof = "";
+  String key;
 
   private record Operation(String method, String path, JsonNode description) {
     String name() {
@@ -41,6 +44,7 @@ abstract class OpenApiTest extends SandboxFixture {
 
   @BeforeEach
   void fetchDocument() throws Exception {
+    key = cubby.key();
     document =
         Json.MAPPER.readTree(
             http.send(
@@ -107,9 +111,11 @@ abstract class OpenApiTest extends SandboxFixture {
     call("listKeys", "", "");
     call("revokeKey", "", "");
 
-    // The tests that attach cover one WebSocket, and those with a browser the other and a scene.
+    MemberOperations.callAll(this);
+    // The tests that attach cover one WebSocket, and those with a browser the rest.
     assertThat(operations().map(Operation::name).filter(name -> !called.contains(name)))
-        .containsExactly("attach", "connectCdp", "runScene");
+        .containsExactlyInAnyOrder(
+            "attach", "connectCdp", "connectScreen", "connectSharedScreen", "runScene", "stepDiff");
   }
 
   @Test
@@ -117,9 +123,15 @@ abstract class OpenApiTest extends SandboxFixture {
     for (Operation operation : operations().toList()) {
       HttpResponse<String> response =
           http.send(request(operation, "", "").build(), HttpResponse.BodyHandlers.ofString());
-      boolean open = operation.description().has("security");
-      assertThat(response.statusCode()).as(operation.name()).isEqualTo(open ? 200 : 401);
-      if (!open) {
+      boolean open = operation.description().path("security").toString().equals("[]");
+      // Of those that need no key, all but two need a link or a password.
+      assertThat(response.statusCode())
+          .as(operation.name())
+          .isIn(
+              !open
+                  ? List.of(401)
+                  : operation.name().matches("health|openApi") ? List.of(200) : List.of(400, 403));
+      if (response.statusCode() != 200) {
         validate(
             operation.description().at("/responses/default/content/application~1json/schema"),
             response.body());
@@ -140,11 +152,30 @@ abstract class OpenApiTest extends SandboxFixture {
     called.add(name);
     validate(operation.description().at("/requestBody/content/application~1json/schema"), body);
     HttpRequest request =
-        request(operation, query, body).header("Authorization", "Bearer " + cubby.key()).build();
+        request(operation, query, body)
+            .headers(
+                "Authorization",
+                "Bearer " + key,
+                "Origin",
+                cubby.url(),
+                "Cookie",
+                cookie,
+                "X-Cubby-Proof",
+                proof)
+            .build();
     HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
     assertThat(response.statusCode()).as("%s: %s", name, response.body()).isEqualTo(200);
     String mediaType = response.headers().firstValue("Content-Type").orElseThrow();
-    JsonNode content = operation.description().at("/responses/200/content").get(mediaType);
+    response
+        .headers()
+        .firstValue("Set-Cookie")
+        .ifPresent(set -> {
+          cookie = set.replaceFirst(";.*", "");
+          proof = Json.MAPPER.readTree(response.body()).path("proof").asString("");
+        });
+    JsonNode described = operation.description().at("/responses/200/content");
+    JsonNode content =
+        described.get(described.has(mediaType) ? mediaType : mediaType.replaceFirst("/.*", "/*"));
     assertThat(content).as("%s as %s", name, mediaType).isNotNull();
     response
         .body()
