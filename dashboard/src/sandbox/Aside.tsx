@@ -40,7 +40,11 @@ export function Aside({ sandbox }: { sandbox: Sandbox }) {
             Image: sandbox.image,
             Workspace: sandbox.workspace,
             Environment: sandbox.environment?.name,
-            Who: <Worker of={sandbox} />,
+            "Last used by": (
+              <div>
+                <Worker of={sandbox} />
+              </div>
+            ),
             Created: moment(sandbox.createdAt),
             "Lifetime ends": isOver(sandbox) ? undefined : expiresAt ? moment(expiresAt) : "Never",
             "Idle timeout": isOver(sandbox) ? undefined : idle,

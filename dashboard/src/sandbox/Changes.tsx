@@ -50,13 +50,14 @@ export function Changes({
     { every: false, enabled: mayAct },
   );
   const gone = may("write") && (!mayAct || hasCode(diff.error, "not_found"));
+  const files = diff.data ? split(diff.data.patch + (diff.data.outsidePatch ?? "")) : [];
+  const diffsSayAll = files.filter(({ lines }) => lines.length > 0).length === changes.total;
   return (
     <>
-      <Paths changes={changes} />
-      {diff.data &&
-        split(diff.data.patch + (diff.data.outsidePatch ?? "")).map((file) => (
-          <FileDiff key={file.path} {...file} />
-        ))}
+      {!diffsSayAll && <Paths changes={changes} />}
+      {files.map((file) => (
+        <FileDiff key={file.path} {...file} />
+      ))}
       {diff.data?.truncated && (
         <p className="faint fine">Some files are too large or too many to show.</p>
       )}

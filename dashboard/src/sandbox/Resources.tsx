@@ -47,7 +47,9 @@ export function Resources({ sandbox }: { sandbox: Sandbox }) {
         name="CPU"
         now={
           cpus === undefined
-            ? undefined
+            ? status === "ready"
+              ? "…"
+              : undefined
             : `${Math.min(100, Math.round((cpus / resources.cpus) * 100))}%`
         }
         limit={count(resources.cpus, "core")}
@@ -61,7 +63,7 @@ export function Resources({ sandbox }: { sandbox: Sandbox }) {
       />
       <Plot
         name="Disk"
-        now={size(usage?.diskMiB)}
+        now={size(usage?.diskMiB) ?? (status === "ready" ? "…" : undefined)}
         limit={bytes(resources.diskMiB * MIB)}
         shares={series("disk", resources.diskMiB)}
       />

@@ -10,6 +10,7 @@ import dev.cubby.core.project.Caller;
 import dev.cubby.core.project.Keys;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
@@ -22,7 +23,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Signs and checks links. A link names its subject, the key that made it and its last moment, so
@@ -36,7 +36,7 @@ public final class Links {
   private final Context context;
   private final Keys keys;
   private final URI origin;
-  private volatile @Nullable String secret;
+  private final String secret;
 
   /** What a link is for. Its name is the first part of the link's path. */
   public enum Purpose {
@@ -55,6 +55,7 @@ public final class Links {
     this.context = context;
     this.keys = keys;
     this.origin = PublicUrl.of(context.settings());
+    this.secret = context.store().write(Links::secret);
   }
 
   /**
@@ -129,25 +130,13 @@ public final class Links {
   }
 
   private String signature(Purpose purpose, String claim) {
-    byte[] mac = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, secret()).hmac(purpose + " " + claim);
+    byte[] mac = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, secret).hmac(purpose + " " + claim);
     return HexFormat.of().formatHex(mac, 0, SIGNATURE_BYTES);
   }
 
-  /** The first server to need one makes it for all. */
-  private String secret() {
-    String known = secret;
-    if (known == null) {
-      known =
-          context
-              .store()
-              .write(db -> {
-                db.execute(
-                    "INSERT INTO link_secret VALUES (1, ?) ON CONFLICT DO NOTHING",
-                    Ids.randomText(52));
-                return db.select("SELECT secret FROM link_secret").one(Row::asText);
-              });
-      secret = known;
-    }
-    return known;
+  /** The first server to start makes it for all. */
+  private static String secret(Sql db) {
+    db.execute("INSERT INTO link_secret VALUES (1, ?) ON CONFLICT DO NOTHING", Ids.randomText(52));
+    return db.select("SELECT secret FROM link_secret").one(Row::asText);
   }
 }
