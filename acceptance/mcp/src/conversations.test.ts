@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Agent, revisions } from "./agent.js";
 
-const MINE = { state: "working", thisConversation: true };
-const THEIRS = { state: "working", thisConversation: false };
+const MINE = { name: "owner", state: "working", thisConversation: true };
+const THEIRS = { name: "owner", state: "working", thisConversation: false };
 
 async function lastActor(agent: Agent, id: string, meta = {}) {
   return (await agent.call("sandbox_status", { id }, { meta })).agent;
@@ -46,5 +46,9 @@ test("a client with no session and no id is untracked", async (t) => {
   const agent = await Agent.connect(t, "2026-07-28");
   const id = await agent.start();
 
-  assert.deepEqual(await lastActor(agent, id), { state: "untracked", thisConversation: false });
+  assert.deepEqual(await lastActor(agent, id), {
+    name: "owner",
+    state: "untracked",
+    thisConversation: false,
+  });
 });

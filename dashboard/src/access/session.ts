@@ -42,9 +42,9 @@ export function useBegin() {
   };
 }
 
-export async function signOut(): Promise<void> {
+export async function signOut(then = "/"): Promise<void> {
   // Without its proof the session is of no use, whether the server hears of this or not.
   await anywhere.DELETE("/v1/session").catch(() => {});
   remember("proof", undefined);
-  location.assign("/");
+  location.assign(then);
 }

@@ -4,6 +4,17 @@ import { useLive } from "./queries";
 
 const SCOPES: Scope[] = ["ingest", "read", "write", "admin", "owner"];
 
+export const SCOPE_MEANINGS: Record<Scope, string> = {
+  ingest: "ingest: only add log entries",
+  read: "read: look at sandboxes, steps and logs",
+  write: "write: also start and use sandboxes",
+  admin: "admin: also manage this project",
+  owner: "owner: everything, in every project",
+};
+
+export const includes = (held: Scope, needed: Scope) =>
+  SCOPES.indexOf(held) >= SCOPES.indexOf(needed);
+
 export interface Membership {
   api: Api;
   session: Schemas["SignedIn"];
@@ -21,7 +32,7 @@ export function useProject() {
   const { project } = membership;
   return {
     ...membership,
-    may: (scope: Scope) => SCOPES.indexOf(project.scope) >= SCOPES.indexOf(scope),
+    may: (scope: Scope) => includes(project.scope, scope),
     urlOf: (path: string, query = {}) => signedUrl(path, { ...query, project: project.name }),
   };
 }
@@ -29,4 +40,12 @@ export function useProject() {
 export function useInbox() {
   const { api } = useProject();
   return useLive(["inbox"], (signal) => api.GET("/v1/inbox", { signal }));
+}
+
+export function useCredits() {
+  const { api, project } = useProject();
+  const query = useLive(["credits"], (signal) => api.GET("/v1/credits", { signal }), {
+    every: 5000,
+  });
+  return { ...query, data: query.data?.projects.find((each) => each.project === project.name) };
 }

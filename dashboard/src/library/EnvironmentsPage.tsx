@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Failure, result, type Schemas } from "../api/client";
 import { useProject } from "../api/project";
 import { useLive } from "../api/queries";
+import { SecretChoice } from "../setup/Secrets";
 import { Button } from "../ui/Button";
 import { Ask, useDialog } from "../ui/Dialog";
 import { Field, TextField, type Values } from "../ui/Form";
@@ -17,7 +18,7 @@ export function EnvironmentsPage() {
   return (
     <Shelf
       title="Environments"
-      about="Variables, and private endpoints that a sandbox may reach, under one name."
+      about="Variables, secrets and private endpoints that a sandbox may reach, under one name."
       icon={Braces}
       whenEmpty="The owner creates one, and an agent starts a sandbox in it by its name."
       add={
@@ -48,8 +49,11 @@ export function EnvironmentsPage() {
         {
           title: "Name",
           kind: "wide",
-          cell: ({ name, env = {} }) => (
-            <Named name={name} detail={Object.keys(env).join(", ") || "No variables"} />
+          cell: ({ name, env = {}, secrets = [] }) => (
+            <Named
+              name={name}
+              detail={[...Object.keys(env), ...secrets].join(", ") || "No variables"}
+            />
           ),
         },
         {
@@ -79,12 +83,14 @@ export function EditEnvironment({ old }: { old?: Schemas["Environment"] }) {
     const variables = rows
       .map((row) => [values.text(`name ${row}`) ?? "", values.exact(`value ${row}`)])
       .filter(([key, value]) => key || value);
-    const endpoints = values
-      .exact("endpoints")
-      .split(/[\s,]+/)
-      .filter(Boolean);
+
     await api.POST("/v1/environments", {
-      body: { name, env: Object.fromEntries(variables), endpoints },
+      body: {
+        name,
+        env: Object.fromEntries(variables),
+        endpoints: values.list("endpoints"),
+        secrets: values.ticked("secrets"),
+      },
     });
   }
   return (
@@ -129,6 +135,7 @@ export function EditEnvironment({ old }: { old?: Schemas["Environment"] }) {
           </Button>
         </div>
       </fieldset>
+      <SecretChoice ticked={old?.secrets} />
       <TextField
         label="Private endpoints"
         name="endpoints"

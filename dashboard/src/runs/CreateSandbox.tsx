@@ -2,6 +2,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { result, type Sandbox, type Schemas } from "../api/client";
 import { useProject } from "../api/project";
+import { SecretChoice } from "../setup/Secrets";
 import { Ask } from "../ui/Dialog";
 import { Choice, Field, type Values } from "../ui/Form";
 
@@ -36,6 +37,7 @@ export function CreateSandbox({ from }: { from?: Source }) {
       name: values.text("name"),
       ttlSeconds: values.time("lifetime", 60),
       idleSeconds: values.time("idle", 60),
+      secrets: values.ticked("secrets"),
       checkpoints: true,
       waitSec: 0,
     };
@@ -73,6 +75,7 @@ export function CreateSandbox({ from }: { from?: Source }) {
           placeholder="No limit"
         />
       </div>
+      <SecretChoice />
     </Ask>
   );
 }

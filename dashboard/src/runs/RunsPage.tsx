@@ -5,6 +5,7 @@ import type { Sandbox } from "../api/client";
 import { useProject } from "../api/project";
 import { useLive, usePages } from "../api/queries";
 import { Worker } from "../sandbox/Worker";
+import { NoCredits } from "../setup/Credits";
 import { useKey } from "../shell/actions";
 import { Button } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
@@ -124,6 +125,7 @@ export function RunsPage() {
         )
       }
     >
+      <NoCredits />
       <Today />
       <search className="row filters">
         <div className="with-icon">

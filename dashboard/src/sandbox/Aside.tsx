@@ -9,6 +9,7 @@ import { Facts, Section } from "../ui/Page";
 import { ShareDialog } from "../ui/ShareDialog";
 import { Status } from "../ui/Status";
 import { Countdown } from "../ui/Time";
+import { Access } from "./Access";
 import { Resources } from "./Resources";
 import { isOver } from "./state";
 import { Worker } from "./Worker";
@@ -53,6 +54,7 @@ export function Aside({ sandbox }: { sandbox: Sandbox }) {
           }}
         />
       </Section>
+      <Access sandbox={sandbox} />
     </aside>
   );
 }

@@ -10,6 +10,7 @@ import {
   Hammer,
   Hand,
   History,
+  LockKeyhole,
   type LucideIcon,
   MessageSquare,
   Moon,
@@ -61,6 +62,8 @@ const ICONS: Record<string, LucideIcon> = {
   input: MousePointer2,
   control: MousePointer2,
   cdp: Globe,
+  egress: Globe,
+  secret: LockKeyhole,
   takeover: Hand,
   review: MessageSquare,
   answer: Reply,
@@ -206,14 +209,24 @@ function Meta({ step, running }: { step: Step; running: boolean }) {
 }
 
 function Hosts({ hosts }: Pick<Step, "hosts">) {
+  const reasons = new Set(
+    hosts.flatMap(({ host, reason }) => (reason ? `${host}: ${reason}` : [])),
+  );
   return (
-    <ul className="row" aria-label="Hosts contacted">
-      {hosts.map(({ host, port, allowed }) => (
-        <li key={`${host} ${port} ${allowed}`} className={allowed ? "chip" : "chip bad"}>
-          {host}:{port}
-          {!allowed && " refused"}
-        </li>
+    <>
+      <ul className="row" aria-label="Hosts contacted">
+        {hosts.map(({ host, port, allowed }) => (
+          <li key={`${host} ${port} ${allowed}`} className={allowed ? "chip" : "chip bad"}>
+            {port === 0 ? host : `${host}:${port}`}
+            {!allowed && " refused"}
+          </li>
+        ))}
+      </ul>
+      {[...reasons].slice(0, 3).map((reason) => (
+        <p key={reason} className="faint fine">
+          {reason}
+        </p>
       ))}
-    </ul>
+    </>
   );
 }

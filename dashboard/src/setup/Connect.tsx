@@ -25,9 +25,21 @@ export function Connect() {
   );
   return (
     <>
+      <Section
+        title="Connect ChatGPT or Claude"
+        about="Add this URL as a custom connector, then sign in here and approve. No key is needed."
+      >
+        <Snippet text={`${session.url}/mcp`} name="the connector's URL" />
+        {!session.url.startsWith("https:") && (
+          <p className="faint fine">
+            They call from the internet, so Cubby first needs a public HTTPS address.{" "}
+            <Link href="/guides/connect">Set up a tunnel or proxy.</Link>
+          </p>
+        )}
+      </Section>
       {key === PLACEHOLDER ? (
         <Notice action={create}>
-          Each snippet needs an API key in place of {PLACEHOLDER}.{" "}
+          Each snippet below needs an API key in place of {PLACEHOLDER}.{" "}
           {create ? "A new one is filled in for you." : "Ask an admin of the project for one."}
         </Notice>
       ) : (

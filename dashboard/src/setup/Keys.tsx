@@ -1,6 +1,6 @@
 import { KeyRound, Plus } from "lucide-react";
 import { result, type Schemas, type Scope } from "../api/client";
-import { useProject } from "../api/project";
+import { SCOPE_MEANINGS, useProject } from "../api/project";
 import { useLive } from "../api/queries";
 import { Named } from "../library/Shelf";
 import { Button } from "../ui/Button";
@@ -12,18 +12,10 @@ import { Section } from "../ui/Page";
 import { type Column, Table } from "../ui/Table";
 import { When } from "../ui/Time";
 
-const SCOPES: Record<Scope, string> = {
-  ingest: "ingest: only add log entries",
-  read: "read: look at sandboxes, steps and logs",
-  write: "write: also start and use sandboxes",
-  admin: "admin: also manage this project",
-  owner: "owner: everything, in every project",
-};
-
 /** Offers no scope above the member's own. */
 export function ScopeChoice({ without }: { without?: Scope }) {
   const { may } = useProject();
-  const offered = Object.entries(SCOPES).filter(
+  const offered = Object.entries(SCOPE_MEANINGS).filter(
     ([scope]) => scope !== without && may(scope as Scope),
   );
   return (

@@ -10,12 +10,16 @@ import { Field, Form, type Values } from "../ui/Form";
 import { Notice, Trouble } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { Status } from "../ui/Status";
+import { Credits } from "./Credits";
+import { ProjectEgress } from "./Egress";
 
 export function ProjectSettings() {
   const { may } = useProject();
   return (
     <>
       {!may("admin") && <Notice>Only an admin of the project can change these.</Notice>}
+      <Credits />
+      <ProjectEgress />
       <Previews />
       {may("admin") && <Webhook />}
       <Switch />

@@ -1,6 +1,7 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { lazy, Suspense, useEffect, useMemo, useState } from "react";
 import { Link, Redirect, Route, Router, Switch, useLocation } from "wouter";
+import { Consent } from "../access/Consent";
 import { Doorway } from "../access/Doorway";
 import { Enter } from "../access/Enter";
 import { Join } from "../access/Join";
@@ -53,6 +54,8 @@ function ForMembers() {
     );
   }
   if (path === "/enter") return <Enter />;
+  if (path === "/oauth/authorize")
+    return <Consent session={session} likely={likelyProject(session)} />;
   const name = path.match(/^\/p\/([^/]+)/)?.[1];
   if (!name)
     return (

@@ -140,7 +140,7 @@ function Sidebar({ onLeave }: { onLeave?: () => void }) {
           small
           onClick={() => show(<ChangePassword />)}
         />
-        <Button icon={LogOut} label="Sign out" tone="quiet" small onClick={signOut} />
+        <Button icon={LogOut} label="Sign out" tone="quiet" small onClick={() => signOut()} />
       </div>
     </div>
   );

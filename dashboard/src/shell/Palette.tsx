@@ -87,7 +87,7 @@ function useGroups(): Record<string, Action[]> {
         run: () => setTheme(theme as Theme),
       })),
       ...ask("read", "Change password", <ChangePassword />, KeyRound),
-      { title: "Sign out", icon: LogOut, keywords: "log", run: signOut },
+      { title: "Sign out", icon: LogOut, keywords: "log", run: () => signOut() },
     ],
     Guides: Object.entries(GUIDES).map(([name, title]) =>
       go(`Guide: ${title}`, BookOpen, `/guides/${name}`, "docs help"),

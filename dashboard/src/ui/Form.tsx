@@ -15,6 +15,18 @@ export class Values {
     return this.exact(name).trim() || undefined;
   }
 
+  /** Entries parted by commas, spaces or lines. */
+  list(name: string): string[] {
+    return this.exact(name)
+      .split(/[\s,]+/)
+      .filter(Boolean);
+  }
+
+  /** Those of the boxes with this name that are ticked. */
+  ticked(name: string): string[] {
+    return this.data.getAll(name).map(String);
+  }
+
   /** A length of time, typed in `unit`s, as a whole number of what the server counts in. */
   time(name: string, unit: number): number | undefined {
     const typed = this.text(name);

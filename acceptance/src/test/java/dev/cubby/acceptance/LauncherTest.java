@@ -92,6 +92,8 @@ class LauncherTest {
     Files.createSymbolicLink(jdk.resolve("bin/javac"), program("gcc", ""));
     Files.createSymbolicLink(jdk.resolve("bin/java"), program("java", "echo ran"));
     program("musl-gcc", "");
+    program("node", "");
+    program("npm", "");
     program("mvn", "echo BUILT; mkdir -p cli/target; touch cli/target/cubby.jar");
     Path source = Files.createFile(checkout.resolve("cli/src/main/Source.java"));
 

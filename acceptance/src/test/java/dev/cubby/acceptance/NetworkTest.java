@@ -132,6 +132,7 @@ class NetworkTest {
     }
     assertThat(hosts(waiting)).containsExactly(new Step.Host("early.allowed.test", port, true));
     assertThat(hosts(later))
+        .usingRecursiveFieldByFieldElementComparatorIgnoringFields("reason")
         .containsExactly(
             new Step.Host("forbidden.test", port, false),
             new Step.Host("late.allowed.test", port, true));

@@ -151,19 +151,13 @@ abstract class OpenApiTest extends SandboxFixture {
         operations().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
     called.add(name);
     validate(operation.description().at("/requestBody/content/application~1json/schema"), body);
-    HttpRequest request =
-        request(operation, query, body)
-            .headers(
-                "Authorization",
-                "Bearer " + key,
-                "Origin",
-                cubby.url(),
-                "Cookie",
-                cookie,
-                "X-Cubby-Proof",
-                proof)
-            .build();
-    HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
+    HttpRequest.Builder request =
+        request(operation, query, body).header("Authorization", "Bearer " + key);
+    if (!name.equals("ingestLogs")) { // It refuses all pages, also the dashboard's.
+      request.headers("Origin", cubby.url(), "Cookie", cookie, "X-Cubby-Proof", proof);
+    }
+    HttpResponse<String> response =
+        http.send(request.build(), HttpResponse.BodyHandlers.ofString());
     assertThat(response.statusCode()).as("%s: %s", name, response.body()).isEqualTo(200);
     String mediaType = response.headers().firstValue("Content-Type").orElseThrow();
     response

@@ -2,6 +2,8 @@ package dev.cubby.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cubby.cli.login.Login;
+import dev.cubby.cli.login.Logins;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -11,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -24,7 +25,8 @@ final class Connection {
       names = "--url",
       paramLabel = "URL",
       description =
-          "The server. Default: CUBBY_URL, else this machine's. The key comes from CUBBY_API_KEY.")
+          "The server. Default: CUBBY_URL, else that of your last cubby login, else this machine's."
+              + " A key comes from CUBBY_API_KEY.")
   @Nullable String url;
 
   @Option(
@@ -36,13 +38,42 @@ final class Connection {
   @Nullable Path data;
 
   CubbyClient open(Duration retryFor) {
-    Path directory = data != null ? data : Path.of(variable("CUBBY_DATA").orElse("/var/lib/cubby"));
-    String server =
-        Optional.ofNullable(url)
-            .or(() -> variable("CUBBY_URL"))
-            .orElseGet(() -> localUrl(directory));
-    return CubbyClient.create(
-        server, variable("CUBBY_API_KEY").orElseGet(() -> ownerKey(directory, server)), retryFor);
+    String server = server();
+    Optional<String> key = variable("CUBBY_API_KEY");
+    Logins logins = logins();
+    // Naming a data directory alone asks for its owner's key.
+    if (key.isEmpty()
+        && (namedUrl().isPresent() || namedData().isEmpty())
+        && logins.of(server).isPresent()) {
+      return CubbyClient.create(server, () -> logins.token(server), retryFor);
+    }
+    return CubbyClient.create(server, key.orElseGet(() -> ownerKey(directory(), server)), retryFor);
+  }
+
+  /** A key is never sent to a server merely because someone once signed in there. */
+  String server() {
+    return namedUrl()
+        .or(() ->
+            namedData().isPresent() || variable("CUBBY_API_KEY").isPresent()
+                ? Optional.empty()
+                : logins().latest().map(Login::url))
+        .orElseGet(() -> localUrl(directory()));
+  }
+
+  Logins logins() {
+    return new Logins(System.getenv());
+  }
+
+  private Optional<String> namedUrl() {
+    return Optional.ofNullable(url).or(() -> variable("CUBBY_URL"));
+  }
+
+  private Optional<Path> namedData() {
+    return Optional.ofNullable(data).or(() -> variable("CUBBY_DATA").map(Path::of));
+  }
+
+  private Path directory() {
+    return namedData().orElse(Path.of("/var/lib/cubby"));
   }
 
   private static String localUrl(Path directory) {
@@ -57,17 +88,14 @@ final class Connection {
   /** The owner's key goes only to the server that it belongs to. */
   private static String ownerKey(Path directory, String server) {
     return read(directory.resolve("server.url"))
-        .filter(local -> comparable(local).equals(comparable(server)))
+        .filter(local -> Logins.canonical(local).equals(Logins.canonical(server)))
         .flatMap(_ -> read(directory.resolve("owner.key")))
         .orElseThrow(() ->
             new CubbyException(
                 ErrorCode.UNAUTHENTICATED,
                 "CUBBY_API_KEY is not set, and " + directory + " holds no key for that server.",
-                "Set CUBBY_API_KEY. The server's owner makes keys with `cubby key create`."));
-  }
-
-  private static String comparable(String url) {
-    return url.strip().replaceAll("/+$", "").toLowerCase(Locale.ROOT);
+                "Sign in with `cubby login`, or set CUBBY_API_KEY. The server's owner makes keys"
+                    + " with `cubby key create`."));
   }
 
   private static Optional<String> read(Path file) {

@@ -1,6 +1,7 @@
 package dev.cubby.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.Environment;
@@ -15,7 +16,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "environment",
-    description = "Name sets of variables and private endpoints for sandboxes.",
+    description = "Name sets of variables, secrets and private endpoints for sandboxes.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       EnvironmentCommand.SetEnvironment.class,
@@ -52,12 +53,19 @@ final class EnvironmentCommand {
         description = "A private address that its sandboxes may reach. Repeatable.")
     List<String> endpoints = new ArrayList<>();
 
+    @Option(
+        names = "--secret",
+        paramLabel = "NAME",
+        split = ",",
+        description = "A secret that its new sandboxes get. Repeatable.")
+    List<String> secrets = new ArrayList<>();
+
     @Mixin Output output = new Output();
 
     @Override
     int run(CubbyClient cubby) throws IOException {
       Environment environment =
-          cubby.environments().set(new Environment(name, variables.values(), endpoints));
+          cubby.environments().set(new Environment(name, variables.values(), endpoints, secrets));
       output.print(environment, () -> table(List.of(environment)));
       return 0;
     }
@@ -100,11 +108,12 @@ final class EnvironmentCommand {
   }
 
   private static String table(List<Environment> environments) {
-    Table table = new Table().row("NAME", "VARIABLES", "ENDPOINTS").whole(2);
+    Table table = new Table().row("NAME", "VARIABLES", "SECRETS", "ENDPOINTS").whole(3);
     environments.forEach(each ->
         table.row(
             each.name(),
             String.join(", ", requireNonNull(each.env()).keySet()),
+            String.join(", ", requireNonNullElse(each.secrets(), List.of())),
             String.join(", ", requireNonNull(each.endpoints()))));
     return table.toString();
   }

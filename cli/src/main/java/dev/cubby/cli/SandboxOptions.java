@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What run and start share: which sandbox to ask for, and how to wait for it. */
@@ -66,11 +67,22 @@ final class SandboxOptions {
   @Option(
       names = "--environment",
       paramLabel = "NAME",
-      description = "Give it an environment's variables and private endpoints.")
+      description = "Give it an environment's variables, secrets and private endpoints.")
   @Nullable String environment;
+
+  @Option(
+      names = "--secret",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Give its commands one of the project's secrets. Repeatable.")
+  List<String> secrets = new ArrayList<>();
+
+  @Mixin EgressOptions egress = new EgressOptions();
 
   StartRequest.Builder request() {
     return StartRequest.builder()
+        .secrets(secrets)
+        .egress(egress.rules())
         .environment(environment)
         .size(size)
         .memoryMiB(memoryMiB)

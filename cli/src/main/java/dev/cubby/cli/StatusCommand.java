@@ -49,6 +49,15 @@ final class StatusCommand extends ClientCommand {
             .row("Profile", sandbox.profile())
             .row("Workspace", sandbox.workspace())
             .row("Environment", sandbox.environment() == null ? null : sandbox.environment().name())
+            .row("Secrets", sandbox.secrets() == null ? null : String.join(", ", sandbox.secrets()))
+            .row(
+                "Egress",
+                sandbox.egress() == null
+                    ? "open"
+                    : "%s (project: %s)"
+                        .formatted(
+                            EgressOptions.describe(sandbox.egress().sandbox()),
+                            EgressOptions.describe(sandbox.egress().project())))
             .row("Checkpoints", sandbox.checkpoints() ? "automatic" : "when saved")
             .row("CPUs", limits.cpus())
             .row("Memory", usedOf(usage.memoryMiB(), limits.memoryMiB()) + " MiB")

@@ -41,6 +41,7 @@ final class UsageCommand extends ClientCommand {
                 "Runtime",
                 "%d:%02d:%02d"
                     .formatted(runtime.toHours(), runtime.toMinutesPart(), runtime.toSecondsPart()))
+            .row("Credits", CreditsCommand.plain(usage.credits()))
             .row("Executions", usage.executions())
             .row("Exported", Texts.bytes(usage.artifactBytes()));
     output.print(usage, table::toString);

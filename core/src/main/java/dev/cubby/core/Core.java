@@ -2,6 +2,7 @@ package dev.cubby.core;
 
 import dev.cubby.core.artifact.Artifacts;
 import dev.cubby.core.artifact.Exports;
+import dev.cubby.core.audit.AuditLog;
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.build.Builds;
 import dev.cubby.core.call.Context;
@@ -9,6 +10,7 @@ import dev.cubby.core.checkpoint.Checkpointer;
 import dev.cubby.core.checkpoint.Checkpoints;
 import dev.cubby.core.checkpoint.Comparer;
 import dev.cubby.core.device.Devices;
+import dev.cubby.core.egress.Customs;
 import dev.cubby.core.egress.Outbound;
 import dev.cubby.core.egress.Switchboard;
 import dev.cubby.core.environment.Environments;
@@ -28,6 +30,10 @@ import dev.cubby.core.link.Links;
 import dev.cubby.core.log.Journal;
 import dev.cubby.core.log.LogReader;
 import dev.cubby.core.member.People;
+import dev.cubby.core.network.Networks;
+import dev.cubby.core.network.OwnAuthority;
+import dev.cubby.core.network.StoredCustoms;
+import dev.cubby.core.oauth.OAuth;
 import dev.cubby.core.preview.Pages;
 import dev.cubby.core.preview.Passes;
 import dev.cubby.core.preview.Previews;
@@ -38,6 +44,7 @@ import dev.cubby.core.project.Keys;
 import dev.cubby.core.project.Projects;
 import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.sandbox.Balances;
 import dev.cubby.core.sandbox.Instructions;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Rests;
@@ -48,9 +55,11 @@ import dev.cubby.core.screen.Cdp;
 import dev.cubby.core.screen.LiveScreens;
 import dev.cubby.core.screen.Screens;
 import dev.cubby.core.screen.Thumbnails;
+import dev.cubby.core.secret.ProjectSecrets;
 import dev.cubby.core.service.ServiceBook;
 import dev.cubby.core.service.Services;
 import dev.cubby.core.service.Versions;
+import dev.cubby.core.settings.Keyring;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.shell.Sessions;
 import dev.cubby.core.shell.ShellSandboxes;
@@ -65,6 +74,8 @@ import dev.cubby.core.store.Store;
 import dev.cubby.core.toolchain.Toolchains;
 import dev.cubby.core.toolchain.Workshop;
 import dev.cubby.core.upload.Uploads;
+import dev.cubby.core.vault.SecretTable;
+import dev.cubby.core.vault.Vault;
 import dev.cubby.core.workspace.Archiver;
 import dev.cubby.core.workspace.Workspaces;
 import dev.cubby.sdk.CubbyException;
@@ -130,6 +141,8 @@ public final class Core implements AutoCloseable {
   private final Handovers handovers;
   private final Doctor doctor;
   private final ProjectSwitch projectSwitch;
+  private final Customs customs;
+  private final OAuth oauth;
   private volatile boolean reconciled;
 
   /**
@@ -146,12 +159,20 @@ public final class Core implements AutoCloseable {
       Path toolchainFolder,
       Path doctorSocket,
       Map<String, String> machineEnv,
-      ImageHost imageHost) {}
+      ImageHost imageHost,
+      Keyring keyring) {}
 
   public Core(Server server, Store store, Blobs blobs, Machine machine) {
     this.machine = machine;
     context =
-        new Context(store, new Hints(), server.settings(), server.clock(), server.name(), duties);
+        new Context(
+            store,
+            new Vault(store, server.keyring().sealingKey()),
+            new Hints(),
+            server.settings(),
+            server.clock(),
+            server.name(),
+            duties);
     keys = new Keys(store, server.clock());
     keeper = new SnapshotKeeper(context, machine);
     collector = new SnapshotCollector(context, machine, keeper);
@@ -208,6 +229,9 @@ public final class Core implements AutoCloseable {
     projects = new Projects(store, server.clock());
     people = People.of(context, keys);
     passes = new Passes(context, people.signIns(), book.urls());
+    Outbound outbound = new Outbound(server.settings(), List.of());
+    oauth = OAuth.of(context, people.signIns(), outbound, authorities);
+    customs = new StoredCustoms(context, new OwnAuthority(server.keyring().authority()));
     handovers =
         Handovers.of(
             context,
@@ -219,7 +243,7 @@ public final class Core implements AutoCloseable {
                 logReader,
                 links,
                 people.signIns(),
-                new Outbound(server.settings(), List.of()),
+                outbound,
                 authorities));
     doctor = new Doctor(context, server.doctorSocket(), this::health);
     projectSwitch = new ProjectSwitch(context, projects, sandboxes, artifacts, doctor);
@@ -257,6 +281,13 @@ public final class Core implements AutoCloseable {
         _ -> Duration.ofMillis(reconciled ? 2000 : 100));
     duties.every(Duration.ofSeconds(2), () -> processes.resume(builds::harnessOf));
     duties.every(Duration.ofSeconds(2), executions::resume);
+    duties.every(
+        Duration.ofSeconds(1),
+        () -> {
+          if (reconciled) { // Until then, time in which the machine was down would count.
+            balances().runTimers();
+          }
+        });
     duties.every(Duration.ofSeconds(1), cdp::sweep);
     duties.every(Duration.ofSeconds(1), liveScreens::sweep);
     duties.every(Duration.ofSeconds(1), handovers.webhooks()::sendDue);
@@ -279,6 +310,9 @@ public final class Core implements AutoCloseable {
     duties.every(collection, turns::collect);
     duties.every(collection, handovers.reviews()::collect);
     duties.every(collection, people.signIns()::collect);
+    duties.every(collection, oauth.grants()::collect);
+    duties.every(collection, audit()::collect);
+    duties.every(collection, () -> context.store().change(SecretTable::collect));
   }
 
   public Health health() {
@@ -472,6 +506,30 @@ public final class Core implements AutoCloseable {
 
   public Handovers handovers() {
     return handovers;
+  }
+
+  public OAuth oauth() {
+    return oauth;
+  }
+
+  public ProjectSecrets secrets() {
+    return new ProjectSecrets(context, sandboxes);
+  }
+
+  public Networks networks() {
+    return new Networks(context, sandboxes);
+  }
+
+  public Customs customs() {
+    return customs;
+  }
+
+  public Balances balances() {
+    return sandboxes.balances();
+  }
+
+  public AuditLog audit() {
+    return new AuditLog(context);
   }
 
   public Journal journal() {

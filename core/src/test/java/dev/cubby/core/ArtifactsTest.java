@@ -108,7 +108,7 @@ class ArtifactsTest extends GuestFixture {
     guest.output("echo text > /workspace/notes");
     Artifact artifact = export("notes");
     ApiKey key = core.keys().create(owner, new KeyRequest("reader", Scope.READ, null));
-    Artifact readers = core.artifacts().get(core.keys().authenticate(key.secret()), artifact.id());
+    Artifact readers = core.artifacts().get(holderOf(key.secret()), artifact.id());
     restart("second", Map.of("public-url", "https://cubby.example.com"));
 
     assertThat(artifact.url()).startsWith("http://127.0.0.1:7700/download/").endsWith("/notes");
@@ -259,7 +259,7 @@ class ArtifactsTest extends GuestFixture {
   }
 
   private Caller caller(KeyRequest request) {
-    return core.keys().authenticate(core.keys().create(owner, request).secret());
+    return holderOf(core.keys().create(owner, request).secret());
   }
 
   /** Holds each export between writing its blob and recording it, until the gate is opened. */

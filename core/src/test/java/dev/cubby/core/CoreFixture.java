@@ -8,12 +8,17 @@ import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.blob.DirectoryBlobs;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.image.ImageHost;
+import dev.cubby.core.network.OwnAuthority;
+import dev.cubby.core.oauth.Resources;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Sandboxes;
+import dev.cubby.core.settings.Keyring;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.settings.TlsIdentity;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.store.TestDatabase;
+import dev.cubby.core.vault.Vault;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
@@ -44,6 +49,8 @@ abstract class CoreFixture {
   final FakeMachine machine = new FakeMachine();
   private final AtomicReference<Instant> now =
       new AtomicReference<>(Instant.parse("2030-01-01T00:00:00Z"));
+  static final TlsIdentity AUTHORITY = OwnAuthority.create("test", Instant.now());
+  Keyring keyring = new Keyring("a key for tests", AUTHORITY);
   Store store;
   Blobs blobs;
   Core core;
@@ -81,12 +88,13 @@ abstract class CoreFixture {
                 directory.resolve("toolchains"),
                 directory.resolve("doctor.sock"),
                 Map.of(),
-                new ImageHost(directory, directory.resolve("authorities.pem"), List.of())),
+                new ImageHost(directory, directory.resolve("authorities.pem"), List.of()),
+                keyring),
             store,
             blobs,
             machine.machine());
     core.keys().installOwnerKey(OWNER_KEY);
-    owner = core.keys().authenticate(OWNER_KEY);
+    owner = holderOf(OWNER_KEY);
     sandboxes = core.sandboxes();
     reconciler = sandboxes.reconciler();
     reconciler.renewLease();
@@ -98,6 +106,14 @@ abstract class CoreFixture {
         new HashMap<>(Map.of("image.default-registry", "none", "sandbox.image", "slim"));
     all.putAll(settings);
     return all;
+  }
+
+  Caller holderOf(String secret) {
+    return core.keys().authenticate(secret, Resources.REST);
+  }
+
+  Vault vault() {
+    return new Vault(store, keyring.sealingKey());
   }
 
   void pass(Duration time) {

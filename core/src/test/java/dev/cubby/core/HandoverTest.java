@@ -140,9 +140,7 @@ class HandoverTest extends CoreFixture {
     restart("second", Map.of());
     Reports reports = core.handovers().reports();
     Caller stranger =
-        core.keys()
-            .authenticate(
-                core.keys().create(owner, new KeyRequest("x", Scope.ADMIN, "other")).secret());
+        holderOf(core.keys().create(owner, new KeyRequest("x", Scope.ADMIN, "other")).secret());
     ClaimRequest any = new ClaimRequest(null, null, null, null);
 
     assertThat(reports.claim(stranger, any).report()).isNull();
@@ -210,9 +208,7 @@ class HandoverTest extends CoreFixture {
           new ProjectChange(
               null, " HTTP://127.0.0.1:%d/hook ".formatted(server.getAddress().getPort()));
       Caller admin =
-          core.keys()
-              .authenticate(
-                  core.keys().create(owner, new KeyRequest("x", Scope.ADMIN, null)).secret());
+          holderOf(core.keys().create(owner, new KeyRequest("x", Scope.ADMIN, null)).secret());
       core.projects().change(admin, hook);
       assertThat(refusal(() -> core.handovers().webhooks().test(admin)).message())
           .contains("only one that an owner sets");
@@ -242,9 +238,7 @@ class HandoverTest extends CoreFixture {
   @Test
   void turningOffClearsOneProjectAndTurningOnSaysThatTheHostIsNotReady() {
     Caller neighbour =
-        core.keys()
-            .authenticate(
-                core.keys().create(owner, new KeyRequest("x", Scope.WRITE, "other")).secret());
+        holderOf(core.keys().create(owner, new KeyRequest("x", Scope.WRITE, "other")).secret());
     Sandbox kept = sandboxes.start(neighbour, StartRequest.builder().build());
     Review review = ask("Try it");
     assertThat(

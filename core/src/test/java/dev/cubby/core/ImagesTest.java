@@ -64,7 +64,13 @@ class ImagesTest extends CoreFixture {
     collector =
         new ImageCollector(
             new Context(
-                store, new Hints(), core.settings(), collectorTime::get, "first", Runnable::run),
+                store,
+                vault(),
+                new Hints(),
+                core.settings(),
+                collectorTime::get,
+                "first",
+                Runnable::run),
             kept);
   }
 
@@ -255,8 +261,7 @@ class ImagesTest extends CoreFixture {
   }
 
   private Caller caller(Scope scope, String project) {
-    return core.keys()
-        .authenticate(core.keys().create(owner, new KeyRequest("agent", scope, project)).secret());
+    return holderOf(core.keys().create(owner, new KeyRequest("agent", scope, project)).secret());
   }
 
   private ImageInfo pull(Caller caller, String name) {

@@ -76,9 +76,9 @@ class JobsTest extends CoreFixture {
     pass(Duration.ofMinutes(10));
 
     assertThat(core.usage().of(owner, "2030-01-01"))
-        .isEqualTo(new DayUsage("2030-01-01", 1, 1, 2, 7_200_000, 0, 0));
+        .isEqualTo(new DayUsage("2030-01-01", 1, 1, 2, 7_200_000, 0, 0, 120));
     assertThat(core.usage().of(owner, null))
-        .isEqualTo(new DayUsage("2030-01-02", 1, 1, 2, 600_000, 0, 0));
+        .isEqualTo(new DayUsage("2030-01-02", 1, 1, 2, 600_000, 0, 0, 10));
     assertThat(status(today).runtimeMs()).isEqualTo(600_000);
 
     Sandbox brief = start(StartRequest.builder());
@@ -92,7 +92,7 @@ class JobsTest extends CoreFixture {
                 .sandboxes())
         .isEmpty();
     assertThat(core.usage().of(owner, "2030-01-02"))
-        .isEqualTo(new DayUsage("2030-01-02", 2, 0, 0, 600_000, 0, 0));
+        .isEqualTo(new DayUsage("2030-01-02", 2, 0, 0, 600_000, 0, 0, 10));
     assertThat(refusal(() -> core.usage().of(owner, "yesterday")).code())
         .isEqualTo(ErrorCode.INVALID);
   }
@@ -104,7 +104,8 @@ class JobsTest extends CoreFixture {
     SandboxRow row = sandboxes.find(owner, sandbox.id());
     Turns turns =
         new Turns(
-            new Context(store, new Hints(), core.settings(), this::now, "first", Runnable::run));
+            new Context(
+                store, vault(), new Hints(), core.settings(), this::now, "first", Runnable::run));
     var _ = turns.take(row, "a CDP connection");
 
     pass(Duration.ofHours(1));

@@ -24,7 +24,7 @@ class KeysTest extends CoreFixture {
   @Test
   void aKeyWorksUntilItIsRevokedAndIsStoredOnlyAsAHash() {
     ApiKey key = core.keys().create(owner, new KeyRequest("ci", null, null));
-    assertThat(core.keys().authenticate(key.secret()))
+    assertThat(holderOf(key.secret()))
         .isEqualTo(new Caller(owner.project(), "ci", Scope.WRITE, key.id(), null));
     assertThat(
             store.<String>read(db ->
@@ -35,8 +35,7 @@ class KeysTest extends CoreFixture {
         .doesNotContain(key.secret());
 
     core.keys().revoke(owner, key.id());
-    assertThat(refusal(() -> core.keys().authenticate(key.secret())).code())
-        .isEqualTo(ErrorCode.UNAUTHENTICATED);
+    assertThat(refusal(() -> holderOf(key.secret())).code()).isEqualTo(ErrorCode.UNAUTHENTICATED);
   }
 
   @Test
@@ -76,14 +75,11 @@ class KeysTest extends CoreFixture {
     String id = core.keys().list(owner).keys().getFirst().id();
     assertThat(refusal(() -> core.keys().revoke(owner, id)).next()).contains("owner.key");
     core.keys().installOwnerKey("cubby_new");
-    assertThat(core.keys().authenticate("cubby_new").project()).isEqualTo(owner.project());
-    assertThat(refusal(() -> core.keys().authenticate(OWNER_KEY)).code())
-        .isEqualTo(ErrorCode.UNAUTHENTICATED);
+    assertThat(holderOf("cubby_new").project()).isEqualTo(owner.project());
+    assertThat(refusal(() -> holderOf(OWNER_KEY)).code()).isEqualTo(ErrorCode.UNAUTHENTICATED);
   }
 
   private Caller caller(Scope scope, String project) {
-    return core.keys()
-        .authenticate(
-            core.keys().create(owner, new KeyRequest("someone", scope, project)).secret());
+    return holderOf(core.keys().create(owner, new KeyRequest("someone", scope, project)).secret());
   }
 }

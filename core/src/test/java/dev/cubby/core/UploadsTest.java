@@ -40,7 +40,7 @@ class UploadsTest extends GuestFixture {
   @Test
   void aLinkWakesTheSandboxAndTakesOneUploadAsAStepOfItsMaker() throws IOException {
     ApiKey key = core.keys().create(owner, new KeyRequest("agent", null, null));
-    String link = link(core.keys().authenticate(key.secret()), "new/a.zip");
+    String link = link(holderOf(key.secret()), "new/a.zip");
     core.rests().park(owner, id);
     restart("first", Map.of());
     assertThat(core.uploads().describe(link).path()).isEqualTo("/workspace/new/a.zip");
@@ -109,7 +109,7 @@ class UploadsTest extends GuestFixture {
   @Test
   void aLinkDiesWithItsKeyItsHourAndItsSandbox() {
     ApiKey key = core.keys().create(owner, new KeyRequest("agent", null, null));
-    String revoked = link(core.keys().authenticate(key.secret()), "file");
+    String revoked = link(holderOf(key.secret()), "file");
     InputStream underWay = interruptedBy(() -> core.keys().revoke(owner, key.id()));
     assertThat(refusal(() -> core.uploads().receive(revoked, null, underWay)).message())
         .contains("revoked");

@@ -167,6 +167,7 @@ class WorkspacesTest extends CoreFixture {
     Context restarted =
         new Context(
             store,
+            vault(),
             new Hints(),
             core.settings(),
             InstantSource.fixed(thesis().createdAt()),
@@ -308,9 +309,8 @@ class WorkspacesTest extends CoreFixture {
   }
 
   private Caller caller(Scope scope, String project) {
-    return core.keys()
-        .authenticate(
-            core.keys().create(owner, new KeyRequest(scope.name(), scope, project)).secret());
+    return holderOf(
+        core.keys().create(owner, new KeyRequest(scope.name(), scope, project)).secret());
   }
 
   private void assertOnlyTheDiskIsLeft() {

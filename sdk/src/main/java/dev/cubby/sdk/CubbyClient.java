@@ -3,6 +3,7 @@ package dev.cubby.sdk;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ public final class CubbyClient implements AutoCloseable {
   private static final Duration RETRY_FOR = Duration.ofSeconds(15);
   private static final Route BUILD_CACHE = Route.of("/v1/build-cache");
   private static final Route KEYS = Route.of("/v1/keys");
+  private static final Route GRANTS = Route.of("/v1/grants");
 
   private final Transport transport;
 
@@ -36,7 +38,13 @@ public final class CubbyClient implements AutoCloseable {
 
   /** As {@link #create(String, String)}, which retries for 15 seconds. Zero retries nothing. */
   public static CubbyClient create(String url, String apiKey, Duration retryFor) {
-    return new CubbyClient(new Transport(url, apiKey, retryFor));
+    String key = Transport.checkedKey(apiKey);
+    return create(url, () -> key, retryFor);
+  }
+
+  /** For a credential that changes, such as an OAuth token. It is asked for before each request. */
+  public static CubbyClient create(String url, Supplier<String> token, Duration retryFor) {
+    return new CubbyClient(new Transport(url, token, retryFor));
   }
 
   public Health health() {
@@ -174,6 +182,26 @@ public final class CubbyClient implements AutoCloseable {
   /** Addresses projects. Makes no call. */
   public ProjectClient projects() {
     return new ProjectClient(transport);
+  }
+
+  /** Addresses the project's secrets. Makes no call. */
+  public SecretClient secrets() {
+    return new SecretClient(transport);
+  }
+
+  /** Addresses the audit log. Makes no call. */
+  public AuditClient audit() {
+    return new AuditClient(transport);
+  }
+
+  /** The apps that members have connected. */
+  public List<Grant> grants() {
+    return transport.get(GRANTS, GrantList.class).grants();
+  }
+
+  /** Ends an app's tokens at once. */
+  public Grant revokeGrant(String grantId) {
+    return transport.delete(GRANTS.id("grant", grantId), Grant.class);
   }
 
   /** Checks the server's machine. */

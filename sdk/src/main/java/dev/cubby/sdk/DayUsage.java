@@ -9,4 +9,5 @@ public record DayUsage(
         long activeNow,
     @Doc("Time spent ready: neither starting, frozen nor parked.") long runtimeMs,
     @Doc("Executions and commands that began.") long executions,
-    @Doc("Bytes exported as new artifacts.") long artifactBytes) {}
+    @Doc("Bytes exported as new artifacts.") long artifactBytes,
+    @Doc("That time in credits: minutes, times each sandbox's size.") double credits) {}

@@ -10,4 +10,11 @@ public record Environment(
     @Doc("Variables for every command. They are stored and shown as plain text.")
         @Nullable Map<String, String> env,
     @Doc("Private addresses that its sandboxes may reach, each as host:port. At most 50.")
-        @Nullable List<String> endpoints) {}
+        @Nullable List<String> endpoints,
+    @Doc("The names of secrets that its sandboxes get.") @Nullable List<String> secrets) {
+
+  public Environment(
+      String name, @Nullable Map<String, String> env, @Nullable List<String> endpoints) {
+    this(name, env, endpoints, null);
+  }
+}

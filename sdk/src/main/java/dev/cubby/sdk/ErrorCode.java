@@ -20,6 +20,8 @@ public enum ErrorCode {
   TOO_LARGE(413, 7),
   /** Free something or wait, then retry. */
   NO_CAPACITY(429, 8),
+  /** The project's balance has run out; ask the owner for more. */
+  NO_CREDITS(402, 11),
   /** A fault in Cubby; the server's log has the cause. */
   INTERNAL(500, 1),
   /** A part of Cubby is not answering; retry shortly. */

@@ -7,6 +7,7 @@ import java.util.Map;
 public final class ProjectClient {
   private static final Route PROJECTS = Route.of("/v1/projects");
   private static final Route OWN = Route.of("/v1/project");
+  private static final Route CREDITS = Route.of("/v1/credits");
 
   private final Transport transport;
 
@@ -43,5 +44,24 @@ public final class ProjectClient {
 
   public Project turnOn() {
     return transport.post(OWN.slash("on"), Map.of(), Project.class);
+  }
+
+  public EgressRules egress() {
+    return transport.get(OWN.slash("egress"), EgressRules.class);
+  }
+
+  /** Replaces the rules for all of the project's sandboxes, also running ones. */
+  public EgressRules setEgress(EgressRules rules) {
+    return transport.postAgainIfLost(OWN.slash("egress"), rules, null, EgressRules.class);
+  }
+
+  /** For an owner those of every project, and otherwise of one. */
+  public List<Credits> credits() {
+    return transport.get(CREDITS, CreditsList.class).projects();
+  }
+
+  /** Needs the scope owner. */
+  public Credits changeCredits(CreditChange change) {
+    return transport.post(CREDITS, change, Credits.class);
   }
 }

@@ -30,6 +30,10 @@ public record Sandbox(
         @Nullable List<Link> links,
     @Doc("On a status call: its environment, if it has one.")
         @Nullable EnvironmentStatus environment,
+    @Doc("On a status call: the names of the secrets that its commands get, if any.")
+        @Nullable List<String> secrets,
+    @Doc("On a status call: the rules that limit where it connects, if any.")
+        @Nullable Egress egress,
     @Doc("Whether each step that changes the disk gets a checkpoint.") boolean checkpoints,
     @Doc("On a status call: when steps get none all the same.") @Nullable String checkpointNote,
     @Doc("What it may use.") Resources resources,

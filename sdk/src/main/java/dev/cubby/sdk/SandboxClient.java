@@ -236,4 +236,25 @@ public sealed class SandboxClient permits OwnedSandbox {
   public FileClient files() {
     return new FileClient(transport, route, null);
   }
+
+  /** The project's secrets, saying which of them this sandbox has. */
+  public List<Secret> secrets() {
+    return transport.get(route.slash("secrets"), SecretList.class).secrets();
+  }
+
+  /** Gives secrets to its later commands, as environment variables. */
+  public List<Secret> inject(List<String> names) {
+    return transport
+        .post(route.slash("secrets"), new InjectRequest(names), SecretList.class)
+        .secrets();
+  }
+
+  public Egress egress() {
+    return transport.get(route.slash("egress"), Egress.class);
+  }
+
+  /** Replaces its own rules, also for open connections. Its project's go on holding. */
+  public Egress setEgress(EgressRules rules) {
+    return transport.post(route.slash("egress"), rules, Egress.class);
+  }
 }

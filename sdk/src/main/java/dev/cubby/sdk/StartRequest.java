@@ -51,7 +51,9 @@ public record StartRequest(
             "Named ports: servers to run and preview, links to other sandboxes, and more. They can"
                 + " also be added later.")
         @Nullable List<ServiceRequest> services,
-    @Doc("One of the owner's environments, which gives variables and access to private endpoints.")
+    @Doc(
+            "One of the owner's environments, which gives variables, secrets and access to private"
+                + " endpoints.")
         @Nullable String environment,
     @Doc(
             "End the sandbox and delete its files after this many minutes with no call that acts in"
@@ -81,7 +83,11 @@ public record StartRequest(
                 + " as busy.")
         @Nullable Boolean exclusive,
     @Doc("End the sandbox when an execution times out or is cancelled.")
-        @Nullable Boolean terminateOnAbort) {
+        @Nullable Boolean terminateOnAbort,
+    @Doc("Names of the owner's secrets, which commands get as environment variables.")
+        @Nullable List<String> secrets,
+    @Doc("Narrow where it may connect. It never gets more than its project's rules allow.")
+        @Nullable EgressRules egress) {
 
   public static Builder builder() {
     return new Builder();
@@ -108,6 +114,8 @@ public record StartRequest(
             .env(requireNonNullElse(env, Map.of()))
             .environment(environment)
             .key(key)
+            .secrets(requireNonNullElse(secrets, List.of()))
+            .egress(egress)
             .profile(profile)
             .exclusive(exclusive)
             .terminateOnAbort(terminateOnAbort);
@@ -142,6 +150,9 @@ public record StartRequest(
     private @Nullable Profile profile;
     private @Nullable Boolean exclusive;
     private @Nullable Boolean terminateOnAbort;
+
+    private List<String> secrets = List.of();
+    private @Nullable EgressRules egress;
 
     private Builder() {}
 
@@ -245,6 +256,16 @@ public record StartRequest(
       return this;
     }
 
+    public Builder secrets(List<String> names) {
+      this.secrets = List.copyOf(names);
+      return this;
+    }
+
+    public Builder egress(@Nullable EgressRules egress) {
+      this.egress = egress;
+      return this;
+    }
+
     public StartRequest build() {
       return new StartRequest(
           goal,
@@ -266,7 +287,9 @@ public record StartRequest(
           key,
           profile,
           exclusive,
-          terminateOnAbort);
+          terminateOnAbort,
+          secrets.isEmpty() ? null : secrets,
+          egress);
     }
   }
 }

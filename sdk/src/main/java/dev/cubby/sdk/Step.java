@@ -11,8 +11,9 @@ public record Step(
     @Doc(
             "start, exec, write, edit, upload, export, build, finish (of a long command), kill,"
                 + " save, rewind, fork, renew, expose, wire, service (Cubby ran its cmd), device,"
-                + " scene, shot, input, cdp, control (a person used the screen), takeover, review,"
-                + " answer (of a person), freeze, park, wake or stop; more may be added.")
+                + " secret, egress, scene, shot, input, cdp, control (a person used the screen),"
+                + " takeover, review, answer (of a person), freeze, park, wake or stop; more may be"
+                + " added.")
         String kind,
     String summary,
     @Nullable String note,
@@ -34,5 +35,13 @@ public record Step(
         @Nullable Boolean thumbnail) {
 
   /** A destination of a sandbox's outbound connections. */
-  public record Host(String host, int port, boolean allowed) {}
+  public record Host(
+      String host,
+      @Doc("0 if the name's lookup was refused.") int port,
+      boolean allowed,
+      @Doc("Why it was refused.") @Nullable String reason) {
+    public Host(String host, int port, boolean allowed) {
+      this(host, port, allowed, null);
+    }
+  }
 }

@@ -36,16 +36,16 @@ final class Transport implements AutoCloseable {
   private static final int MAX_PROBLEM_BYTES = 64 * 1024;
 
   private final String url;
-  private final String authorization;
+  private final Supplier<String> token;
   private final Failures failures;
   private final HttpClient http;
 
   private final Duration retryFor;
 
-  Transport(String url, String apiKey, Duration retryFor) {
+  Transport(String url, Supplier<String> token, Duration retryFor) {
     this.retryFor = retryFor;
     this.url = checkedUrl(url);
-    this.authorization = "Bearer " + checkedKey(apiKey);
+    this.token = token;
     this.failures = new Failures(this.url);
     HttpClient.Builder builder =
         HttpClient.newBuilder()
@@ -145,7 +145,7 @@ final class Transport implements AutoCloseable {
   WebSocket openSocket(Route route, WebSocket.Listener listener) {
     try {
       return http.newWebSocketBuilder()
-          .header("Authorization", authorization)
+          .header("Authorization", authorization())
           .connectTimeout(ANSWER_TIMEOUT)
           .buildAsync(route.under("ws" + url.substring("http".length())), listener)
           .get();
@@ -174,7 +174,7 @@ final class Transport implements AutoCloseable {
   }
 
   private HttpRequest.Builder request(Route route) {
-    return HttpRequest.newBuilder(route.under(url)).header("Authorization", authorization);
+    return HttpRequest.newBuilder(route.under(url)).header("Authorization", authorization());
   }
 
   private static Duration timeout(long waitSec) {
@@ -253,7 +253,11 @@ final class Transport implements AutoCloseable {
     throw CubbyException.invalid("The server's URL is not a plain http or https URL.", next);
   }
 
-  private static String checkedKey(String text) {
+  private String authorization() {
+    return "Bearer " + checkedKey(token.get());
+  }
+
+  static String checkedKey(String text) {
     String key = text.strip();
     if (!key.matches("[!-~]+")) {
       throw new CubbyException(

@@ -20,6 +20,8 @@ import dev.cubby.server.dashboard.DashboardFront;
 import dev.cubby.server.http.WebServer;
 import dev.cubby.server.link.LinkFront;
 import dev.cubby.server.mcp.McpFront;
+import dev.cubby.server.metrics.Metrics;
+import dev.cubby.server.oauth.OAuthFront;
 import dev.cubby.server.preview.PreviewFront;
 import dev.cubby.server.rest.RestFront;
 import dev.cubby.server.wire.Failures;
@@ -70,7 +72,8 @@ public final class ServerMain {
                 new ImageHost(
                     installation.serverData(),
                     Mirrors.authorities(installation.shared()),
-                    launch.mirrors())),
+                    launch.mirrors()),
+                requireNonNull(launch.keyring())),
             store,
             new DirectoryBlobs(installation.serverData().resolve("blobs"), settings),
             WorkerClient.of(installation));
@@ -80,16 +83,20 @@ public final class ServerMain {
         settings,
         launch.mirrors(),
         new StoredEgressLedger(store),
-        core.switchboard());
+        core.switchboard(),
+        core.customs());
     core.start();
+    Metrics metrics = new Metrics(core);
     WebServer web = new WebServer(settings, launch.tls());
     core.previews().ports().use(web.claim(core.previews().ports().wanted()));
+    web.observe(metrics::record);
     web.start(
         new PreviewFront(core, web.webSockets()),
         List.of(
             new McpFront(core),
             new LinkFront(core),
-            new RestFront(core, web.webSockets()),
+            new OAuthFront(core.oauth()),
+            new RestFront(core, web.webSockets(), metrics),
             new DashboardFront()));
   }
 }

@@ -6,6 +6,7 @@ import dev.cubby.cli.host.HostFiles.Owner;
 import dev.cubby.core.egress.EgressGateway;
 import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Keyring;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.settings.TlsIdentity;
@@ -151,7 +152,8 @@ public final class UpCommand implements Callable<Integer> {
       throws IOException {
     Mirrors mirrors =
         Mirrors.discover(Path.of("/"), Path.of(System.getProperty("user.home")), System.getenv());
-    mirrors.offer(installation.shared());
+    Keyring keyring = KeyringFiles.readOrCreate(installation);
+    mirrors.offer(installation.shared(), keyring.authority().certificates());
     Jvms jvms = Jvms.prepare(installation);
     Launch worker = new Launch(installation, settings.texts());
     Launch server =
@@ -161,7 +163,8 @@ public final class UpCommand implements Callable<Integer> {
             key,
             List.copyOf(mirrors.endpoints()),
             mirrors.sandboxEnv(),
-            tls);
+            tls,
+            keyring);
     return new Supervisor(
         new Child(Role.WORKER, installation, jvms.worker(), worker, System.err),
         new Child(Role.SERVER, installation, jvms.server(settings), server, System.err));

@@ -3,6 +3,7 @@ package dev.cubby.core.call;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.vault.Vault;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.Executor;
@@ -15,6 +16,7 @@ import java.util.concurrent.Executor;
  */
 public record Context(
     Store store,
+    Vault vault,
     Hints hints,
     Settings settings,
     InstantSource clock,

@@ -9,6 +9,7 @@ import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.id.StepId;
 import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Branches;
 import dev.cubby.core.sandbox.SandboxRow;
@@ -124,7 +125,9 @@ public final class Checkpoints {
     String since = checkpoint(checkpoint);
     SnapshotId from = since == null ? moments.start(sandbox) : moments.find(caller, sandbox, since);
     return Differences.diff(
-        live.since(sandbox, from, DIFF_PATHS, DIFF_TEXT_BYTES), sandbox.directory(), PATCH_LENGTH);
+        masked(sandbox, live.since(sandbox, from, DIFF_PATHS, DIFF_TEXT_BYTES)),
+        sandbox.directory(),
+        PATCH_LENGTH);
   }
 
   /** What one step changed. It reads only checkpoints, so it is no activity. */
@@ -147,7 +150,8 @@ public final class Checkpoints {
                     "Checkpoints roll over, and end with their sandbox. The step still lists the"
                         + " paths that it changed."));
     return Differences.diff(
-        differences.between(step.before(), step.after(), DIFF_PATHS, DIFF_TEXT_BYTES),
+        masked(
+            sandbox, differences.between(step.before(), step.after(), DIFF_PATHS, DIFF_TEXT_BYTES)),
         sandbox.directory(),
         STEP_PATCH_LENGTH);
   }
@@ -167,7 +171,8 @@ public final class Checkpoints {
     SandboxRow sandbox = sandboxes.settled(caller, reference);
     SnapshotId target = moments.find(caller, sandbox, checkpoint);
     if (Objects.equals(request.dryRun(), true)) {
-      FileChanges changes = Differences.paths(live.since(sandbox, target, DRY_RUN_PATHS, 0));
+      FileChanges changes =
+          Differences.paths(masked(sandbox, live.since(sandbox, target, DRY_RUN_PATHS, 0)));
       String loss =
           "All running processes. %s would be put back, which another rewind could undo."
               .formatted(Texts.count(changes.total(), "changed path"));
@@ -244,5 +249,9 @@ public final class Checkpoints {
 
   private static @Nullable String checkpoint(@Nullable String typed) {
     return Texts.label("checkpoint", typed, 100);
+  }
+
+  private Changes masked(SandboxRow sandbox, Changes changes) {
+    return Differences.masked(changes, context.vault().mask(sandbox.project()));
   }
 }

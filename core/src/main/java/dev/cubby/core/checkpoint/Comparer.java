@@ -11,6 +11,7 @@ import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.core.snapshot.SnapshotTable;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.vault.Vault;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import org.slf4j.Logger;
@@ -23,6 +24,7 @@ public final class Comparer {
   private static final int PATHS_PER_STEP = 100;
 
   private final Store store;
+  private final Vault vault;
   private final Differences differences;
   private final SnapshotCollector collector;
   private final PerSandbox turns;
@@ -31,6 +33,7 @@ public final class Comparer {
       Context context, Machine machine, SnapshotKeeper keeper, SnapshotCollector collector) {
 
     this.store = context.store();
+    this.vault = context.vault();
     this.differences = new Differences(machine, keeper);
     this.collector = collector;
     this.turns =
@@ -49,7 +52,10 @@ public final class Comparer {
   private void compare(StepDisks.Comparison step) {
     SnapshotId before = step.before();
     try {
-      Changes changes = differences.between(before, step.after(), PATHS_PER_STEP, 0);
+      Changes changes =
+          Differences.masked(
+              differences.between(before, step.after(), PATHS_PER_STEP, 0),
+              vault.mask(step.sandbox()));
       store.change(db -> {
         StepDisks.setChanges(db, step.step(), Differences.paths(changes));
         if (before != null) {

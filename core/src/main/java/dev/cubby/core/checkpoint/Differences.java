@@ -4,6 +4,7 @@ import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.snapshot.SnapshotKeeper;
+import dev.cubby.core.text.Mask;
 import dev.cubby.sdk.Diff;
 import dev.cubby.sdk.FileChanges;
 import java.util.Comparator;
@@ -42,6 +43,23 @@ final class Differences {
         /* deleted= */ forward.added(),
         machine.snapshots().usedBytes(from),
         forward.textLeftOut());
+  }
+
+  static Changes masked(Changes changes, Mask mask) {
+    return new Changes(
+        changes.listed().stream()
+            .map(each ->
+                new Changes.Change(
+                    each.kind(),
+                    mask.apply(each.path()),
+                    mask.applyOrNull(each.before()),
+                    mask.applyOrNull(each.after())))
+            .toList(),
+        changes.added(),
+        changes.modified(),
+        changes.deleted(),
+        changes.supersededBytes(),
+        changes.textLeftOut());
   }
 
   static FileChanges paths(Changes changes) {

@@ -5,6 +5,7 @@ import dev.cubby.core.egress.Router.Open;
 import dev.cubby.core.egress.Router.Route;
 import dev.cubby.core.egress.Switchboard.Line;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Step;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,15 +27,13 @@ import org.slf4j.LoggerFactory;
 final class Connections {
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
 
-  /** How soon a connection ends once its service is repointed, or its grant is taken back. */
-  private static final Duration GRANT_CHECK = Duration.ofSeconds(1);
-
   private final EgressLedger ledger;
   private final Switchboard switchboard;
+  private final Customs customs;
   private final Router router;
+  private final Duration recheck;
   private final Relay relay;
   private final Quota externals;
-  private final Relay watchful = new Relay(GRANT_CHECK);
 
   /** One connection from a guest. */
   private record Attempt(SandboxId sandbox, Greeting.Tcp request, SocketChannel guest) {}
@@ -41,21 +41,35 @@ final class Connections {
   /**
    * The way to a destination.
    *
-   * @param grant what the way depends on, if the rules for all sandboxes would close it
+   * @param stands whether all that it depends on still holds
    */
-  private record Way(Destination destination, Route route, @Nullable BooleanSupplier grant) {}
+  private record Way(Destination destination, Route route, BooleanSupplier stands) {
+    Way andWhile(BooleanSupplier also) {
+      return new Way(destination, route, () -> stands.getAsBoolean() && also.getAsBoolean());
+    }
+  }
 
   private interface Routing {
     Route by(Router router) throws InterruptedException;
   }
 
+  /**
+   * Within {@code recheck}, a connection ends whose sandbox, service, grant or rules have changed.
+   */
   Connections(
-      EgressLedger ledger, Switchboard switchboard, Router router, Relay relay, Quota externals) {
-    this.externals = externals;
+      EgressLedger ledger,
+      Switchboard switchboard,
+      Customs customs,
+      Router router,
+      Duration recheck,
+      Quota externals) {
     this.ledger = ledger;
     this.switchboard = switchboard;
+    this.customs = customs;
     this.router = router;
-    this.relay = relay;
+    this.recheck = recheck;
+    this.relay = new Relay(recheck);
+    this.externals = externals;
   }
 
   void carry(SandboxId sandbox, Greeting.Tcp request, SocketChannel guest)
@@ -67,7 +81,12 @@ final class Connections {
     if (line.isPresent()) {
       carry(attempt, destination, line.get());
     } else if (name.isPresent()) {
-      carry(attempt, wayTo(sandbox, destination, rules -> rules.toName(sandbox, destination)));
+      Way way = wayTo(sandbox, destination, rules -> rules.toName(sandbox, destination));
+      if (way.route() instanceof Open open && !bindings(sandbox, destination).isEmpty()) {
+        intercept(attempt, way, open);
+      } else {
+        carry(attempt, way);
+      }
     } else if (SyntheticAddresses.contains(request.address())) {
       carry(
           attempt,
@@ -87,7 +106,8 @@ final class Connections {
     record(
         new Attempt(sandbox, request, guest),
         destination(request, nameBehind(sandbox, request)),
-        false);
+        "too many connections are open. Close some; the owner can raise %s."
+            .formatted(Settings.EGRESS_CONNECTIONS.key()));
     Greeting.answer(guest, false);
   }
 
@@ -97,8 +117,9 @@ final class Connections {
     BooleanSupplier unchanged =
         () -> switchboard.line(sandbox, asked.host()).equals(Optional.of(line));
     if (asked.port() != line.port()) {
-      record(attempt, asked, false);
-      Refusal.fail(attempt.guest(), asked, "it answers only on port %d.".formatted(line.port()));
+      String reason = "it answers only on port %d.".formatted(line.port());
+      record(attempt, asked, reason);
+      Refusal.fail(attempt.guest(), asked, reason);
       return;
     }
     switch (line) {
@@ -114,15 +135,14 @@ final class Connections {
   }
 
   private void carry(Attempt attempt, Way way) throws IOException, InterruptedException {
-    record(attempt, way.destination(), way.route() instanceof Open);
+    record(attempt, way);
     switch (way.route()) {
       case Closed(String explanation) ->
           Refusal.send(attempt.guest(), way.destination(), explanation);
       case Open open -> {
         try (SocketChannel server = dial(attempt, way.destination(), open)) {
           Greeting.answer(attempt.guest(), true);
-          (way.grant() == null ? relay : watchful)
-              .join(attempt.guest(), server, wanted(attempt, way.grant()), () -> {});
+          relay.join(attempt.guest(), server, wanted(attempt, way.stands()), () -> {});
         }
       }
     }
@@ -130,7 +150,7 @@ final class Connections {
 
   private void carryInside(Attempt attempt, Destination asked, BooleanSupplier unchanged)
       throws IOException, InterruptedException {
-    record(attempt, asked, true);
+    record(attempt, asked, null);
     Switchboard.Call call;
     try {
       call = switchboard.dial(attempt.sandbox(), asked.host());
@@ -140,7 +160,7 @@ final class Connections {
     }
     try (SocketChannel server = call.channel()) {
       Greeting.answer(attempt.guest(), true);
-      watchful.join(attempt.guest(), server, wanted(attempt, unchanged), call.onTraffic());
+      relay.join(attempt.guest(), server, wanted(attempt, unchanged), call.onTraffic());
     }
   }
 
@@ -148,16 +168,17 @@ final class Connections {
       throws IOException, InterruptedException {
     boolean secure = url.getScheme().equals("https");
     Destination far =
-        new Destination(url.getHost(), url.getPort() > 0 ? url.getPort() : secure ? 443 : 80);
-    Way way = wayTo(attempt.sandbox(), far, rules -> rules.toName(attempt.sandbox(), far));
-    BooleanSupplier grant = way.grant();
-    BooleanSupplier both =
-        grant == null ? unchanged : () -> unchanged.getAsBoolean() && grant.getAsBoolean();
+        new Destination(
+            Names.parse(url.getHost()).orElse(url.getHost()),
+            url.getPort() > 0 ? url.getPort() : secure ? 443 : 80);
+    Way way =
+        wayTo(attempt.sandbox(), far, rules -> rules.toName(attempt.sandbox(), far))
+            .andWhile(unchanged);
     if (url.getScheme().equals("tcp")) {
-      carry(attempt, new Way(far, way.route(), both));
+      carry(attempt, way);
       return;
     }
-    record(attempt, far, way.route() instanceof Open);
+    record(attempt, way);
     switch (way.route()) {
       case Closed(String explanation) -> Refusal.sendAsHttp(attempt.guest(), far, explanation);
       case Open _ when !externals.tryTake(attempt.sandbox()) ->
@@ -170,7 +191,7 @@ final class Connections {
               secure ? ExternalHttp.secure(server, far, switchboard.tls()) : server.socket();
           joined = true;
           Greeting.answer(attempt.guest(), true);
-          ExternalHttp.join(attempt.guest(), socket, url, GRANT_CHECK, wanted(attempt, both));
+          ExternalHttp.join(attempt.guest(), socket, url, recheck, wanted(attempt, way.stands()));
         } catch (IOException e) {
           if (joined) {
             throw e;
@@ -183,13 +204,71 @@ final class Connections {
     }
   }
 
-  /** Asks the sandbox's environment only about what the rules for all would refuse. */
+  private void intercept(Attempt attempt, Way way, Open route)
+      throws IOException, InterruptedException {
+    SandboxId sandbox = attempt.sandbox();
+    Destination far = way.destination();
+    if (!externals.tryTake(sandbox)) {
+      record(attempt, far, "too many connections to hosts with secrets are open. Close some.");
+      Greeting.answer(attempt.guest(), false);
+      return;
+    }
+    try {
+      record(attempt, way);
+      try (SocketChannel server = dial(attempt, far, route)) {
+        Greeting.answer(attempt.guest(), true);
+        SSLSocket guest = Interception.accept(attempt.guest(), customs.posingAs(far.host()));
+        Socket verified;
+        try {
+          verified = ExternalHttp.secure(server, far, switchboard.tls());
+        } catch (IOException e) {
+          Refusal.failWithin(
+              attempt.guest(),
+              guest,
+              far,
+              "it did not prove over TLS to be that host, so it was sent nothing: "
+                  + e.getMessage());
+          return;
+        }
+        new Interception(far, () -> bindings(sandbox, far))
+            .join(guest, verified, recheck, wanted(attempt, way.stands()));
+      }
+    } finally {
+      externals.giveBack(sandbox);
+    }
+  }
+
+  private List<Binding> bindings(SandboxId sandbox, Destination destination) {
+    return customs.bindings(sandbox).stream().filter(each -> each.isFor(destination)).toList();
+  }
+
+  /** A name is held against the sandbox's rules before it is looked up, and its addresses after. */
   private Way wayTo(SandboxId sandbox, Destination destination, Routing routing)
+      throws InterruptedException {
+    Fence fence = customs.fence(sandbox);
+    Optional<String> refusal = fence.whyNot(destination, List.of());
+    if (refusal.isPresent()) {
+      return closed(destination, refusal.get());
+    }
+    Way way = wayPastPolicy(sandbox, destination, routing);
+    if (!(way.route() instanceof Open open)) {
+      return way;
+    }
+    return fence
+        .whyNot(destination, open.addresses())
+        .map(reason -> closed(destination, reason))
+        .orElse(
+            way.andWhile(
+                () -> customs.fence(sandbox).whyNot(destination, open.addresses()).isEmpty()));
+  }
+
+  /** Asks the sandbox's environment only about what the rules for all would refuse. */
+  private Way wayPastPolicy(SandboxId sandbox, Destination destination, Routing routing)
       throws InterruptedException {
     Route route = routing.by(router);
     List<Address> endpoints = route instanceof Open ? List.of() : switchboard.endpoints(sandbox);
     if (endpoints.isEmpty()) {
-      return new Way(destination, route, null);
+      return new Way(destination, route, () -> true);
     }
     List<Address> used =
         endpoints.stream().filter(each -> each.port() == destination.port()).toList();
@@ -200,7 +279,7 @@ final class Connections {
   }
 
   private static Way closed(Destination destination, String explanation) {
-    return new Way(destination, new Closed(explanation), null);
+    return new Way(destination, new Closed(explanation), () -> false);
   }
 
   private SocketChannel dial(Attempt attempt, Destination destination, Open route)
@@ -222,18 +301,24 @@ final class Connections {
     return new Destination(name.orElse(request.address().getHostAddress()), request.port());
   }
 
-  private void record(Attempt attempt, Destination destination, boolean allowed) {
+  private void record(Attempt attempt, Way way) {
+    record(
+        attempt,
+        way.destination(),
+        way.route() instanceof Closed(String explanation) ? explanation : null);
+  }
+
+  private void record(Attempt attempt, Destination destination, @Nullable String refusal) {
     ledger.contacted(
         attempt.sandbox(),
         attempt.request().process(),
-        new Step.Host(destination.host(), destination.port(), allowed));
+        new Step.Host(destination.host(), destination.port(), refusal == null, refusal));
   }
 
-  private BooleanSupplier wanted(Attempt attempt, @Nullable BooleanSupplier grant) {
+  private BooleanSupplier wanted(Attempt attempt, BooleanSupplier stands) {
     return () -> {
       try {
-        return ledger.identify(attempt.request().token()).isPresent()
-            && (grant == null || grant.getAsBoolean());
+        return ledger.identify(attempt.request().token()).isPresent() && stands.getAsBoolean();
       } catch (RuntimeException e) {
         LOG.debug("A connection stays open, though its sandbox could not be checked", e);
         return true;

@@ -34,9 +34,12 @@ public final class EgressGateway implements AutoCloseable {
   private static final int MAX_CONNECTIONS = 8192;
   private static final Duration ACCEPT_RETRY = Duration.ofMillis(100);
 
-  /** How long a guest has to greet, and how often an open connection's sandbox is checked. */
+  /**
+   * How long a guest has to greet, and how often an open connection's sandbox and rules are
+   * checked.
+   */
   record Timing(Duration greeting, Duration sandboxCheck) {
-    static final Timing STANDARD = new Timing(Duration.ofSeconds(5), Duration.ofMinutes(1));
+    static final Timing STANDARD = new Timing(Duration.ofSeconds(5), Duration.ofSeconds(1));
   }
 
   private final Path socket;
@@ -58,6 +61,7 @@ public final class EgressGateway implements AutoCloseable {
       List<String> mirrors,
       EgressLedger ledger,
       Switchboard switchboard,
+      Customs customs,
       Timing timing) {
     this.socket = socket;
     this.ledger = ledger;
@@ -68,9 +72,9 @@ public final class EgressGateway implements AutoCloseable {
     // Cubby reads the HTTP of these, which takes far more memory than passing bytes on.
     Quota externals =
         new Quota(128, Math.clamp(settings.get(Settings.SERVER_HEAP) >> 20, 1, MAX_CONNECTIONS));
-    names = new NameService(ledger, switchboard, router);
+    names = new NameService(ledger, switchboard, customs, router);
     connections =
-        new Connections(ledger, switchboard, router, new Relay(timing.sandboxCheck()), externals);
+        new Connections(ledger, switchboard, customs, router, timing.sandboxCheck(), externals);
     listener = listen(socket);
   }
 
@@ -86,8 +90,9 @@ public final class EgressGateway implements AutoCloseable {
       Settings settings,
       List<String> mirrors,
       EgressLedger ledger,
-      Switchboard switchboard) {
-    return open(socket, settings, mirrors, ledger, switchboard, Timing.STANDARD);
+      Switchboard switchboard,
+      Customs customs) {
+    return open(socket, settings, mirrors, ledger, switchboard, customs, Timing.STANDARD);
   }
 
   /** Throws {@code INVALID} for egress settings with which {@link #open} would. */
@@ -102,9 +107,10 @@ public final class EgressGateway implements AutoCloseable {
       List<String> mirrors,
       EgressLedger ledger,
       Switchboard switchboard,
+      Customs customs,
       Timing timing) {
     EgressGateway gateway =
-        new EgressGateway(socket, settings, mirrors, ledger, switchboard, timing);
+        new EgressGateway(socket, settings, mirrors, ledger, switchboard, customs, timing);
     gateway.threads.execute(gateway::acceptAll);
     return gateway;
   }

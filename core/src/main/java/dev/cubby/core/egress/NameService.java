@@ -1,6 +1,7 @@
 package dev.cubby.core.egress;
 
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.sdk.Step;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
@@ -32,9 +33,11 @@ final class NameService {
 
   private final EgressLedger ledger;
   private final Switchboard switchboard;
+  private final Customs customs;
   private final Router router;
 
-  NameService(EgressLedger ledger, Switchboard switchboard, Router router) {
+  NameService(EgressLedger ledger, Switchboard switchboard, Customs customs, Router router) {
+    this.customs = customs;
     this.ledger = ledger;
     this.switchboard = switchboard;
     this.router = router;
@@ -111,7 +114,7 @@ final class NameService {
       return Rcode.NOERROR;
     }
     try {
-      if (name.isEmpty() || (line == null && !router.exists(sandbox, name.get()))) {
+      if (name.isEmpty() || (line == null && !exists(sandbox, name.get()))) {
         return Rcode.NXDOMAIN;
       }
     } catch (TimeoutException e) {
@@ -127,5 +130,14 @@ final class NameService {
           new ARecord(question.getName(), DClass.IN, TTL_SECONDS, address), Section.ANSWER);
     }
     return Rcode.NOERROR;
+  }
+
+  /** A name that the rules refuse never reaches a resolver, since a lookup can carry data out. */
+  private boolean exists(SandboxId sandbox, String name)
+      throws TimeoutException, InterruptedException {
+    Optional<String> refusal = customs.fence(sandbox).whyNotLookedUp(name);
+    refusal.ifPresent(
+        reason -> ledger.contacted(sandbox, null, new Step.Host(name, 0, false, reason)));
+    return refusal.isEmpty() && router.exists(sandbox, name);
   }
 }

@@ -68,7 +68,7 @@ public final class Outbound {
     Destination destination = new Destination(name.orElse(host), port);
     return switch ((trusted ? unguarded : guarded).toAddresses(destination, addresses)) {
       case Router.Direct(List<InetAddress> allowed) -> new Direct(allowed);
-      case Router.Proxied(UpstreamProxy upstream) -> through(upstream);
+      case Router.Proxied(UpstreamProxy upstream, _) -> through(upstream);
       case Router.Closed _ ->
           new Closed(
               addresses.stream()

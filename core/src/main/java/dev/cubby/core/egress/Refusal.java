@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cubby.core.settings.Settings;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
@@ -35,7 +37,11 @@ final class Refusal {
     // Some tools, apt among them, show the status line and no body.
     explain(
         guest,
-        "403 Refused by Cubby (see %s)".formatted(Settings.EGRESS_ALLOW.key()),
+        "403 Refused by Cubby (see %s)"
+            .formatted(
+                explanation.contains(Settings.EGRESS_ALLOW.key())
+                    ? Settings.EGRESS_ALLOW.key()
+                    : "its egress rules"),
         "Cubby refused the connection to %s: %s\n".formatted(destination, explanation));
   }
 
@@ -46,6 +52,18 @@ final class Refusal {
         guest,
         "502 Bad Gateway",
         "Cubby could not connect to %s: %s\n".formatted(destination, explanation));
+  }
+
+  /** As {@link #fail}, on a connection whose TLS the gateway has ended. */
+  static void failWithin(
+      SocketChannel guest, Socket secured, Destination destination, String explanation)
+      throws IOException {
+    String body = "Cubby could not connect to %s: %s\n".formatted(destination, explanation);
+    try (Deadline _ = new Deadline(PATIENCE, guest)) {
+      secured.getOutputStream().write((head("502 Bad Gateway", body) + body).getBytes(UTF_8));
+      secured.shutdownOutput();
+      secured.getInputStream().transferTo(OutputStream.nullOutputStream());
+    }
   }
 
   private static void explain(SocketChannel guest, String status, String body) throws IOException {

@@ -33,11 +33,14 @@ final class Router {
 
   sealed interface Route {}
 
-  sealed interface Open extends Route {}
+  sealed interface Open extends Route {
+    List<InetAddress> addresses();
+  }
 
   record Direct(List<InetAddress> addresses) implements Open {}
 
-  record Proxied(UpstreamProxy proxy) implements Open {}
+  /** The addresses are those that this machine knows for the name; the proxy finds its own. */
+  record Proxied(UpstreamProxy proxy, List<InetAddress> addresses) implements Open {}
 
   /** With the reason and the next step, for whoever is in the sandbox. */
   record Closed(String explanation) implements Route {}
@@ -73,7 +76,7 @@ final class Router {
       return toAddresses(destination, addresses);
     }
     return proxyFor(destination.host())
-        .<Route>map(Proxied::new)
+        .<Route>map(upstream -> new Proxied(upstream, List.of()))
         .orElse(new Closed("that name has no address now. Check the name, and try again."));
   }
 
@@ -92,7 +95,7 @@ final class Router {
     }
     // The proxy chooses among a name's addresses itself, so it gets no name with a refused one.
     if (refusedKind == null) {
-      return new Proxied(proxy.orElseThrow());
+      return new Proxied(proxy.orElseThrow(), addresses);
     }
     return new Closed(
         "that is %s. The owner can allow it by adding %s to the setting %s."
@@ -103,7 +106,7 @@ final class Router {
       throws IOException, InterruptedException {
     return switch (route) {
       case Direct(List<InetAddress> addresses) -> connect(addresses, destination.port());
-      case Proxied(UpstreamProxy through) -> tunnel(sandbox, through, destination);
+      case Proxied(UpstreamProxy through, _) -> tunnel(sandbox, through, destination);
     };
   }
 

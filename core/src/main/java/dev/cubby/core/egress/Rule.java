@@ -40,13 +40,33 @@ record Rule(Hosts hosts, OptionalInt port) {
         .map(hosts -> new Rule(hosts, OptionalInt.of(port)));
   }
 
+  /** By its name, or by one of the addresses that it stands for. */
   boolean covers(Destination destination, InetAddress address) {
-    return port.orElse(destination.port()) == destination.port()
-        && switch (hosts) {
-          case Name(String name) -> destination.host().equals(name);
-          case Subdomains(String parent) -> destination.host().endsWith("." + parent);
-          case Range(IPAddress addresses) -> addresses.contains(AddressRanges.of(address));
-        };
+    return hasPortOf(destination)
+        && (names(destination.host())
+            || (hosts instanceof Range(IPAddress addresses)
+                && addresses.contains(AddressRanges.of(address))));
+  }
+
+  /** By the name or address that was dialled. */
+  boolean covers(Destination destination) {
+    return destination
+        .address()
+        .map(address -> covers(destination, address))
+        .orElseGet(() -> hasPortOf(destination) && names(destination.host()));
+  }
+
+  /** On whatever port. */
+  boolean names(String host) {
+    return switch (hosts) {
+      case Name(String name) -> host.equals(name);
+      case Subdomains(String parent) -> host.endsWith("." + parent);
+      case Range _ -> false;
+    };
+  }
+
+  private boolean hasPortOf(Destination destination) {
+    return port.orElse(destination.port()) == destination.port();
   }
 
   private static Optional<Hosts> parseHosts(String text) {

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Variables;
 import dev.cubby.core.egress.Address;
+import dev.cubby.core.project.AuditTable;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.Deed;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
+import dev.cubby.core.vault.SecretTable;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Environment;
 import dev.cubby.sdk.EnvironmentList;
@@ -24,19 +27,21 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What callers can do with environments. A sandbox takes its environment's variables when it
- * starts, and follows its endpoints as they change. Since those open the private network, only an
- * owner sets them.
+ * What callers can do with environments. A sandbox takes its environment's variables and secrets
+ * when it starts, and follows its endpoints as they change. Since those open the private network,
+ * only an owner sets them.
  */
 public final class Environments {
   private static final int MAX_PER_PROJECT = 50;
   private static final int MAX_ENDPOINTS = 50;
   private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9_-]{0,62}");
 
+  private final Context context;
   private final Store store;
   private final Probes probes;
 
   public Environments(Context context) {
+    this.context = context;
     this.store = context.store();
     this.probes = new Probes(context);
   }
@@ -82,15 +87,22 @@ public final class Environments {
         new Environment(
             name,
             new TreeMap<>(Variables.check(asked.env())),
-            endpoints.stream()
-                .map(typed -> Address.parse(typed, 0).toString())
-                .distinct()
-                .toList());
+            endpoints.stream().map(typed -> Address.parse(typed, 0).toString()).distinct().toList(),
+            store.read(db -> SecretTable.require(db, caller.project(), asked.secrets())));
     store.change(db -> {
       db.execute(
           "UPDATE projects SET name = name WHERE id = ?",
           caller.project()); // Locks its environments.
       EnvironmentTable.put(db, caller.project(), environment);
+      AuditTable.add(
+          db,
+          Deed.of(
+              caller,
+              "environment.set",
+              name,
+              "Endpoints: %s; secrets: %s"
+                  .formatted(environment.endpoints(), environment.secrets())),
+          context.now());
       if (EnvironmentTable.all(db, caller.project()).size() > MAX_PER_PROJECT) {
         throw new CubbyException(
             ErrorCode.NO_CAPACITY,
@@ -112,7 +124,10 @@ public final class Environments {
           "The environment %s. Its unfinished sandboxes (%d) would lose its endpoints and keep its variables."
               .formatted(name, users));
     }
-    store.change(db -> EnvironmentTable.delete(db, caller.project(), name));
+    store.change(db -> {
+      EnvironmentTable.delete(db, caller.project(), name);
+      AuditTable.add(db, Deed.of(caller, "environment.delete", name, null), context.now());
+    });
     return new Removal(name, false, null);
   }
 

@@ -17,6 +17,7 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.text.Mask;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -31,6 +32,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -106,9 +108,13 @@ public final class SandboxFiles {
     long from = offset(offset);
     int count = limit(limit, 4, PAGE_BYTES, MAX_PAGE_BYTES); // The longest character must fit.
     Target target = open(caller, place);
+    Mask mask =
+        encoding == FileContent.Encoding.BASE64
+            ? Mask.NONE
+            : context.vault().mask(caller.project());
     byte[] bytes;
     try (Turns.Turn _ = turn(target)) {
-      bytes = bytes(target, from, count + 1);
+      bytes = masked(target, from, count + 1, mask);
     }
     return Pages.of(
         target.path(),
@@ -266,6 +272,14 @@ public final class SandboxFiles {
           "Change it with a command such as sed.");
     }
     return bytes;
+  }
+
+  /** Reads beyond both ends, since a secret may straddle either. */
+  private static byte[] masked(Target target, long offset, int length, Mask mask) {
+    int lead = (int) Math.min(offset, mask.longest());
+    byte[] wider = mask.apply(bytes(target, offset - lead, lead + length + mask.longest()));
+    return Arrays.copyOfRange(
+        wider, Math.min(lead, wider.length), Math.min(lead + length, wider.length));
   }
 
   private static byte[] bytes(Target target, long offset, int length) {

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.artifact.Artifacts;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.id.ProjectId;
+import dev.cubby.core.project.AuditTable;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.Deed;
 import dev.cubby.core.project.Projects;
 import dev.cubby.core.sandbox.Admission;
 import dev.cubby.core.sandbox.SandboxTable;
@@ -29,6 +31,7 @@ import java.util.function.Function;
  * clearing later.
  */
 public final class ProjectSwitch {
+  private final Context context;
   private final Store store;
   private final Projects projects;
   private final Sandboxes sandboxes;
@@ -37,6 +40,7 @@ public final class ProjectSwitch {
 
   public ProjectSwitch(
       Context context, Projects projects, Sandboxes sandboxes, Artifacts artifacts, Doctor doctor) {
+    this.context = context;
     this.store = context.store();
     this.projects = projects;
     this.sandboxes = sandboxes;
@@ -58,6 +62,7 @@ public final class ProjectSwitch {
     }
     store.change(db -> {
       Admission.lock(db);
+      AuditTable.add(db, Deed.of(caller, "project.off", null, null), context.now());
       db.execute(
           "UPDATE projects SET turned_on = FALSE, clearing = TRUE WHERE id = ?", caller.project());
     });
@@ -67,17 +72,18 @@ public final class ProjectSwitch {
 
   public Project turnOn(Caller caller) {
     caller.require(Scope.ADMIN);
-    if (store.write(
-            db ->
-                db.execute(
-                    "UPDATE projects SET turned_on = TRUE WHERE id = ? AND NOT clearing",
-                    caller.project()))
-        == 0) {
-      throw new CubbyException(
-          ErrorCode.CONFLICT,
-          "This project's sandboxes are still being stopped and deleted.",
-          "Try again in a moment.");
-    }
+    store.change(db -> {
+      if (db.execute(
+              "UPDATE projects SET turned_on = TRUE WHERE id = ? AND NOT clearing",
+              caller.project())
+          == 0) {
+        throw new CubbyException(
+            ErrorCode.CONFLICT,
+            "This project's sandboxes are still being stopped and deleted.",
+            "Try again in a moment.");
+      }
+      AuditTable.add(db, Deed.of(caller, "project.on", null, null), context.now());
+    });
     String notice =
         doctor.examine(caller).checks().stream()
             .filter(Doctor::failed)

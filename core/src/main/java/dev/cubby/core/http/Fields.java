@@ -67,6 +67,10 @@ public final class Fields implements Iterable<Fields.Field> {
     }
   }
 
+  public void rewriteAll(Function<Field, String> change) {
+    fields.replaceAll(field -> new Field(field.name(), change.apply(field)));
+  }
+
   /** How the body after these fields ends: a length, {@link Peer#CHUNKED} or {@code unstated}. */
   public long framing(long unstated) throws ProtocolException {
     if (first("Transfer-Encoding") != null) {

@@ -3,6 +3,7 @@ package dev.cubby.core.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.core.text.Mask;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.LogBatch;
 import dev.cubby.sdk.LogEntry;
@@ -34,6 +35,10 @@ public record Draft(
           default -> LogEntry.Level.INFO;
         };
     return new Draft(level, item.message(), item.stack(), item.url());
+  }
+
+  Draft masked(Mask mask) {
+    return new Draft(level, mask.apply(message), mask.applyOrNull(stack), mask.applyOrNull(url));
   }
 
   boolean isError() {

@@ -6,6 +6,7 @@ import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.text.Mask;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -165,7 +166,9 @@ public final class Journal {
     transcripts.remove(transcript);
   }
 
-  private void store(Origin origin, List<Draft> drafts) {
+  private void store(Origin origin, List<Draft> unmasked) {
+    Mask mask = context.vault().mask(origin.project());
+    List<Draft> drafts = unmasked.stream().map(draft -> draft.masked(mask)).toList();
     long keep = context.settings().get(Settings.LOGS_BYTES);
     synchronized (backlogs) { // Or a reader could see an entry before its stack is in line.
       long number =
@@ -202,7 +205,9 @@ public final class Journal {
     try {
       String resolved = resolver.resolve(origin, draft.url(), stack);
       if (!resolved.equals(stack)) {
-        Draft better = new Draft(draft.level(), draft.message(), resolved, draft.url());
+        Draft better =
+            new Draft(draft.level(), draft.message(), resolved, draft.url())
+                .masked(context.vault().mask(origin.project()));
         context.store().change(db -> LogTable.setStack(db, origin, number, better));
       }
     } catch (RuntimeException e) {

@@ -8,7 +8,9 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.Secrets;
 import dev.cubby.core.link.DashboardUrls;
+import dev.cubby.core.project.AuditTable;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.Deed;
 import dev.cubby.core.project.Keys;
 import dev.cubby.core.project.ProjectTable;
 import dev.cubby.core.settings.Settings;
@@ -20,6 +22,7 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Invitation;
 import dev.cubby.sdk.InvitationRequest;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
@@ -88,7 +91,18 @@ public final class Invitations {
               requireNonNull(caller.key()),
               caller.name(),
               now.plus(context.settings().get(Settings.INVITATION_LIFETIME)));
-          return where(db, "i.id = ?", id).getFirst().view();
+          Invitation stored = where(db, "i.id = ?", id).getFirst().view();
+          AuditTable.add(
+              db,
+              Deed.of(
+                  caller,
+                  "member.invite",
+                  id,
+                  stored.member() == null
+                      ? "With the scope " + Json.name(scope)
+                      : "A new password for " + stored.member()),
+              now);
+          return stored;
         });
     return new Invitation(
         id,
@@ -110,7 +124,10 @@ public final class Invitations {
                 CubbyException.notFound(
                     "There is no unused invitation %s.".formatted(Texts.abbreviate(id, 60)),
                     "List the members to see the invitations."));
-    store.change(db -> db.execute("DELETE FROM invitations WHERE id = ?", invitation.id()));
+    store.change(db -> {
+      db.execute("DELETE FROM invitations WHERE id = ?", invitation.id());
+      AuditTable.add(db, Deed.of(caller, "member.uninvite", invitation.id(), null), context.now());
+    });
     return invitation;
   }
 
@@ -172,7 +189,18 @@ public final class Invitations {
       Account account = who.apply(db);
       if (invitation.view().member() == null) {
         admit(db, account, invitation.project(), invitation.view().scope());
+        AuditTable.add(
+            db,
+            new Deed(
+                invitation.project(),
+                account.name(),
+                account.id(),
+                "member.join",
+                invitation.view().id(),
+                null),
+            context.now());
       }
+      signIns.audit(db, account, "session.begin", "By the link " + invitation.view().id());
       return signIns.begin(
           db, MemberTable.find(db, account.id()).orElseThrow(), invitation.project().value());
     });

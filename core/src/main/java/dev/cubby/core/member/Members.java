@@ -1,7 +1,9 @@
 package dev.cubby.core.member;
 
 import dev.cubby.core.call.Context;
+import dev.cubby.core.project.AuditTable;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.Deed;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
@@ -10,13 +12,16 @@ import dev.cubby.sdk.Member;
 import dev.cubby.sdk.MemberChange;
 import dev.cubby.sdk.MemberList;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Json;
 
 /** What a project's admins can do with its members. */
 public final class Members {
+  private final Context context;
   private final Store store;
   private final Invitations invitations;
 
   public Members(Context context, Invitations invitations) {
+    this.context = context;
     this.store = context.store();
     this.invitations = invitations;
   }
@@ -38,17 +43,23 @@ public final class Members {
                 + " invite them again.");
       }
       MemberTable.grant(db, member.id(), caller.project(), change.scope());
+      AuditTable.add(
+          db,
+          Deed.of(
+              caller, "member.change", member.name(), "To the scope " + Json.name(change.scope())),
+          context.now());
       return find(db, caller, member.id());
     });
   }
 
-  /** Their links and invitations end with it. The API keys that they made do not. */
+  /** Their links, apps and invitations end with it. The API keys that they made do not. */
   public Member remove(Caller caller, String nameOrId) {
     caller.require(Scope.ADMIN);
     return store.write(db -> {
       Member member = find(db, caller, nameOrId);
       caller.require(member.scope());
       MemberTable.remove(db, member.id(), caller.project());
+      AuditTable.add(db, Deed.of(caller, "member.remove", member.name(), null), context.now());
       return member;
     });
   }

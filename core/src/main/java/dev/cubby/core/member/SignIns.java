@@ -4,7 +4,9 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.link.PublicUrl;
+import dev.cubby.core.project.AuditTable;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.Deed;
 import dev.cubby.core.project.ProjectTable;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Row;
@@ -45,12 +47,17 @@ public final class SignIns {
       if (!MemberTable.find(db, account.id()).equals(Optional.of(account))) {
         throw wrongPassword(); // It was changed while the old one was being checked.
       }
+      audit(db, account, "session.begin", "From " + address);
       return begin(db, account, null);
     });
   }
 
   public void signOut(Credential credential) {
-    store.change(db -> db.execute("DELETE FROM sessions WHERE secret_hash = ?", credential.hash()));
+    Optional<Account> account = find(credential);
+    store.change(db -> {
+      db.execute("DELETE FROM sessions WHERE secret_hash = ?", credential.hash());
+      account.ifPresent(known -> audit(db, known, "session.end", null));
+    });
   }
 
   /** Ends the member's sessions, and begins a new one. */
@@ -65,6 +72,7 @@ public final class SignIns {
     String hash = passwords.hash(password);
     return store.write(db -> {
       MemberTable.setPassword(db, account, hash);
+      audit(db, account, "session.password", "From " + address);
       return begin(db, account, null);
     });
   }
@@ -126,7 +134,24 @@ public final class SignIns {
             () ->
                 passwords.matches(
                     password, account.map(Account::passwordHash).orElse(Passwords.DECOY)));
+    if (!right) {
+      // What was typed for a name that nobody has may be a password.
+      Deed refusal =
+          new Deed(
+              null,
+              account.map(Account::name).orElse("(unknown name)"),
+              account.map(Account::id).orElse(null),
+              "session.refused",
+              null,
+              "From " + address);
+      store.change(db -> AuditTable.add(db, refusal, context.now()));
+    }
     return account.filter(_ -> right);
+  }
+
+  void audit(Sql db, Account account, String action, @Nullable String detail) {
+    AuditTable.add(
+        db, new Deed(null, account.name(), account.id(), action, null, detail), context.now());
   }
 
   Begun begin(Sql db, Account account, @Nullable String project) {

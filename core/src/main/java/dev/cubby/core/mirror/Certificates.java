@@ -34,7 +34,7 @@ final class Certificates {
   static final String FOLDER = "certificates";
 
   static final String BUNDLE = "ca-bundle.crt";
-  private static final String EXTRA_BUNDLE = "ca-extra.crt";
+  static final String EXTRA_BUNDLE = "ca-extra.crt";
   private static final Pattern PEM =
       Pattern.compile("-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\\s]+)-----END CERTIFICATE-----");
   private static final List<String> SYSTEM_BUNDLES =
@@ -81,16 +81,28 @@ final class Certificates {
             "NODE_EXTRA_CA_CERTS", folder + EXTRA_BUNDLE);
   }
 
+  /** Adds one that only sandboxes trust, in PEM. */
+  Map<String, String> files(String own) {
+    Map<String, String> files = files();
+    files.merge(BUNDLE, own, String::concat);
+    files.merge(EXTRA_BUNDLE, own, String::concat);
+    files.put(fileOf(own), own);
+    return files;
+  }
+
   Map<String, String> files() {
     Map<String, String> files = new HashMap<>();
     files.put(BUNDLE, String.join("", all));
     files.put(EXTRA_BUNDLE, String.join("", extra));
     for (String pem : extra) {
-      // Named by content: a sandbox takes a name that it has seen for a certificate that it has.
-      files.put(
-          "%s/host-%s.crt".formatted(FOLDER, UUID.nameUUIDFromBytes(pem.getBytes(UTF_8))), pem);
+      files.put(fileOf(pem), pem);
     }
     return files;
+  }
+
+  /** Named by content: a sandbox takes a name that it has seen for a certificate that it has. */
+  private static String fileOf(String pem) {
+    return "%s/host-%s.crt".formatted(FOLDER, UUID.nameUUIDFromBytes(pem.getBytes(UTF_8)));
   }
 
   private static Set<String> read(Machine machine, List<Path> files) {

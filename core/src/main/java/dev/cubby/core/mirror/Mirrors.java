@@ -1,5 +1,6 @@
 package dev.cubby.core.mirror;
 
+import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;
@@ -19,6 +20,17 @@ import java.util.stream.Stream;
  * URLs and certificates are taken from its settings, never credentials.
  */
 public final class Mirrors {
+  private static final String BUNDLE = Installation.SHARED_IN_SANDBOX + "/" + Certificates.BUNDLE;
+
+  /** The variables with which the tools of any image trust the installation's own authority. */
+  public static final Map<String, String> TRUSTING_OWN_AUTHORITY =
+      Map.of(
+          "SSL_CERT_FILE", BUNDLE,
+          "CURL_CA_BUNDLE", BUNDLE,
+          "GIT_SSL_CAINFO", BUNDLE,
+          "REQUESTS_CA_BUNDLE", BUNDLE,
+          "NODE_EXTRA_CA_CERTS", Installation.SHARED_IN_SANDBOX + "/" + Certificates.EXTRA_BUNDLE);
+
   private final AptSettings apt;
   private final NpmSettings npm;
   private final List<ToolSettings> tools;
@@ -79,17 +91,17 @@ public final class Mirrors {
    * that no longer applies. Sandboxes may be reading: each file is replaced whole, and no folder
    * is.
    */
-  public void offer(Path shared) {
-    write(shared, Url::fromSandbox);
+  public void offer(Path shared, String ownAuthority) {
+    write(shared, Url::fromSandbox, certificates.files(ownAuthority));
   }
 
   /** Writes the same for a program on this machine's own network, such as an image's build. */
   public void offerOnHost(Path folder) {
-    write(folder, UnaryOperator.identity());
+    write(folder, UnaryOperator.identity(), certificates.files());
   }
 
-  private void write(Path folder, UnaryOperator<Url> view) {
-    Map<String, String> files = new TreeMap<>(certificates.files());
+  private void write(Path folder, UnaryOperator<Url> view, Map<String, String> trusted) {
+    Map<String, String> files = new TreeMap<>(trusted);
     tools.forEach(tool -> files.putAll(tool.files(view)));
     try {
       for (String name : List.of("", "apt", Certificates.FOLDER)) {

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.ProcessStatus;
+import dev.cubby.sdk.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Explains the failures whose cause a command's own output does not give. */
 final class Diagnosis {
@@ -17,7 +20,25 @@ final class Diagnosis {
   /** The guest's words when it finds none of the shells. */
   private static final String NO_SHELL = " or /bin/sh: command not found";
 
+  static final int REFUSALS_TOLD = 3;
+
   private Diagnosis() {}
+
+  /** To a program, a refusal looks like any other fault of the network. */
+  static Optional<String> ofRefusals(List<Step.Host> refused) {
+    return refused.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            refused.stream()
+                .map(host ->
+                    "Cubby refused %s: %s"
+                        .formatted(
+                            host.port() == 0
+                                ? "the lookup of " + host.host()
+                                : "the connection to " + host.host() + ":" + host.port(),
+                            host.reason()))
+                .collect(Collectors.joining(" ")));
+  }
 
   static List<String> of(SandboxRow sandbox, ProcessRow process, String output) {
     List<String> sentences = new ArrayList<>();
@@ -54,6 +75,9 @@ final class Diagnosis {
       sentences.add(
           "If the quota is the disk's: this sandbox's files may take %s, and deleting some makes room."
               .formatted(Texts.bytes(sandbox.resources().diskMiB() << 20)));
+    }
+    if (process.refusal() != null) {
+      sentences.add(process.refusal());
     }
     return sentences;
   }

@@ -13,6 +13,7 @@ import dev.cubby.core.log.Transcript;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
+import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
@@ -40,6 +41,12 @@ import org.slf4j.LoggerFactory;
 final class Drains {
   private static final Logger LOG = LoggerFactory.getLogger(Drains.class);
   private static final Duration RETRY = Duration.ofMillis(500);
+
+  /** How long output that may be a secret's beginning waits for the rest. */
+  private static final Duration MASK_PATIENCE = Duration.ofSeconds(5);
+
+  /** Likewise, where someone may be waiting for the echo of a key. */
+  private static final Duration ATTACHED_MASK_PATIENCE = Duration.ofMillis(150);
 
   private final Context context;
   private final Store store;
@@ -194,8 +201,12 @@ final class Drains {
   }
 
   /** Returns whether it got to the end; if not, the connection was lost. */
-  private boolean drain(ProcessRow process, ProcessStream stream, Tap tap, Harness harness) {
-    try (stream;
+  private boolean drain(ProcessRow process, ProcessStream unmasked, Tap tap, Harness harness) {
+    try (ProcessStream stream =
+            new MaskedStream(
+                unmasked,
+                () -> context.vault().mask(process.sandbox()),
+                tap.isWatched() ? ATTACHED_MASK_PATIENCE : MASK_PATIENCE);
         Transcript transcript = process.background() ? transcribe(process) : null) {
       OutputCursor end = process.end();
       while (true) {
@@ -255,6 +266,10 @@ final class Drains {
               List.of(exit.runTime(), Duration.between(process.startedAt(), context.now())));
       ProcessTable.finish(
           db, process, status, exit.code(), exit.outOfMemory(), process.startedAt().plus(runTime));
+      if (exit.code() != 0 && !exit.stopped()) {
+        Diagnosis.ofRefusals(StepTable.refusals(db, process.step(), Diagnosis.REFUSALS_TOLD))
+            .ifPresent(refusal -> ProcessTable.setRefusal(db, process.id(), refusal));
+      }
       if (!process.background() && process.isRunning()) {
         SandboxTable.touch(db, process.sandbox(), context.now());
       }

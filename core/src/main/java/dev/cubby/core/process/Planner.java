@@ -3,12 +3,16 @@ package dev.cubby.core.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.call.Variables;
 import dev.cubby.core.guest.Command;
+import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.text.Mask;
 import dev.cubby.core.text.Texts;
+import dev.cubby.core.vault.Vault;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
@@ -46,10 +50,12 @@ final class Planner {
           "PYTHONUNBUFFERED", "1");
 
   private final Settings settings;
+  private final Vault vault;
   private final Map<String, String> machineEnv;
 
-  Planner(Settings settings, Map<String, String> machineEnv) {
-    this.settings = settings;
+  Planner(Context context, Map<String, String> machineEnv) {
+    this.settings = context.settings();
+    this.vault = context.vault();
     this.machineEnv = machineEnv;
   }
 
@@ -84,12 +90,13 @@ final class Planner {
         cmd != null
             ? cmd.strip()
             : words.stream().map(Planner::quote).collect(Collectors.joining(" "));
+    Mask mask = vault.mask(sandbox.project());
     return new Plan(
         command,
-        text,
+        mask.apply(text),
         background,
         attached,
-        Texts.label("note", request.note(), 1000),
+        mask.applyOrNull(Texts.label("note", request.note(), 1000)),
         Objects.equals(request.readOnly(), true),
         request.stdin(),
         !keepInput);
@@ -105,7 +112,10 @@ final class Planner {
     return size;
   }
 
-  /** Each layer beats the one before: Cubby, the machine, the image, the sandbox, the call. */
+  /**
+   * Each layer beats the one before: Cubby, the machine, the image, the sandbox, its secrets, the
+   * call.
+   */
   private Map<String, String> env(SandboxRow sandbox, ExecRequest request) {
     Map<String, String> env = new HashMap<>(UNATTENDED);
     // The kernel shows a sandbox all the host's cores; these make nproc and its kin tell the truth.
@@ -116,7 +126,13 @@ final class Planner {
     env.put("TERM", request.terminal() == null ? "dumb" : "xterm-256color");
     env.putAll(machineEnv);
     env.putAll(sandbox.image().env());
+    List<Vault.Held> secrets = vault.heldBy(sandbox.id());
+    if (secrets.stream().anyMatch(Vault.Held::isBound)) {
+      env.putAll(Mirrors.TRUSTING_OWN_AUTHORITY);
+    }
     env.putAll(sandbox.env());
+    secrets.forEach(
+        secret -> env.put(secret.name(), secret.isBound() ? secret.placeholder() : secret.value()));
     env.putAll(Variables.check(request.env()));
     return env;
   }

@@ -30,6 +30,7 @@ record ProcessRow(
     boolean tethered,
     ProcessStatus status,
     @Nullable String reason,
+    @Nullable String refusal,
     @Nullable Integer exitCode,
     boolean sawMemoryKill,
     boolean drained,

@@ -57,6 +57,7 @@ final class ProcessTable {
         ProcessStatus.RUNNING,
         null,
         null,
+        null,
         false,
         false,
         now,
@@ -160,6 +161,10 @@ final class ProcessTable {
     db.execute("UPDATE processes SET reason = ? WHERE id = ? AND status = 'RUNNING'", reason, id);
   }
 
+  static void setRefusal(Sql db, ProcessId id, String refusal) {
+    db.execute("UPDATE processes SET refusal = ? WHERE id = ?", refusal, id);
+  }
+
   static void setTethered(Sql db, ProcessId id, boolean tethered) {
     db.execute("UPDATE processes SET tethered = ? WHERE id = ?", tethered, id);
   }
@@ -185,6 +190,7 @@ final class ProcessTable {
         row.flag("tethered"),
         ProcessStatus.valueOf(row.text("status")),
         row.textOrNull("reason"),
+        row.textOrNull("refusal"),
         row.integerOrNull("exit_code"),
         row.flag("memory_kill"),
         row.flag("drained"),

@@ -17,6 +17,7 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.text.Mask;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
@@ -69,7 +70,7 @@ public final class Processes {
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
-    this.planner = new Planner(context.settings(), machineEnv);
+    this.planner = new Planner(context, machineEnv);
     this.drains = new Drains(context, journal);
     this.starter = new Starter(context, drains, onlooker);
     this.onlooker = onlooker;
@@ -172,7 +173,7 @@ public final class Processes {
                     row.background(),
                     row.startedAt(),
                     row.finishedAt(),
-                    children.getOrDefault(row.id(), List.of())))
+                    masked(sandbox, children.getOrDefault(row.id(), List.of()))))
             .toList());
   }
 
@@ -215,7 +216,7 @@ public final class Processes {
     if (dryRun) {
       List<ProcessInfo.Child> children =
           guest.map(live -> live.processes().get(process.id())).orElse(List.of());
-      return Results.dryRun(sandbox, process, children, context.now());
+      return Results.dryRun(sandbox, process, masked(sandbox, children), context.now());
     }
     if (guest.isPresent()) {
       store.change(db -> {
@@ -253,6 +254,13 @@ public final class Processes {
             CubbyException.notFound(
                 "Sandbox %s has no command %s.".formatted(sandbox.id(), id),
                 "List its processes to see their ids."));
+  }
+
+  private List<ProcessInfo.Child> masked(SandboxRow sandbox, List<ProcessInfo.Child> children) {
+    Mask mask = context.vault().mask(sandbox.project());
+    return children.stream()
+        .map(child -> new ProcessInfo.Child(child.pid(), mask.apply(child.command())))
+        .toList();
   }
 
   private boolean awaitReady(

@@ -29,6 +29,10 @@ final class Tap {
     }
   }
 
+  boolean isWatched() {
+    return !sink.equals(OutputSink.NONE);
+  }
+
   boolean hasHadAllBefore(OutputCursor end) {
     return delivered.stdout() >= end.stdout() && delivered.stderr() >= end.stderr();
   }

@@ -25,6 +25,9 @@ public record Caller(
   /** A member's {@link #key} is the id of their membership, which begins with this. */
   public static final String MEMBERSHIP_PREFIX = "mbs";
 
+  /** Likewise that of an app, which is the id of its grant. */
+  public static final String GRANT_PREFIX = "grt";
+
   public Caller(ProjectId project, String name, Scope scope, @Nullable String conversation) {
     this(project, name, scope, null, conversation);
   }
@@ -40,6 +43,13 @@ public record Caller(
           "You have the scope %s in this project, and this needs %s."
               .formatted(Json.name(scope), Json.name(needed)),
           "Ask an admin of the project or the owner to change that.");
+    }
+    if (!may(needed) && key != null && Ids.isValid(GRANT_PREFIX, key)) {
+      throw new CubbyException(
+          ErrorCode.FORBIDDEN,
+          "This app has the scope %s, and the call needs %s."
+              .formatted(Json.name(scope), Json.name(needed)),
+          "Ask the person to connect it again with that scope, if they have it themselves.");
     }
     if (!may(needed)) {
       throw new CubbyException(

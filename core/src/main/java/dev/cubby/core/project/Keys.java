@@ -15,11 +15,12 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.KeyList;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Json;
 import java.time.InstantSource;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Makes, checks and revokes API keys. */
+/** Makes, checks and revokes API keys, and says who holds a key, a token or the id of one. */
 public final class Keys {
   private static final String DEFAULT_PROJECT = "default";
   private static final int MAX_PER_PROJECT = 1000;
@@ -56,17 +57,22 @@ public final class Keys {
   /**
    * Refuses a key that may only add log entries, so that nothing else has to ask whether a caller
    * may read.
+   *
+   * @param resource the path that is called, for which an OAuth token must have been issued
    */
-  public Caller authenticate(@Nullable String secret) {
-    Caller caller = identify(secret);
+  public Caller authenticate(@Nullable String secret, String resource) {
+    Caller caller = identify(secret, resource);
     caller.require(Scope.READ);
     return caller;
   }
 
   /** As {@link #authenticate}, with a key of any scope. */
-  public Caller identify(@Nullable String secret) {
+  public Caller identify(@Nullable String secret, String resource) {
     if (secret == null) {
-      throw unauthenticated("The request has no API key.");
+      throw unauthenticated("The request has no API key or OAuth token.");
+    }
+    if (secret.startsWith(AccessTokens.PREFIX)) {
+      return store.read(db -> AccessTokens.identify(db, secret, resource, clock.instant()));
     }
     return store
         .read(db ->
@@ -75,8 +81,11 @@ public final class Keys {
         .orElseThrow(() -> unauthenticated("The API key is unknown or has been revoked."));
   }
 
-  /** Who acts with the key or membership that has this id, unless it has been revoked. */
+  /** Who acts with the key, membership or grant that has this id, unless it has been revoked. */
   public Optional<Caller> holder(String id) {
+    if (Ids.isValid(Caller.GRANT_PREFIX, id)) {
+      return store.read(db -> AccessTokens.holder(db, id, clock.instant()));
+    }
     return store.read(db ->
         db.select(
 """
@@ -125,6 +134,8 @@ SELECT s.id, project_id, name, scope FROM memberships s JOIN members m ON m.id =
             "Revoke one that is not in use.");
       }
       ApiKey key = find(db, caller, insert(db, project, name, scope, secret, false));
+      AuditTable.add(
+          db, Deed.of(caller, "key.create", key.id(), describe(key)).in(project), clock.instant());
       return new ApiKey(key.id(), name, key.project(), scope, key.createdAt(), secret);
     });
   }
@@ -150,6 +161,11 @@ SELECT s.id, project_id, name, scope FROM memberships s JOIN members m ON m.id =
             "That is the key in owner.key, which is always valid.",
             "To replace it, delete owner.key from the data directory and restart cubby up.");
       }
+      AuditTable.add(
+          db,
+          Deed.of(caller, "key.revoke", key.id(), describe(key))
+              .in(ProjectTable.find(db, key.project()).orElseThrow()),
+          clock.instant());
       return key;
     });
   }
@@ -189,6 +205,10 @@ SELECT s.id, project_id, name, scope FROM memberships s JOIN members m ON m.id =
                 "List the keys to see their ids."));
   }
 
+  private static String describe(ApiKey key) {
+    return "%s, with the scope %s".formatted(key.name(), Json.name(key.scope()));
+  }
+
   private static Caller caller(Row row) {
     return new Caller(
         new ProjectId(row.text("project_id")),
@@ -212,7 +232,7 @@ SELECT s.id, project_id, name, scope FROM memberships s JOIN members m ON m.id =
     return new CubbyException(
         ErrorCode.UNAUTHENTICATED,
         message,
-        "Set the header \"Authorization: Bearer KEY\" in the client's configuration. The owner's"
-            + " key is in owner.key, in Cubby's data directory.");
+        "Sign in with OAuth, or set the header \"Authorization: Bearer KEY\" in the client's"
+            + " configuration. The owner's key is in owner.key, in Cubby's data directory.");
   }
 }

@@ -1,5 +1,6 @@
 package dev.cubby.core.project;
 
+import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -39,9 +40,15 @@ public final class Projects {
   /** Returns the project of that name, also one that was there before. */
   public Project create(Caller caller, ProjectRequest request) {
     caller.require(Scope.OWNER);
-    return store.write(db ->
-        ProjectTable.get(
-            db, ProjectTable.obtain(db, request.name(), clock.instant()), Scope.OWNER));
+    return store.write(db -> {
+      boolean known = ProjectTable.find(db, request.name()).isPresent();
+      ProjectId project = ProjectTable.obtain(db, request.name(), clock.instant());
+      if (!known) {
+        AuditTable.add(
+            db, Deed.of(caller, "project.create", null, null).in(project), clock.instant());
+      }
+      return ProjectTable.get(db, project, Scope.OWNER);
+    });
   }
 
   public Project change(Caller caller, ProjectChange change) {
@@ -53,6 +60,14 @@ public final class Projects {
             "UPDATE projects SET members_only_previews = ? WHERE id = ?",
             change.membersOnlyPreviews(),
             caller.project());
+        AuditTable.add(
+            db,
+            Deed.of(
+                caller,
+                "project.previews",
+                null,
+                change.membersOnlyPreviews() ? "For members" : "For anyone"),
+            clock.instant());
       }
       if (change.webhookUrl() != null) {
         db.execute(
@@ -61,6 +76,15 @@ public final class Projects {
             webhook,
             caller.may(Scope.OWNER),
             caller.project());
+        // Its path is its secret.
+        AuditTable.add(
+            db,
+            Deed.of(
+                caller,
+                "project.webhook",
+                null,
+                webhook == null ? "None" : URI.create(webhook).getHost()),
+            clock.instant());
       }
     });
     return get(caller);

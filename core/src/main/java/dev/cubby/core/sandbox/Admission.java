@@ -30,9 +30,11 @@ public final class Admission {
    * Decides on a sandbox that has just joined the queue, under the {@link #lock}.
    *
    * @return it as {@code starting}, or still {@code queued}
-   * @throws CubbyException {@code NO_CAPACITY} if the queue is full too
+   * @throws CubbyException {@code NO_CAPACITY} if the queue is full too, or its project is at its
+   *     cap; {@code NO_CREDITS}
    */
   SandboxRow consider(Sql db, SandboxRow queued, Capacity capacity, Instant now) {
+    CreditTable.requireAllowed(db, queued.project(), now);
     int ahead =
         db.select("SELECT COUNT(*) - 1 FROM sandboxes WHERE status = 'QUEUED'").one(Row::asInteger);
     if (ahead == 0 && fits(db, queued, capacity)) {

@@ -178,8 +178,7 @@ final class Births {
             order.checkpoints(),
             null,
             null);
-    SandboxRow sandbox =
-        SandboxTable.insert(db, caller, order, source, disk, context.holder(), context.now());
+    SandboxRow sandbox = SandboxTable.insert(db, caller, order, source, disk, context);
     StepId step =
         StepTable.add(
                 db,

@@ -3,6 +3,7 @@ package dev.cubby.core.sandbox;
 import dev.cubby.core.store.Sql;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 
 /**
  * Each sandbox's holder: the server that runs its timers and drains its output. When a holder stops
@@ -13,6 +14,12 @@ final class Leases {
   private static final Duration TERM = Duration.ofSeconds(30);
 
   private Leases() {}
+
+  /** When a server last renewed its lease. */
+  static Optional<Instant> lastSeen(Sql db, String holder) {
+    return db.select("SELECT alive_until FROM servers WHERE name = ?", holder)
+        .first(row -> row.instant("alive_until").minus(TERM));
+  }
 
   /** Renews a server's lease, and gives it every unfinished sandbox whose holder's has lapsed. */
   static void renew(Sql db, String holder, Instant now) {

@@ -193,7 +193,12 @@ final class Lifecycle {
 
   /** Ends a sandbox whose deadline has passed, unless it was renewed or used in the meantime. */
   void expire(SandboxRow sandbox, String reason) {
-    tryEnd(sandbox, SandboxStatus.EXPIRED, reason, NewStep.CUBBY);
+    tryEnd(
+        sandbox,
+        SandboxStatus.EXPIRED,
+        reason,
+        NewStep.CUBBY,
+        db -> SandboxTable.isOverdue(db, sandbox.id(), context.now()));
   }
 
   /** Records that a sandbox has its disk and no processes. */
@@ -262,6 +267,15 @@ final class Lifecycle {
 
   /** As {@link #end}, but only if the sandbox has not moved since it was read. */
   private boolean tryEnd(SandboxRow sandbox, SandboxStatus ending, String reason, String actor) {
+    return tryEnd(sandbox, ending, reason, actor, _ -> true);
+  }
+
+  private boolean tryEnd(
+      SandboxRow sandbox,
+      SandboxStatus ending,
+      String reason,
+      String actor,
+      Predicate<Sql> wanted) {
     SandboxStatus next =
         Moves.from(sandbox.status()).contains(ending) ? ending : SandboxStatus.STOPPING;
     boolean intended = ending == SandboxStatus.TERMINATED || ending == SandboxStatus.EXPIRED;
@@ -269,8 +283,7 @@ final class Lifecycle {
     return commit(
             db -> {
               SandboxTable.setEnding(db, sandbox, ending); // Also locks the row against a renewal.
-              if (ending == SandboxStatus.EXPIRED
-                  && !SandboxTable.isOverdue(db, sandbox.id(), context.now())) {
+              if (!wanted.test(db)) {
                 return Optional.empty();
               }
               Optional<SandboxRow> moved = move(db, sandbox, next, reason, step);

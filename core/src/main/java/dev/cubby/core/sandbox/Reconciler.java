@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +37,11 @@ public final class Reconciler {
   private final Machine machine;
   private final Lifecycle lifecycle;
 
+  /** When this server last ran before now. Null once it has taken stock. */
+  private volatile @Nullable Instant downSince;
+
   Reconciler(Context context, Machine machine, Lifecycle lifecycle) {
+    this.downSince = context.store().read(db -> Leases.lastSeen(db, context.holder())).orElse(null);
     this.context = context;
     this.store = context.store();
     this.machine = machine;
@@ -90,13 +95,14 @@ public final class Reconciler {
         }
       } else if (disks.contains(sandbox.disk().id())) {
         lifecycle.markParked(
-            sandbox,
+            lost(sandbox),
             "Its processes were lost, as after a reboot or cubby down. Its files are kept, and the"
                 + " next command wakes it.");
       } else {
-        lifecycle.interrupt(sandbox);
+        lifecycle.interrupt(lost(sandbox));
       }
     }
+    downSince = null;
     held(SandboxStatus.STARTING).forEach(lifecycle::converge);
     held(SandboxStatus.STOPPING).forEach(lifecycle::converge);
     lifecycle.admitQueued();
@@ -115,6 +121,17 @@ public final class Reconciler {
     while (more) {
       more = store.write(db -> SandboxTable.forgetOne(db, limit));
     }
+  }
+
+  /**
+   * A sandbox that was lost while the server was down is taken to have ended with it, and pays no
+   * longer.
+   */
+  private SandboxRow lost(SandboxRow sandbox) {
+    Instant since = downSince;
+    return since == null
+        ? sandbox
+        : store.write(db -> SandboxTable.excuse(db, sandbox, since, context.now()));
   }
 
   /** One stray that will not go must not keep the others, or the server's health, waiting. */

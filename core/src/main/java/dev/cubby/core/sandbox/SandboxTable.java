@@ -2,6 +2,7 @@ package dev.cubby.core.sandbox;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.Ids;
@@ -44,6 +45,8 @@ public final class SandboxTable {
           + IdleTable.IN_FOREGROUND
           + " AND NOT "
           + IdleTable.IN_REVIEW
+          + " AND NOT "
+          + CreditTable.RUN_OUT
           + "))";
 
   private SandboxTable() {}
@@ -171,22 +174,17 @@ public final class SandboxTable {
   }
 
   static SandboxRow insert(
-      Sql db,
-      Caller caller,
-      Order order,
-      Order.Source source,
-      SandboxDisk disk,
-      String holder,
-      Instant now) {
+      Sql db, Caller caller, Order order, Order.Source source, SandboxDisk disk, Context context) {
+    Instant now = context.now();
     Image image = source.image();
     return db.select(
             """
             INSERT INTO sandboxes (id, project_id, name, held_name, goal, status, status_since, holder,
               resources, memory_mib, wish, image, image_digest, env, disk_id, disk_made, base_id, last_id,
               workspace_id, checkpoints, created_at, last_used_at, busy_at, lifetime_ms, idle_ms, conversation,
-              profile, one_at_a_time, terminate_on_abort, actor)
+              profile, one_at_a_time, terminate_on_abort, actor, weight)
             VALUES (?, ?, ?, ?, ?, 'QUEUED', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-              ?, ?, ?, ?)
+              ?, ?, ?, ?, ?)
             RETURNING *
             """,
             SandboxId.random(),
@@ -195,7 +193,7 @@ public final class SandboxTable {
             order.name(),
             order.goal(),
             now,
-            holder,
+            context.holder(),
             Json.MAPPER.writeValueAsString(order.resources()),
             order.resources().memoryMiB(),
             Json.MAPPER.writeValueAsString(source.wish()),
@@ -217,7 +215,8 @@ public final class SandboxTable {
             order.rules().profile(),
             order.rules().exclusive(),
             order.rules().terminateOnAbort(),
-            caller.name())
+            caller.name(),
+            CreditTable.weight(order.resources(), context.settings()))
         .one(SandboxTable::row);
   }
 
@@ -253,7 +252,7 @@ public final class SandboxTable {
     }
     String effects =
         switch (to) {
-          case QUEUED -> ", failure = NULL";
+          case QUEUED -> ", failure = NULL, starved = FALSE";
           case STARTING ->
               ", expires_at = COALESCE(at.now + lifetime_ms, expires_at), lifetime_ms = NULL,"
                   + " admitted_at = COALESCE(admitted_at, at.now),"
@@ -269,19 +268,36 @@ public final class SandboxTable {
               ", held_name = NULL, guest_socket = NULL, guest_token_hash = NULL, env = '{}',"
                   + " ended_at = at.now";
         };
-    return db.select(
-            "UPDATE sandboxes SET status = ?, reason = ?, status_since = at.now, epoch = epoch + 1"
-                + (from.status() == SandboxStatus.READY
-                    ? ", runtime_ms = runtime_ms + at.now - status_since"
-                    : "")
-                + effects
-                + " FROM (SELECT ? AS now) at WHERE id = ? AND epoch = ? RETURNING *",
-            to,
-            reason,
-            now,
-            from.id(),
-            from.epoch())
-        .first(SandboxTable::row);
+    Optional<SandboxRow> moved =
+        db.select(
+                "UPDATE sandboxes SET status = ?, reason = ?, status_since = at.now, epoch = epoch"
+                    + " + 1"
+                    + (from.status() == SandboxStatus.READY
+                        ? ", runtime_ms = runtime_ms + at.now - status_since"
+                        : "")
+                    + effects
+                    + " FROM (SELECT ? AS now) at WHERE id = ? AND epoch = ? RETURNING *",
+                to,
+                reason,
+                now,
+                from.id(),
+                from.epoch())
+            .first(SandboxTable::row);
+    if (moved.isPresent() && from.status() == SandboxStatus.READY) {
+      CreditTable.charge(db, from, now);
+    }
+    return moved;
+  }
+
+  /** Takes a time in which the machine was down off a ready sandbox's runtime. */
+  static SandboxRow excuse(Sql db, SandboxRow at, Instant downSince, Instant now) {
+    Duration ran = Duration.between(at.statusSince(), downSince);
+    db.execute(
+        "UPDATE sandboxes SET status_since = ? WHERE id = ? AND epoch = ?",
+        ran.isNegative() ? now : now.minus(ran),
+        at.id(),
+        at.epoch());
+    return first(db, "id = ? AND epoch = ?", at.id(), at.epoch()).orElse(at);
   }
 
   static void setGuest(Sql db, SandboxRow at, GuestAddress guest, @Nullable String notice) {

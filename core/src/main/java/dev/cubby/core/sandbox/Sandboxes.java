@@ -102,6 +102,10 @@ public final class Sandboxes {
     return new Rests(context, machine, lifecycle, this);
   }
 
+  public Balances balances() {
+    return new Balances(context, lifecycle);
+  }
+
   public Branches branches() {
     return new Branches(context, lifecycle, this);
   }

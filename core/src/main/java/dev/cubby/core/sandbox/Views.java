@@ -54,6 +54,8 @@ final class Views {
         wiring.services().services(),
         wiring.links(),
         wiring.environment(),
+        wiring.secrets(),
+        wiring.egress(),
         row.disk().checkpoints(),
         extras.checkpointNote(),
         row.resources(),

@@ -3,6 +3,7 @@ package dev.cubby.core.sandbox;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.store.Sql;
+import dev.cubby.sdk.Egress;
 import dev.cubby.sdk.EnvironmentStatus;
 import dev.cubby.sdk.Link;
 import dev.cubby.sdk.ServiceList;
@@ -13,8 +14,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What connects sandboxes to the world, as far as their lives need to know: services and
- * environments.
+ * What connects sandboxes to the world, as far as their lives need to know: services, environments,
+ * secrets and egress rules.
  */
 public interface Wiring {
 
@@ -23,6 +24,13 @@ public interface Wiring {
     Fitting NONE = (_, _) -> {};
 
     void apply(Sql db, SandboxId sandbox);
+
+    default Fitting and(Fitting next) {
+      return (db, sandbox) -> {
+        apply(db, sandbox);
+        next.apply(db, sandbox);
+      };
+    }
   }
 
   /** What a start asked for. {@code env} has its environment's variables below its own. */
@@ -30,15 +38,22 @@ public interface Wiring {
 
   /** What callers see of it. */
   record Shown(
-      ServiceList services, @Nullable List<Link> links, @Nullable EnvironmentStatus environment) {}
+      ServiceList services,
+      @Nullable List<Link> links,
+      @Nullable EnvironmentStatus environment,
+      @Nullable List<String> secrets,
+      @Nullable Egress egress) {}
 
-  /** Throws if the request's services or environment cannot be had. */
+  /** Throws if the request's services, environment or secrets cannot be had. */
   Asked check(Caller caller, StartRequest request);
 
-  /** For a fork: the same services and environment, with previews of its own. */
+  /** For a fork: all of the same, with previews of its own. */
   Fitting copyOf(SandboxId source);
 
-  /** For a start that an existing sandbox stands in for: adds the services that it lacks. */
+  /**
+   * For a start that an existing sandbox stands in for: adds the services and secrets that it
+   * lacks, and sets its egress.
+   */
   void complete(Caller caller, SandboxRow found, StartRequest request);
 
   /** Returns once no service of a ready sandbox is on its way up, or {@code patience} is over. */

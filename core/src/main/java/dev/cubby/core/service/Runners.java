@@ -45,7 +45,8 @@ final class Runners {
                     "The version %s has been deleted.".formatted(release.name()),
                     "Wire the service to another."))
             .recipe();
-    Wiring.Fitting own = book.fitting(recipe.services(), recipe.environment());
+    Wiring.Fitting own =
+        book.fitting(recipe.services(), recipe.environment()).and(recipe.provisions());
     sandboxes
         .branches()
         .startFrom(

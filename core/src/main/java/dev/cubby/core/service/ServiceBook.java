@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Variables;
+import dev.cubby.core.egress.Fence;
 import dev.cubby.core.environment.EnvironmentTable;
 import dev.cubby.core.environment.Environments;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.Provisions;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.Wiring;
 import dev.cubby.core.step.NewStep;
@@ -16,7 +18,10 @@ import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
+import dev.cubby.core.vault.SecretTable;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.Egress;
+import dev.cubby.sdk.EgressRules;
 import dev.cubby.sdk.Environment;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Link;
@@ -26,6 +31,7 @@ import dev.cubby.sdk.ServiceList;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,8 +79,19 @@ public final class ServiceBook implements Wiring {
             .map(service -> store.read(db -> Specs.merge(db, caller.project(), null, service)))
             .toList();
     Specs.checkTogether(context.settings(), specs);
+    List<String> secrets = new ArrayList<>(requireNonNullElse(request.secrets(), List.of()));
+    if (environment != null) {
+      secrets.addAll(requireNonNullElse(environment.secrets(), List.of()));
+    }
+    Provisions provisions =
+        new Provisions(
+            secrets.isEmpty()
+                ? secrets
+                : store.read(db -> SecretTable.require(db, caller.project(), secrets)),
+            request.egress() == null ? null : Fence.check(request.egress()));
     return new Asked(
-        Variables.check(env), fitting(specs, environment == null ? null : environment.name()));
+        Variables.check(env),
+        fitting(specs, environment == null ? null : environment.name()).and(provisions));
   }
 
   @Override
@@ -83,6 +100,7 @@ public final class ServiceBook implements Wiring {
         fitting(
                 ServiceTable.of(db, source).stream().map(ServiceRow::spec).toList(),
                 EnvironmentTable.nameOf(db, source).orElse(null))
+            .and(Provisions.of(db, source))
             .apply(db, fork);
   }
 
@@ -99,6 +117,14 @@ public final class ServiceBook implements Wiring {
           "Sandbox %s already has that name or workspace, and it is not in the environment %s."
               .formatted(found.id(), environment.strip()),
           "Use it as it is, by its id; or stop it first; or choose another name and workspace.");
+    }
+    if (request.secrets() != null || request.egress() != null) {
+      store.change(db -> {
+        Provisions.addSecrets(db, caller, found.id(), request.secrets(), context.now());
+        if (request.egress() != null) {
+          Provisions.setEgress(db, caller, found.id(), request.egress(), context.now());
+        }
+      });
     }
     if (!asked(request).isEmpty()) {
       store.change(db -> {
@@ -139,7 +165,7 @@ public final class ServiceBook implements Wiring {
             rows.isEmpty() ? null : url(rows.getFirst()),
             services);
     if (!whole) {
-      return new Shown(list, null, null);
+      return new Shown(list, null, null, null, null);
     }
     List<Link> links =
         Stream.concat(
@@ -154,7 +180,14 @@ public final class ServiceBook implements Wiring {
                     row.spec().targetPort(),
                     requireNonNullElse(row.serverStatus(), SandboxStatus.TERMINATED)))
             .toList();
-    return new Shown(list, links, environments.statusOf(sandbox));
+    List<String> secrets = store.read(db -> SecretTable.injected(db, sandbox.id()));
+    Egress egress = store.read(db -> Provisions.egressOf(db, sandbox.id()));
+    return new Shown(
+        list,
+        links,
+        environments.statusOf(sandbox),
+        secrets.isEmpty() ? null : secrets,
+        egress.equals(new Egress(EgressRules.OPEN, EgressRules.OPEN)) ? null : egress);
   }
 
   /** Adds or changes services, all or none. What is as it was runs on. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.sandbox.Provisions;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
@@ -34,6 +35,7 @@ final class VersionTable {
       List<Spec> services,
       Map<String, String> env,
       @Nullable String environment,
+      Provisions provisions,
       Sandbox.Resources resources) {
     Spec main() {
       return services.getFirst();

@@ -5,6 +5,7 @@ import dev.cubby.core.checkpoint.Checkpoints;
 import dev.cubby.core.environment.EnvironmentTable;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.Provisions;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.snapshot.SnapshotTable;
@@ -47,7 +48,8 @@ public final class Versions {
   }
 
   /**
-   * Keeps the sandbox's files, variables and environment, with one service and those that it needs.
+   * Keeps the sandbox's files, variables, environment, secrets' names and egress rules, with one
+   * service and those that it needs.
    */
   public Version publish(Caller caller, String reference, PublishRequest request) {
     caller.require(Scope.WRITE);
@@ -110,6 +112,7 @@ public final class Versions {
         services,
         sandbox.env(),
         EnvironmentTable.nameOf(db, sandbox.id()).orElse(null),
+        Provisions.of(db, sandbox.id()),
         sandbox.resources());
   }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param mirrors for the server: each {@code host:port} of this machine's package settings
  * @param sandboxEnv for the server: the variables that lead tools to those settings
  * @param tls for the server: what it serves https with, if it does
+ * @param keyring for the server
  */
 public record Launch(
     Installation installation,
@@ -21,10 +22,11 @@ public record Launch(
     @Nullable String ownerKey,
     List<String> mirrors,
     Map<String, String> sandboxEnv,
-    @Nullable TlsIdentity tls) {
+    @Nullable TlsIdentity tls,
+    @Nullable Keyring keyring) {
 
   /** For the worker, which is told no secret. */
   public Launch(Installation installation, Map<String, String> settings) {
-    this(installation, settings, null, List.of(), Map.of(), null);
+    this(installation, settings, null, List.of(), Map.of(), null, null);
   }
 }

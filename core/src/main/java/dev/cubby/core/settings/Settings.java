@@ -366,6 +366,17 @@ public final class Settings {
           "3d",
           Values::duration,
           "How long an unused invitation or password link works.");
+  public static final Setting<Duration> ACCESS_LIFETIME =
+      define(
+          "oauth.access-lifetime", "1h", Values::duration, "How long an app's access token works.");
+  public static final Setting<Duration> REFRESH_LIFETIME =
+      define(
+          "oauth.refresh-lifetime",
+          "90d",
+          Values::duration,
+          "An app that has not refreshed its token for this long must be approved again.");
+  public static final Setting<Duration> AUDIT_KEEP =
+      define("audit.keep", "365d", Values::duration, "How long an entry of the audit log is kept.");
   public static final Setting<Duration> REVIEW_LIFETIME =
       define("review.lifetime", "3d", Values::duration, "How long a review's link works.");
   public static final Setting<Duration> REVIEW_KEEP =

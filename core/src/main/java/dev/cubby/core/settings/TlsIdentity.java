@@ -78,7 +78,7 @@ public record TlsIdentity(String certificates, String key) {
     return "a certificate and its key";
   }
 
-  private Certificate[] chain() throws GeneralSecurityException {
+  public Certificate[] chain() throws GeneralSecurityException {
     List<Certificate> chain = new ArrayList<>();
     for (Matcher block = CERTIFICATE.matcher(certificates); block.find(); ) {
       chain.add(
@@ -93,7 +93,7 @@ public record TlsIdentity(String certificates, String key) {
     return chain.toArray(Certificate[]::new);
   }
 
-  private PrivateKey privateKey(Certificate leaf) throws GeneralSecurityException {
+  public PrivateKey privateKey(Certificate leaf) throws GeneralSecurityException {
     Matcher block = KEY.matcher(key);
     if (!block.find()) {
       throw CubbyException.invalid(

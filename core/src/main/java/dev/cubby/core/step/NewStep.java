@@ -36,6 +36,8 @@ public record NewStep(
     WIRE,
     SERVICE,
     DEVICE,
+    SECRET,
+    EGRESS,
     SCENE,
     SHOT,
     INPUT,
@@ -47,7 +49,15 @@ public record NewStep(
     FREEZE,
     PARK,
     WAKE,
-    STOP
+    STOP;
+
+    /** Whether it changes a sandbox's life or what it may reach, and so goes in the audit log. */
+    boolean isAudited() {
+      return switch (this) {
+        case START, REWIND, RENEW, EXPOSE, SECRET, EGRESS, FREEZE, PARK, WAKE, STOP -> true;
+        default -> false;
+      };
+    }
   }
 
   /** Whether the disk after it is one of its own, rather than that of the step before. */
@@ -62,6 +72,8 @@ public record NewStep(
           WIRE,
           SERVICE,
           DEVICE,
+          SECRET,
+          EGRESS,
           SCENE,
           TAKEOVER,
           REVIEW,

@@ -1,8 +1,11 @@
 package dev.cubby.core.step;
 
 import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.StepId;
+import dev.cubby.core.project.AuditTable;
+import dev.cubby.core.project.Deed;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
@@ -29,16 +32,20 @@ public final class StepTable {
   /** A step's id and its place in the timeline, counted from 1. */
   public record Added(StepId id, long ordinal) {}
 
-  private record Counted(long ordinal, boolean checkpoints) {}
+  private record Counted(long ordinal, boolean checkpoints, ProjectId project) {}
 
   public static Added add(Sql db, SandboxId sandbox, NewStep step, Instant now) {
     Counted counted =
         db.select(
                 "UPDATE sandboxes SET steps = steps + 1, executions = executions + ? WHERE id = ?"
-                    + " RETURNING steps, checkpoints",
+                    + " RETURNING steps, checkpoints, project_id",
                 step.kind() == NewStep.Kind.EXEC ? 1 : 0,
                 sandbox)
-            .one(row -> new Counted(row.number("steps"), row.flag("checkpoints")));
+            .one(row ->
+                new Counted(
+                    row.number("steps"),
+                    row.flag("checkpoints"),
+                    new ProjectId(row.text("project_id"))));
     StepId id = StepId.random();
     db.execute(
         """
@@ -56,6 +63,18 @@ public final class StepTable {
         step.actor(),
         step.writes(),
         step.writes() && counted.checkpoints());
+    if (step.kind().isAudited()) {
+      AuditTable.add(
+          db,
+          new Deed(
+              counted.project(),
+              step.actor(),
+              null,
+              "sandbox." + Json.name(step.kind()),
+              sandbox.value(),
+              step.summary()),
+          now);
+    }
     return new Added(id, counted.ordinal());
   }
 
@@ -98,10 +117,7 @@ public final class StepTable {
             sandbox,
             first,
             before)
-        .list(row ->
-            Map.entry(
-                row.text("step_id"),
-                new Step.Host(row.text("host"), (int) row.number("port"), row.flag("allowed"))))
+        .list(row -> Map.entry(row.text("step_id"), host(row)))
         .forEach(host ->
             hosts.computeIfAbsent(host.getKey(), _ -> new ArrayList<>()).add(host.getValue()));
     List<Step> steps =
@@ -121,11 +137,30 @@ public final class StepTable {
     return new StepPage(steps, first > 1 ? Long.toString(first) : null);
   }
 
-  /** The step that ran {@code process}, or else the sandbox's latest. */
+  /** The first few of what the gateway refused a step. */
+  public static List<Step.Host> refusals(Sql db, StepId step, int limit) {
+    return db.select(
+            "SELECT * FROM step_hosts WHERE step_id = ? AND NOT allowed ORDER BY host, port LIMIT"
+                + " ?",
+            step,
+            limit)
+        .list(StepTable::host);
+  }
+
+  /**
+   * The step that ran {@code process}; else that of the latest running foreground command; else the
+   * latest.
+   */
   static Optional<StepId> responsible(Sql db, SandboxId sandbox, @Nullable ProcessId process) {
     return Optional.ofNullable(process)
         .flatMap(id ->
             db.select("SELECT step_id FROM processes WHERE id = ? AND sandbox_id = ?", id, sandbox)
+                .first(Row::asText))
+        .or(() ->
+            db.select(
+                    "SELECT step_id FROM processes WHERE sandbox_id = ? AND NOT drained AND status"
+                        + " = 'RUNNING' AND NOT background ORDER BY ordinal DESC LIMIT 1",
+                    sandbox)
                 .first(Row::asText))
         .or(() ->
             db.select(
@@ -135,12 +170,15 @@ public final class StepTable {
         .map(StepId::new);
   }
 
-  /** Whether the step has room for a host that it does not list yet. */
+  /**
+   * Whether the step has room for a host that it does not list yet. Refusals have room of their
+   * own.
+   */
   static boolean lacks(Sql db, StepId step, Step.Host host) {
     return db.select(
             """
-            SELECT COUNT(*) < ? AND COUNT(*) FILTER (WHERE host = ? AND port = ? AND allowed = ?) = 0
-            FROM step_hosts WHERE step_id = ?
+            SELECT COUNT(*) < ? AND COUNT(*) FILTER (WHERE host = ? AND port = ?) = 0
+            FROM step_hosts WHERE allowed = ? AND step_id = ?
             """,
             MAX_HOSTS,
             host.host(),
@@ -152,11 +190,17 @@ public final class StepTable {
 
   static void addHost(Sql db, StepId step, Step.Host host) {
     db.execute(
-        "INSERT INTO step_hosts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        "INSERT INTO step_hosts VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         step,
         host.host(),
         host.port(),
-        host.allowed());
+        host.allowed(),
+        host.reason());
+  }
+
+  private static Step.Host host(Row row) {
+    return new Step.Host(
+        row.text("host"), (int) row.number("port"), row.flag("allowed"), row.textOrNull("reason"));
   }
 
   private static Step view(Row row, List<Step.Host> hosts, int paths) {

@@ -52,6 +52,7 @@ class EgressGatewayTest {
   private static final Timing PATIENT = new Timing(Duration.ofHours(1), Duration.ofMillis(20));
 
   private final MemoryLedger ledger = new MemoryLedger();
+  private final MemoryCustoms customs = new MemoryCustoms();
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
   private GatewayClient guest;
   private TestServer echo;
@@ -87,7 +88,9 @@ class EgressGatewayTest {
     assertThat(guest.get(LOCAL, echo.port()))
         .startsWith("HTTP/1.1 403 ")
         .contains("a loopback address", LOCAL + ":" + echo.port(), "egress.allow-private");
-    assertThat(ledger.hosts()).containsExactly(new Step.Host(LOCAL, echo.port(), false));
+    assertThat(ledger.hosts())
+        .singleElement()
+        .matches(host -> !host.allowed() && host.reason().contains("a loopback address"));
     assertThat(echo.accepted).hasValue(0);
   }
 
@@ -213,7 +216,13 @@ class EgressGatewayTest {
     Timing hasty = new Timing(Duration.ofMillis(50), Duration.ofHours(1));
     closeLater(
         EgressGateway.open(
-            guest.socket(), new Settings(Map.of()), List.of(), ledger, new NoServices(), hasty));
+            guest.socket(),
+            new Settings(Map.of()),
+            List.of(),
+            ledger,
+            new NoServices(),
+            customs,
+            hasty));
 
     assertThat(rest(closeLater(guest.send("CUBBY1 ")))).isEmpty();
   }
@@ -293,6 +302,7 @@ class EgressGatewayTest {
             List.of(mirrors),
             ledger,
             new NoServices(),
+            customs,
             PATIENT));
   }
 

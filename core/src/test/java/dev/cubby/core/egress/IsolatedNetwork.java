@@ -105,7 +105,8 @@ final class IsolatedNetwork {
         new Settings(settings),
         List.of("mirror.test:" + WEB_PORT),
         new MemoryLedger(),
-        new NoServices());
+        new NoServices(),
+        new MemoryCustoms());
   }
 
   private static void web(Socket connection) throws IOException {

@@ -299,7 +299,7 @@ class MirrorsTest {
 
   private Mirrors offer() {
     Mirrors mirrors = Mirrors.discover(root, root.resolve("home"), env);
-    mirrors.offer(shared);
+    mirrors.offer(shared, "");
     return mirrors;
   }
 

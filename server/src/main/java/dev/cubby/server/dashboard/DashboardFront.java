@@ -17,7 +17,8 @@ public final class DashboardFront implements Front {
   private static final Pattern ASSET =
       Pattern.compile("/(assets/\\w[\\w-]{0,99}\\.(js|css|svg|png|woff2))");
   private static final Pattern PAGE =
-      Pattern.compile("/|/(p|join|enter|review|sandboxes|takeovers|reports|inbox|setup)(/.*)?");
+      Pattern.compile(
+          "/|/oauth/authorize|/(p|join|enter|review|sandboxes|takeovers|reports|inbox|setup)(/.*)?");
   private static final Map<String, String> TYPES =
       Map.of(
           "js",
@@ -55,7 +56,10 @@ public final class DashboardFront implements Front {
         .getHeaders()
         .put(HttpHeader.CONTENT_TYPE, "text/html; charset=utf-8")
         .put("Content-Security-Policy", POLICY)
-        .put("Cross-Origin-Opener-Policy", "same-origin")
+        // An app that asks for consent in a pop-up must keep its hold on it.
+        .put(
+            "Cross-Origin-Opener-Policy",
+            path.startsWith("/oauth/") ? "unsafe-none" : "same-origin")
         .put("Referrer-Policy", "same-origin")
         .put("X-Robots-Tag", "noindex");
     exchange.response().write(true, Assets.require("index.html"), exchange.callback());

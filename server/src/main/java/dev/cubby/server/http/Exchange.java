@@ -3,8 +3,6 @@ package dev.cubby.server.http;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Budget;
-import dev.cubby.core.project.Caller;
-import dev.cubby.core.project.Keys;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -37,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 public record Exchange(Request request, Response response, Callback callback, Budget.Share memory) {
   public static final String CONVERSATION_HEADER = "X-Cubby-Conversation";
 
+  static final String OPERATION = "cubby.operation";
+
   private static final Pattern BEARER = Pattern.compile("(?i)\\s*bearer\\s+(\\S+)\\s*");
 
   private static final Duration DISCARD_TIME = Duration.ofSeconds(10);
@@ -53,8 +53,9 @@ public record Exchange(Request request, Response response, Callback callback, Bu
     return request.getHeaders().get(name);
   }
 
-  public Caller authenticate(Keys keys) {
-    return keys.authenticate(bearer()).inConversation(header(CONVERSATION_HEADER));
+  /** Says what the request counts as in the metrics. Use no caller's text. */
+  public void name(String operation) {
+    request.setAttribute(OPERATION, operation);
   }
 
   /** The key that the request carries. */
@@ -147,7 +148,8 @@ public record Exchange(Request request, Response response, Callback callback, Bu
       callback.failed(new QuietException.Exception(problem.message()));
       return;
     }
-    if (problem.code() == ErrorCode.UNAUTHENTICATED) {
+    if (problem.code() == ErrorCode.UNAUTHENTICATED
+        && !response.getHeaders().contains(HttpHeader.WWW_AUTHENTICATE)) {
       response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer realm=\"cubby\"");
     }
     send(problem.code().httpStatus(), problem);

@@ -9,9 +9,11 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Problem;
 import dev.cubby.server.wire.Failures;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -38,6 +40,9 @@ public final class WebServer {
   private final Server jetty;
   private final Connectors connectors;
   private final ServerWebSocketContainer webSockets;
+
+  /** One request that has had its answer. */
+  public record Served(String operation, int status, Duration time) {}
 
   public WebServer(Settings settings, @Nullable TlsIdentity tls) {
     this.settings = settings;
@@ -73,6 +78,22 @@ public final class WebServer {
     }
     threads.setMaxThreads(THREADS + claimed.size()); // Each keeps one for its selector.
     return claimed;
+  }
+
+  /**
+   * Tells of each request that a front has named, once it is answered. Call it before {@link
+   * #start}.
+   */
+  public void observe(Consumer<Served> observer) {
+    jetty.setRequestLog((request, response) -> {
+      if (request.getAttribute(Exchange.OPERATION) instanceof String operation) {
+        observer.accept(
+            new Served(
+                operation,
+                response.getStatus(),
+                Duration.ofNanos(System.nanoTime() - request.getBeginNanoTime())));
+      }
+    });
   }
 
   /** Begins to listen. What {@code previews} leaves is offered to the fronts in turn. */

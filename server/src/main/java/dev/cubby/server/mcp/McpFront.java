@@ -9,6 +9,7 @@ import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
 import dev.cubby.server.mcp.Delivery.Reply;
+import dev.cubby.server.oauth.Bearers;
 import dev.cubby.server.wire.Arguments;
 import java.io.IOException;
 import java.util.List;
@@ -34,7 +35,8 @@ public final class McpFront implements Front {
     String path = exchange.request().getHttpURI().getPath().replaceFirst("/$", "");
     for (Toolset toolset : toolsets) {
       if (toolset.path().equals(path)) {
-        serve(exchange, new Methods(toolset, exchange.authenticate(core.keys()), exchange));
+        exchange.name(path);
+        serve(exchange, new Methods(toolset, Bearers.authenticate(core, exchange, path), exchange));
         return true;
       }
     }

@@ -3,19 +3,24 @@ package dev.cubby.server.mcp;
 import static dev.cubby.server.mcp.Tool.Hint.IDEMPOTENT;
 import static dev.cubby.server.mcp.Tool.Hint.OPEN_WORLD;
 import static dev.cubby.server.mcp.Tool.Hint.READ_ONLY;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.device.Devices;
 import dev.cubby.core.environment.Environments;
+import dev.cubby.core.secret.ProjectSecrets;
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.DeviceList;
 import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.EnvironmentList;
 import dev.cubby.sdk.LeaseRequest;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.SecretList;
 import dev.cubby.server.wire.Shape;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** The tools for what the owner provides: environments and devices. */
+/** The tools for what the owner provides: secrets, environments and devices. */
 final class OwnerTools {
   private OwnerTools() {}
 
@@ -29,12 +34,48 @@ final class OwnerTools {
       @Doc("list: show the devices and who has each. attach: lease one. release: give it back.")
           Action action) {}
 
+  record Injection(
+      @Doc("The sandbox's id or name.") @Nullable String id,
+      @Doc("The secrets to give it.") @Nullable List<String> names) {}
+
+  static Tool secrets(ProjectSecrets secrets) {
+    return new Tool(
+        "sandbox_secrets",
+        "List or inject secrets",
+        """
+        With no arguments, list the names of the owner's secrets, such as tokens and API keys. With \
+        id and names, give those to the sandbox's later commands as environment variables: use \
+        "$NAME", and restart a service that needs one. A secret with hosts is a placeholder in the \
+        sandbox, which becomes the real value only in HTTPS request headers (Basic auth too) to those \
+        hosts. Values show as asterisks in output; write none to a file. No tool takes or returns a \
+        value: if one is missing, ask the person to set it in the dashboard, never in chat.
+        """,
+        Set.of(IDEMPOTENT),
+        Scope.READ,
+        Shape.of(Injection.class),
+        List.of(SecretList.class),
+        (caller, arguments) -> {
+          Injection asked = arguments.as(Injection.class);
+          List<String> names = requireNonNullElse(asked.names(), List.of());
+          if (asked.id() == null && !names.isEmpty()) {
+            throw CubbyException.invalid(
+                "names needs a sandbox to inject them into.", "Pass its id too.");
+          }
+          if (asked.id() == null) {
+            return secrets.list(caller);
+          }
+          return names.isEmpty()
+              ? secrets.of(caller, asked.id())
+              : secrets.inject(caller, asked.id(), names);
+        });
+  }
+
   static Tool environments(Environments environments) {
     return new Tool(
         "sandbox_environments",
         "List environments",
         """
-        List the owner's named environments: variables, and private host:port endpoints such as a \
+        List the owner's named environments: variables, secrets, and private host:port endpoints such as a \
         staging database. A sandbox reaches those only if sandbox_start names its environment; \
         sandbox_status then shows whether each is reachable. Use it when the task needs a server on \
         the person's private network.

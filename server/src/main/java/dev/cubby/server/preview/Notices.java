@@ -60,6 +60,11 @@ final class Notices {
               410, "This sandbox has ended", "Its preview will not come back. Ask for a new one.");
       case INVALID, TOO_LARGE, FORBIDDEN ->
           new Notice(problem.code().httpStatus(), "The request was refused", problem.message());
+      case NO_CREDITS ->
+          new Notice(
+              402,
+              "This sandbox is parked",
+              "Its project has run out of credits. Tell whoever sent you the link.");
       case NO_CAPACITY ->
           new Notice(
               503,

@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 import dev.cubby.core.Core;
 import dev.cubby.core.member.Credential;
 import dev.cubby.core.member.SignIns;
+import dev.cubby.core.oauth.Resources;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
+import dev.cubby.server.oauth.Bearers;
 import dev.cubby.server.wire.Arguments;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -44,7 +46,7 @@ final class Call {
             var _ = core.people().signIns().describe(session(), null);
             yield null;
           }
-          case ANY_KEY -> core.keys().identify(exchange.bearer());
+          case ANY_KEY -> core.keys().identify(exchange.bearer(), Resources.REST);
           case READING_KEY -> authenticate(core, project);
         };
     this.query = Arguments.read(route.query(), parameters);
@@ -96,7 +98,7 @@ final class Call {
         && (proof != null || exchange.header(SessionCookie.PROOF_HEADER) != null)) {
       return core.people().signIns().caller(session(), project);
     }
-    Caller keyed = exchange.authenticate(core.keys());
+    Caller keyed = Bearers.authenticate(core, exchange, Resources.REST);
     core.keys().requireProject(keyed, project);
     return keyed;
   }

@@ -38,6 +38,8 @@ final class OpenApi {
           Map.entry("takeoverId", "A takeover's id."),
           Map.entry("feedbackId", "A feedback's id."),
           Map.entry("token", "The last part of a review's shareUrl."),
+          Map.entry("secret", "A secret's name."),
+          Map.entry("grantId", "A grant's id."),
           Map.entry("keyId", "A key's id, not its secret."));
 
   private final ObjectNode document = Json.MAPPER.createObjectNode();

@@ -6,6 +6,7 @@ import dev.cubby.sdk.SpaceReport;
 import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
+import dev.cubby.server.metrics.Metrics;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,12 +16,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
 
-/** Serves {@code /v1} and {@code /healthz}. */
+/** Serves {@code /v1}, {@code /healthz} and {@code /metrics}. */
 public final class RestFront implements Front {
   private final Core core;
   private final Map<Pattern, Route> routes = new LinkedHashMap<>();
 
-  public RestFront(Core core, ServerWebSocketContainer webSockets) {
+  public RestFront(Core core, ServerWebSocketContainer webSockets, Metrics metrics) {
     this.core = core;
     Stream.of(
             own(),
@@ -44,6 +45,10 @@ public final class RestFront implements Front {
             ReviewRoutes.of(core.handovers(), webSockets),
             InboxRoutes.of(core.handovers()),
             KeyRoutes.of(core.keys()),
+            GrantRoutes.of(core.oauth()),
+            SecretRoutes.of(core.secrets()),
+            EgressRoutes.of(core.networks()),
+            AccountRoutes.of(core.balances(), core.audit(), metrics),
             ProjectRoutes.of(core),
             MemberRoutes.of(core.people().members(), core.people().invitations()),
             SessionRoutes.of(core.people(), core.passes()))
@@ -60,6 +65,7 @@ public final class RestFront implements Front {
     for (Map.Entry<Pattern, Route> route : routes.entrySet()) {
       Matcher path = route.getKey().matcher(line);
       if (path.matches()) {
+        exchange.name(route.getValue().name());
         route.getValue().action().run(new Call(exchange, core, route.getValue(), path));
         return true;
       }

@@ -84,7 +84,7 @@ class SlimImageTest {
   @Test
   void userCanCompileAndInstallWithNoSetUp() throws Exception {
     Mirrors.discover(Path.of("/"), Path.of(System.getProperty("user.home")), System.getenv())
-        .offer(folder.resolve("shared"));
+        .offer(folder.resolve("shared"), "");
 
     String output =
         run(
@@ -106,7 +106,7 @@ class SlimImageTest {
   void toolsUseTheHostsRegistriesUnlessAProjectHasItsOwn() throws Exception {
     Map<String, String> env =
         Map.of("NPM_CONFIG_REGISTRY", "https://npm.test/", "PIP_INDEX_URL", "https://pip.test/");
-    Mirrors.discover(folder, folder, env).offer(folder.resolve("shared"));
+    Mirrors.discover(folder, folder, env).offer(folder.resolve("shared"), "");
     Files.writeString(folder.resolve("shared/maven-settings.xml"), "<settings/>");
 
     String output =
@@ -154,7 +154,7 @@ class SlimImageTest {
             .start();
     assertThat(openssl.waitFor()).isZero();
     Mirrors.discover(folder, folder, Map.of("SSL_CERT_FILE", "/shared/server.pem"))
-        .offer(folder.resolve("shared"));
+        .offer(folder.resolve("shared"), "");
 
     String output =
         run(

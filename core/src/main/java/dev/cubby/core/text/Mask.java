@@ -1,0 +1,118 @@
+package dev.cubby.core.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Overwrites secret values with asterisks. Lengths stay as they were, so offsets into output and
+ * files still hold.
+ */
+public final class Mask {
+  public static final Mask NONE = new Mask(List.of(), List.of());
+
+  /** Shorter values would blot out ordinary words and numbers. */
+  public static final int SHORTEST = 8;
+
+  private static final int SHORTEST_LINE = 16;
+
+  /** A shorter beginning is too often chance to delay output for. */
+  private static final int SHORTEST_AWAITED = 3;
+
+  private final List<byte[]> values;
+  private final List<byte[]> awaited;
+  private final BitSet beginnings = new BitSet(1 << 16);
+  private final int longest;
+
+  /**
+   * Masks both kinds of value alike.
+   *
+   * @param known those that a sandbox may know
+   * @param unknown those that it must not learn. Their beginnings are never held back, since the
+   *     delay would let it guess them byte by byte.
+   */
+  public Mask(Collection<String> known, Collection<String> unknown) {
+    awaited = patterns(known);
+    values = Stream.concat(awaited.stream(), patterns(unknown).stream()).toList();
+    values.forEach(value -> beginnings.set(pairAt(value, 0)));
+    longest = values.stream().mapToInt(value -> value.length).max().orElse(0);
+  }
+
+  public static boolean covers(String value) {
+    return value.strip().getBytes(UTF_8).length >= SHORTEST;
+  }
+
+  /** In bytes; 0 if there is nothing to mask. */
+  public int longest() {
+    return longest;
+  }
+
+  public String apply(String text) {
+    if (values.isEmpty()) {
+      return text;
+    }
+    byte[] plain = text.getBytes(UTF_8);
+    byte[] masked = apply(plain);
+    return Arrays.equals(plain, masked) ? text : new String(masked, UTF_8);
+  }
+
+  public @Nullable String applyOrNull(@Nullable String text) {
+    return text == null ? null : apply(text);
+  }
+
+  /**
+   * Returns a copy. Values that overlap are all found, since it is the original that is searched.
+   */
+  public byte[] apply(byte[] plain) {
+    byte[] masked = plain.clone();
+    for (int at = 0; at + SHORTEST <= plain.length; at++) {
+      if (beginnings.get(pairAt(plain, at))) {
+        for (byte[] value : values) {
+          int end = at + value.length;
+          if (end <= plain.length && Arrays.equals(plain, at, end, value, 0, value.length)) {
+            Arrays.fill(masked, at, end, (byte) '*');
+          }
+        }
+      }
+    }
+    return masked;
+  }
+
+  /** How many bytes at the end could be the beginning of a known value. */
+  int unfinished(byte[] plain) {
+    for (int length = Math.min(longest - 1, plain.length); length >= SHORTEST_AWAITED; length--) {
+      int at = plain.length - length;
+      if (beginnings.get(pairAt(plain, at))) {
+        for (byte[] value : awaited) {
+          if (value.length > length && Arrays.equals(plain, at, plain.length, value, 0, length)) {
+            return length;
+          }
+        }
+      }
+    }
+    return 0;
+  }
+
+  /** Terminals and logs part the lines of a value such as a private key, so each counts too. */
+  private static List<byte[]> patterns(Collection<String> values) {
+    return values.stream()
+        .filter(Mask::covers)
+        .flatMap(value ->
+            Stream.concat(
+                Stream.of(value),
+                value.lines().filter(line -> line.strip().length() >= SHORTEST_LINE)))
+        .map(String::strip)
+        .distinct()
+        .map(value -> value.getBytes(UTF_8))
+        .toList();
+  }
+
+  private static int pairAt(byte[] bytes, int at) {
+    return Byte.toUnsignedInt(bytes[at]) << 8 | Byte.toUnsignedInt(bytes[at + 1]);
+  }
+}

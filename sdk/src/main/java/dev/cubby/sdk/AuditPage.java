@@ -1,0 +1,8 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Entries of the audit log, newest first. */
+public record AuditPage(
+    List<AuditEntry> entries, @Doc("Pass it to get older ones.") @Nullable String cursor) {}

@@ -1,0 +1,6 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+
+/** A project's secrets, by name. */
+public record SecretList(List<Secret> secrets) {}
