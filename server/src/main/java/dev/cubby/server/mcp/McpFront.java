@@ -26,8 +26,12 @@ public final class McpFront implements Front {
   private final List<Toolset> toolsets;
 
   public McpFront(Core core) {
+    this(core, List.of(CodingToolset.of(core), ShellToolset.of(core), JobsToolset.of(core)));
+  }
+
+  McpFront(Core core, List<Toolset> toolsets) {
     this.core = core;
-    this.toolsets = List.of(CodingToolset.of(core), ShellToolset.of(core), JobsToolset.of(core));
+    this.toolsets = toolsets;
   }
 
   @Override
