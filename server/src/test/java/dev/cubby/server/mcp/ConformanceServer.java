@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cubby.core.Core;
 import dev.cubby.core.blob.DirectoryBlobs;
 import dev.cubby.core.image.ImageHost;
+import dev.cubby.core.network.OwnAuthority;
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Keyring;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Sqlite;
 import dev.cubby.server.http.WebServer;
@@ -18,6 +20,7 @@ import java.io.Writer;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +61,8 @@ final class ConformanceServer {
             installation.toolchains(),
             installation.doctorSocket(),
             Map.of(),
-            new ImageHost(folder, folder.resolve("authorities.pem"), List.of())),
+            new ImageHost(folder, folder.resolve("authorities.pem"), List.of()),
+            new Keyring("a key for tests", OwnAuthority.create(installation.id(), Instant.now()))),
         Sqlite.open(folder.resolve("cubby.db")),
         new DirectoryBlobs(folder.resolve("blobs"), settings),
         WorkerClient.of(installation));
