@@ -108,6 +108,7 @@ export interface Results {
   sandbox_publish_version: { snapshot: string };
   sandbox_versions: { versions: { label: string; gitSha?: string }[] };
   sandbox_scene: { value?: unknown; error?: string; url: string };
+  sandbox_secrets: { secrets: { name: string; hosts: string[]; injected?: boolean }[] };
   sandbox_environments: { environments: { name: string }[] };
   sandbox_device: { devices: { deviceId: string }[] };
   logs_search: Entries;

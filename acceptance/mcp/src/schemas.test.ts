@@ -35,6 +35,7 @@ const HINTS: Record<string, Record<string, boolean[]>> = {
     sandbox_shot: [false, false, false, true],
     sandbox_input: [false, false, false, true],
     sandbox_scene: [false, true, false, true],
+    sandbox_secrets: [false, false, true, false],
     sandbox_environments: [true, false, true, false],
     sandbox_device: [false, false, true, true],
     logs_search: [true, false, true, false],

@@ -190,6 +190,7 @@ for (const revision of revisions) {
           "logs_search",
           "logs_errors",
           "logs_tail",
+          "sandbox_secrets",
           "sandbox_environments",
           "sandbox_report",
         ],

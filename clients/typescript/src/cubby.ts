@@ -44,6 +44,21 @@ export class Cubby {
     );
   }
 
+  /** The project's secrets, without their values. */
+  async secrets(): Promise<Schemas["Secret"][]> {
+    return (await this.#transport.repeatable(() => this.api.GET("/v1/secrets"))).secrets;
+  }
+
+  /** Makes or replaces one secret, or those of a .env file. It needs the scope admin. */
+  async setSecrets(body: Schemas["SecretRequest"]): Promise<Schemas["Secret"][]> {
+    return (await this.#transport.repeatable(() => this.api.POST("/v1/secrets", { body }))).secrets;
+  }
+
+  /** Use, balance and cap: of every project for an owner, and otherwise of the caller's. */
+  async credits(): Promise<Schemas["Credits"][]> {
+    return (await this.#transport.repeatable(() => this.api.GET("/v1/credits"))).projects;
+  }
+
   /** One page of the project's artifacts, or of one sandbox's, each with a fresh link. */
   artifacts(query: Query<"listArtifacts"> = {}): Promise<Schemas["ArtifactPage"]> {
     return this.#transport.repeatable(() => this.api.GET("/v1/artifacts", { params: { query } }));

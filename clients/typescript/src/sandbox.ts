@@ -89,6 +89,20 @@ export class SandboxClient {
     return result.artifacts[0] as Schemas["Artifact"];
   }
 
+  /** Gives secrets to its later commands, as environment variables. */
+  async inject(names: string[]): Promise<void> {
+    await this.#repeatableById(() =>
+      this.#api.POST("/v1/sandboxes/{id}/secrets", { ...this.#at(), body: { names } }),
+    );
+  }
+
+  /** Replaces its own egress rules, also for open connections. Its project's go on holding. */
+  setEgress(body: Schemas["EgressRules"]): Promise<Schemas["Egress"]> {
+    return this.#repeatableById(() =>
+      this.#api.POST("/v1/sandboxes/{id}/egress", { ...this.#at(), body }),
+    );
+  }
+
   /** Leave for one CDP connection to the sandbox's browser, within 30 seconds. */
   async cdp(): Promise<CdpConnection> {
     const { url, expiresAt } = await this.#transport.repeatable(() =>

@@ -20,10 +20,13 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,6 +48,9 @@ class NetworkTest {
   private static final InetAddress RESOLVER = InetAddress.ofLiteral("127.53.0.40");
   private static final AtomicInteger REQUESTS = new AtomicInteger();
 
+  private static final Set<String> LOOKUPS = ConcurrentHashMap.newKeySet();
+
+  private static Witness witness;
   private static DatagramSocket resolver;
   private static HttpServer web;
   private static int port;
@@ -65,6 +71,12 @@ class NetworkTest {
           exchange.sendResponseHeaders(204, -1);
           exchange.close();
         });
+    web.createContext(
+        "/held",
+        exchange -> {
+          exchange.sendResponseHeaders(200, 0);
+          exchange.getResponseBody().flush();
+        });
     web.start();
     port = web.getAddress().getPort();
     Path resolvConf =
@@ -79,10 +91,15 @@ class NetworkTest {
             "-ec",
             "mount --bind \"$0\" /etc/resolv.conf; exec \"$@\"",
             resolvConf.toString());
+    String trusted = Witness.certify(scratch).toString();
     cubby =
         TestInstallation.start(
-            Map.of("egress.allow-private", "*.allowed.test:" + port),
-            up -> up.command(Stream.concat(wrapper.stream(), up.command().stream()).toList()));
+            Map.of("egress.allow-private", "*.secure.test, *.allowed.test:" + port),
+            up ->
+                up.command(Stream.concat(wrapper.stream(), up.command().stream()).toList())
+                    .environment()
+                    .put("CURL_CA_BUNDLE", trusted));
+    witness = Witness.start(cubby.client(), scratch);
     sandbox = cubby.client().sandbox(cubby.client().start(StartRequest.builder().build()).id());
   }
 
@@ -138,6 +155,20 @@ class NetworkTest {
             new Step.Host("late.allowed.test", port, true));
   }
 
+  @Nested
+  class Rules extends EgressRulesTest {
+    Rules() {
+      super(cubby, port, LOOKUPS);
+    }
+  }
+
+  @Nested
+  class BoundSecrets extends BoundSecretsTest {
+    BoundSecrets() {
+      super(cubby, witness);
+    }
+  }
+
   private static List<Step.Host> hosts(ExecResult result) {
     return sandbox.status().steps().stream()
         .filter(step -> step.id().equals(result.stepId()))
@@ -159,6 +190,7 @@ class NetworkTest {
         resolver.receive(packet);
         Message message = new Message(Arrays.copyOf(packet.getData(), packet.getLength()));
         Name name = message.getQuestion().getName();
+        LOOKUPS.add(name.toString());
         message.getHeader().setFlag(Flags.QR);
         message.getHeader().setFlag(Flags.RA);
         if (!name.subdomain(Name.fromString("test."))) {

@@ -103,6 +103,7 @@ abstract class OpenApiTest extends SandboxFixture {
     CheckpointOperations.callAll(this);
     ServiceOperations.callAll(this);
     JobOperations.callAll(this);
+    TeamOperations.callAll(this);
     assertThat(call("stopSandbox", "?dryRun", "").get("status").asString()).isEqualTo("ready");
     call("stopSandbox", "", "");
     parameters.put(

@@ -1,6 +1,5 @@
 package dev.cubby.cli;
 
-import picocli.CommandLine.Command;
 import dev.cubby.sdk.AuditClient;
 import dev.cubby.sdk.AuditPage;
 import dev.cubby.sdk.AuditQuery;
@@ -8,6 +7,7 @@ import dev.cubby.sdk.CubbyClient;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

@@ -6,7 +6,6 @@ import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.OutputEvent;
 import dev.cubby.sdk.OutputStreamName;
 import dev.cubby.sdk.ProcessClient;
-import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.SandboxClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -91,7 +90,7 @@ final class BuildCommand extends ClientCommand implements PassesExitCode {
       boolean reused = Objects.equals(begun.reused(), true);
       Output.line(Printable.json(build.await(Duration.ZERO).withReused(reused)));
     } else if (ended.message() != null
-        && (ended.timedOut() || (ended.status() == ProcessStatus.EXITED && !ended.outOfMemory()))) {
+        && (ended.timedOut() || Objects.equals(ended.exitCode(), 0))) {
       Output.remark(ended.message());
     }
     return Foreground.exitCode(ended);

@@ -1,6 +1,5 @@
 package dev.cubby.cli;
 
-import picocli.CommandLine.Command;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CreditChange;
 import dev.cubby.sdk.Credits;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

@@ -1,12 +1,12 @@
 package dev.cubby.cli;
 
-import picocli.CommandLine.Command;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Egress;
 import dev.cubby.sdk.EgressRules;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 

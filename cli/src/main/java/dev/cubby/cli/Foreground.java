@@ -10,6 +10,7 @@ import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Objects;
 
 /** Runs a command in a sandbox as if it were a child of this process. */
 final class Foreground {
@@ -39,13 +40,14 @@ final class Foreground {
     }
   }
 
-  /** Also says why, where the command did not end by itself. */
+  /** Also says why it failed, where its own output cannot. */
   static int exitCode(ExecResult result) {
     if (result.timedOut()) {
       Output.remark("The command timed out, and was killed with its children. Raise --timeout.");
       return PassesExitCode.TIMED_OUT;
     }
-    if (result.status() != ProcessStatus.EXITED || result.outOfMemory()) {
+    boolean explained = result.message() != null && !Objects.equals(result.exitCode(), 0);
+    if (result.status() != ProcessStatus.EXITED || explained) {
       Output.remark(
           requireNonNullElse(
               result.message(), "The command ended as " + Json.name(result.status()) + "."));

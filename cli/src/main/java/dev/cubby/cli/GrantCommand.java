@@ -1,11 +1,11 @@
 package dev.cubby.cli;
 
-import picocli.CommandLine.Command;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.Grant;
 import dev.cubby.sdk.GrantList;
 import java.io.IOException;
 import java.util.List;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 

@@ -3,7 +3,6 @@ package dev.cubby.cli;
 import dev.cubby.cli.login.Authorizer;
 import dev.cubby.cli.login.Callback;
 import dev.cubby.cli.login.Login;
-import picocli.CommandLine.Command;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Project;
@@ -15,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

@@ -3,7 +3,6 @@ package dev.cubby.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import picocli.CommandLine.Command;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -22,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

@@ -20,9 +20,11 @@ import dev.cubby.core.store.Store;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.core.vault.Vault;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.SpaceReport;
 import dev.cubby.sdk.StartRequest;
 import java.io.IOException;
@@ -110,6 +112,11 @@ abstract class CoreFixture {
 
   Caller holderOf(String secret) {
     return core.keys().authenticate(secret, Resources.REST);
+  }
+
+  /** The holder of a new key; {@code project} is null for the owner's. */
+  Caller caller(Scope scope, String project) {
+    return holderOf(core.keys().create(owner, new KeyRequest("someone", scope, project)).secret());
   }
 
   Vault vault() {

@@ -14,7 +14,6 @@ import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ImageInfo;
-import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Pull;
 import dev.cubby.sdk.PullRequest;
@@ -258,10 +257,6 @@ class ImagesTest extends CoreFixture {
     Map<String, String> settings = new HashMap<>(Map.of("image.default-registry", registry.url()));
     settings.putAll(more);
     restart("first", settings);
-  }
-
-  private Caller caller(Scope scope, String project) {
-    return holderOf(core.keys().create(owner, new KeyRequest("agent", scope, project)).secret());
   }
 
   private ImageInfo pull(Caller caller, String name) {

@@ -78,8 +78,4 @@ class KeysTest extends CoreFixture {
     assertThat(holderOf("cubby_new").project()).isEqualTo(owner.project());
     assertThat(refusal(() -> holderOf(OWNER_KEY)).code()).isEqualTo(ErrorCode.UNAUTHENTICATED);
   }
-
-  private Caller caller(Scope scope, String project) {
-    return holderOf(core.keys().create(owner, new KeyRequest("someone", scope, project)).secret());
-  }
 }

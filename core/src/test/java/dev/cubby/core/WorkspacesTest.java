@@ -15,7 +15,6 @@ import dev.cubby.core.store.Row;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.core.workspace.Workspaces;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
@@ -306,11 +305,6 @@ class WorkspacesTest extends CoreFixture {
 
   private void collect() {
     core.archiver().collect();
-  }
-
-  private Caller caller(Scope scope, String project) {
-    return holderOf(
-        core.keys().create(owner, new KeyRequest(scope.name(), scope, project)).secret());
   }
 
   private void assertOnlyTheDiskIsLeft() {

@@ -87,6 +87,7 @@ public final class SandboxFiles {
     int count = limit(limit, 1, PAGE_ENTRIES, MAX_PAGE_ENTRIES);
     Target target = open(caller, place);
     List<FileEntry> all = target.files().list(target.path(), MAX_FOLDER_ENTRIES);
+    Mask mask = context.vault().mask(caller.project());
     return new FileListing(
         target.path(),
         all.size(),
@@ -95,6 +96,13 @@ public final class SandboxFiles {
             .sorted(Comparator.comparing(FileEntry::name))
             .skip(from)
             .limit(count)
+            .map(each ->
+                new FileEntry(
+                    mask.apply(each.name()),
+                    each.type(),
+                    each.size(),
+                    each.mode(),
+                    each.modifiedAt()))
             .toList());
   }
 

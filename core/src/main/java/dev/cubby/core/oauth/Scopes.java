@@ -7,7 +7,6 @@ import dev.cubby.sdk.internal.Json;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Cubby's scopes in OAuth's words. Each includes those before it, so a list means its highest. */
@@ -25,18 +24,18 @@ public final class Scopes {
 
   /** Empty if nothing in particular was asked for. */
   static Optional<Scope> highest(com.nimbusds.oauth2.sdk.@Nullable Scope asked) {
-    return Stream.ofNullable(asked)
-        .flatMap(scope -> scope.toStringList().stream())
-        .filter(name -> !name.equals(OFFLINE))
-        .map(name ->
-            ALL.stream()
-                .filter(each -> Json.name(each).equalsIgnoreCase(name))
-                .findFirst()
-                .orElseThrow(() ->
-                    new Refused(
-                        OAuth2Error.INVALID_SCOPE,
-                        "There is no scope %s. Ask for read, write, admin or owner."
-                            .formatted(Texts.abbreviate(name, 60)))))
-        .max(Comparator.naturalOrder());
+    return (asked == null ? List.<String>of() : asked.toStringList())
+        .stream()
+            .filter(name -> !name.equals(OFFLINE))
+            .map(name ->
+                ALL.stream()
+                    .filter(each -> Json.name(each).equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseThrow(() ->
+                        new Refused(
+                            OAuth2Error.INVALID_SCOPE,
+                            "There is no scope %s. Ask for read, write, admin or owner."
+                                .formatted(Texts.abbreviate(name, 60)))))
+            .max(Comparator.naturalOrder());
   }
 }

@@ -46,7 +46,7 @@ final class Drains {
   private static final Duration MASK_PATIENCE = Duration.ofSeconds(5);
 
   /** Likewise, where someone may be waiting for the echo of a key. */
-  private static final Duration ATTACHED_MASK_PATIENCE = Duration.ofMillis(150);
+  private static final Duration TERMINAL_MASK_PATIENCE = Duration.ofMillis(150);
 
   private final Context context;
   private final Store store;
@@ -206,7 +206,7 @@ final class Drains {
             new MaskedStream(
                 unmasked,
                 () -> context.vault().mask(process.sandbox()),
-                tap.isWatched() ? ATTACHED_MASK_PATIENCE : MASK_PATIENCE);
+                tap.isTerminal() ? TERMINAL_MASK_PATIENCE : MASK_PATIENCE);
         Transcript transcript = process.background() ? transcribe(process) : null) {
       OutputCursor end = process.end();
       while (true) {

@@ -19,6 +19,11 @@ import java.util.function.Supplier;
 final class MaskedStream implements ProcessStream {
   private static final Duration POLL = Duration.ofMillis(2);
 
+  /** A beginning of up to this many bytes is so often chance that it waits only briefly. */
+  private static final int CHANCE_BYTES = 2;
+
+  private static final Duration BRIEFLY = Duration.ofMillis(30);
+
   private final ProcessStream source;
   private final Supplier<Mask> masks;
   private final Duration patience;
@@ -40,7 +45,8 @@ final class MaskedStream implements ProcessStream {
   @Override
   public ProcessEvent next() {
     while (ready.isEmpty()) {
-      if (holdsAny() && !comesSoon()) {
+      int held = lanes.values().stream().mapToInt(lane -> lane.masking.held()).max().orElse(0);
+      if (held > 0 && !comesWithin(held > CHANCE_BYTES ? patience : BRIEFLY)) {
         lanes.forEach(this::release);
       } else {
         take(source.next());
@@ -104,12 +110,8 @@ final class MaskedStream implements ProcessStream {
     }
   }
 
-  private boolean holdsAny() {
-    return lanes.values().stream().anyMatch(lane -> lane.masking.held() > 0);
-  }
-
-  private boolean comesSoon() {
-    long deadline = System.nanoTime() + patience.toNanos();
+  private boolean comesWithin(Duration wait) {
+    long deadline = System.nanoTime() + wait.toNanos();
     while (!source.hasBuffered()) {
       if (System.nanoTime() - deadline >= 0 || Thread.currentThread().isInterrupted()) {
         return false;

@@ -119,7 +119,7 @@ public final class Processes {
   /** Runs a command whose whole output goes to {@code sink}, however much the log keeps. */
   public Attachment attach(Caller caller, String reference, ExecRequest request, OutputSink sink) {
     Running sandbox = sandboxes.use(caller, reference);
-    Tap tap = new Tap(sink);
+    Tap tap = new Tap(sink, request.terminal() != null);
     return new Attachment(
         context,
         sandbox,

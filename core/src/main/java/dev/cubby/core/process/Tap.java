@@ -10,8 +10,15 @@ final class Tap {
   private volatile OutputCursor delivered = OutputCursor.START;
   private volatile boolean gap;
 
+  private final boolean terminal;
+
   Tap(OutputSink sink) {
+    this(sink, false);
+  }
+
+  Tap(OutputSink sink, boolean terminal) {
     this.sink = sink;
+    this.terminal = terminal;
   }
 
   /** After a lost connection, output may come again or go on further ahead. */
@@ -29,8 +36,8 @@ final class Tap {
     }
   }
 
-  boolean isWatched() {
-    return !sink.equals(OutputSink.NONE);
+  boolean isTerminal() {
+    return terminal;
   }
 
   boolean hasHadAllBefore(OutputCursor end) {

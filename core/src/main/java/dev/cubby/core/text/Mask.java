@@ -21,9 +21,6 @@ public final class Mask {
 
   private static final int SHORTEST_LINE = 16;
 
-  /** A shorter beginning is too often chance to delay output for. */
-  private static final int SHORTEST_AWAITED = 3;
-
   private final List<byte[]> values;
   private final List<byte[]> awaited;
   private final BitSet beginnings = new BitSet(1 << 16);
@@ -85,9 +82,9 @@ public final class Mask {
 
   /** How many bytes at the end could be the beginning of a known value. */
   int unfinished(byte[] plain) {
-    for (int length = Math.min(longest - 1, plain.length); length >= SHORTEST_AWAITED; length--) {
+    for (int length = Math.min(longest - 1, plain.length); length > 0; length--) {
       int at = plain.length - length;
-      if (beginnings.get(pairAt(plain, at))) {
+      if (length == 1 || beginnings.get(pairAt(plain, at))) {
         for (byte[] value : awaited) {
           if (value.length > length && Arrays.equals(plain, at, plain.length, value, 0, length)) {
             return length;
