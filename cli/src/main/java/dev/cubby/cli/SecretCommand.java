@@ -93,7 +93,8 @@ final class SecretCommand {
     @Parameters(paramLabel = "NAME", description = "The variable as which commands get it.")
     String name = "";
 
-    @Override
+    @SuppressWarnings("SystemConsoleNull") // JDK 25 returns null again when there is no terminal.
+@Override
     SecretRequest request() {
       if (name.contains("=")) {
         throw CubbyException.invalid(

@@ -51,7 +51,8 @@ abstract class CoreFixture {
   final FakeMachine machine = new FakeMachine();
   private final AtomicReference<Instant> now =
       new AtomicReference<>(Instant.parse("2030-01-01T00:00:00Z"));
-  static final TlsIdentity AUTHORITY = OwnAuthority.create("test", Instant.now());
+  static final TlsIdentity AUTHORITY =
+      OwnAuthority.create("test", Instant.parse("2020-01-01T00:00:00Z"));
   Keyring keyring = new Keyring("a key for tests", AUTHORITY);
   Store store;
   Blobs blobs;

@@ -50,6 +50,7 @@ public final class Metrics {
   }
 
   public String scrape(Caller caller) {
+    List<Credits> projects = core.balances().list(caller).projects();
     PrometheusMeterRegistry now = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     try {
       List.of(
@@ -61,12 +62,10 @@ public final class Metrics {
           .forEach(binder -> binder.bindTo(now));
       gauge(now, "cubby.ready", "1 while starts are taken", core.health().ready() ? 1 : 0);
       List<UsageTotals.Count> counts = core.usage().counts(caller);
-      List<Credits> projects = core.balances().list(caller).projects();
       projects.forEach(project -> describe(now, project, counts));
-      String text = requests.scrape() + now.scrape();
-      Reference.reachabilityFence(projects); // A counter holds its source weakly.
-      return text;
+      return requests.scrape() + now.scrape();
     } finally {
+      Reference.reachabilityFence(projects); // A counter holds its source weakly.
       now.close();
     }
   }
