@@ -2,6 +2,7 @@ package dev.cubby.core.oauth;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.nimbusds.oauth2.sdk.ParseException;
 import com.nimbusds.oauth2.sdk.client.ClientMetadata;
 import com.nimbusds.oauth2.sdk.client.RegistrationError;
 import dev.cubby.core.text.Texts;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import net.minidev.json.JSONObject;
 
 /**
  * An app that asks for access.
@@ -28,6 +30,18 @@ record Client(String id, String name, List<String> redirectUris) {
   private static final Pattern NO_APP =
       Pattern.compile(
           "(?i)http|javascript|vbscript|data|blob|file|filesystem|about|view-source|ftp|wss?");
+
+  /** Fields that Cubby has no use for are dropped unread, so that they cannot spoil the rest. */
+  static ClientMetadata metadata(JSONObject document) throws ParseException {
+    JSONObject used = new JSONObject(document);
+    used.keySet().retainAll(Set.of("client_name", "redirect_uris", "token_endpoint_auth_method"));
+    // Nimbus checks every other type.
+    if (used.get("redirect_uris") instanceof List<?> uris && uris.contains(null)) {
+      throw new ParseException(
+          "Each of redirect_uris must be a string", RegistrationError.INVALID_REDIRECT_URI);
+    }
+    return ClientMetadata.parse(used);
+  }
 
   static Client of(String id, ClientMetadata metadata) {
     List<String> uris =

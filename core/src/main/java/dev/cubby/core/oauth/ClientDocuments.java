@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.nimbusds.oauth2.sdk.OAuth2Error;
 import com.nimbusds.oauth2.sdk.ParseException;
-import com.nimbusds.oauth2.sdk.client.ClientMetadata;
 import com.nimbusds.oauth2.sdk.util.JSONObjectUtils;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
@@ -16,7 +15,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -96,9 +94,7 @@ final class ClientDocuments {
       if (!clientId.equals(document.get("client_id")) || document.containsKey("client_secret")) {
         throw refusal("has another client_id than its URL, or a client_secret");
       }
-      // The rest is of no use here, and must not be able to spoil it.
-      document.keySet().retainAll(Set.of("client_name", "redirect_uris"));
-      return Client.of(clientId, ClientMetadata.parse(document));
+      return Client.of(clientId, Client.metadata(document));
     } catch (ParseException _) {
       throw refusal("is not JSON with sound redirect_uris");
     }

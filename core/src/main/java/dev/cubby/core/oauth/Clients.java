@@ -3,6 +3,7 @@ package dev.cubby.core.oauth;
 import com.nimbusds.oauth2.sdk.AbstractOptionallyIdentifiedRequest;
 import com.nimbusds.oauth2.sdk.GrantType;
 import com.nimbusds.oauth2.sdk.OAuth2Error;
+import com.nimbusds.oauth2.sdk.ParseException;
 import com.nimbusds.oauth2.sdk.ResponseType;
 import com.nimbusds.oauth2.sdk.auth.ClientAuthentication;
 import com.nimbusds.oauth2.sdk.auth.ClientAuthenticationMethod;
@@ -10,6 +11,7 @@ import com.nimbusds.oauth2.sdk.auth.PlainClientSecret;
 import com.nimbusds.oauth2.sdk.client.ClientInformation;
 import com.nimbusds.oauth2.sdk.client.ClientMetadata;
 import com.nimbusds.oauth2.sdk.id.ClientID;
+import com.nimbusds.oauth2.sdk.util.JSONObjectUtils;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.Secrets;
@@ -39,7 +41,8 @@ public final class Clients {
   }
 
   /** Anyone may, so those that no member has approved make way for newer ones. */
-  public ClientInformation register(ClientMetadata asked) {
+  public ClientInformation register(String json) throws ParseException {
+    ClientMetadata asked = Client.metadata(JSONObjectUtils.parse(json));
     Client client = Client.of(Ids.random("cli"), asked);
     ClientAuthenticationMethod method = asked.getTokenEndpointAuthMethod();
     boolean confidential =

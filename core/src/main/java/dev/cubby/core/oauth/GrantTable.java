@@ -77,6 +77,16 @@ final class GrantTable {
         .list(GrantTable::stored);
   }
 
+  /** False if it is gone. Until the transaction ends, others that renew it wait. */
+  static boolean renew(Sql db, Stored grant, Instant now, Instant expiresAt) {
+    return db.execute(
+            "UPDATE grants SET refreshed_at = ?, expires_at = ? WHERE id = ?",
+            now,
+            expiresAt,
+            grant.id())
+        > 0;
+  }
+
   static void revoke(Sql db, Stored grant, Deed deed, Instant now) {
     if (db.execute("DELETE FROM grants WHERE id = ?", grant.id()) > 0) {
       AuditTable.add(db, deed, now);

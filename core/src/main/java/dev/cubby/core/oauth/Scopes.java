@@ -24,18 +24,41 @@ public final class Scopes {
 
   /** Empty if nothing in particular was asked for. */
   static Optional<Scope> highest(com.nimbusds.oauth2.sdk.@Nullable Scope asked) {
-    return (asked == null ? List.<String>of() : asked.toStringList())
-        .stream()
-            .filter(name -> !name.equals(OFFLINE))
-            .map(name ->
-                ALL.stream()
-                    .filter(each -> Json.name(each).equalsIgnoreCase(name))
-                    .findFirst()
-                    .orElseThrow(() ->
-                        new Refused(
-                            OAuth2Error.INVALID_SCOPE,
-                            "There is no scope %s. Ask for read, write, admin or owner."
-                                .formatted(Texts.abbreviate(name, 60)))))
-            .max(Comparator.naturalOrder());
+    return known(asked).stream().max(Comparator.naturalOrder());
+  }
+
+  /** A client may repeat the list that it first asked for, though it was given less. */
+  static Scope within(Scope approved, com.nimbusds.oauth2.sdk.@Nullable Scope asked) {
+    List<Scope> known = known(asked);
+    if (known.isEmpty()) {
+      return approved;
+    }
+    return known.stream()
+        .filter(each -> each.compareTo(approved) <= 0)
+        .max(Comparator.naturalOrder())
+        .orElseThrow(() ->
+            new Refused(
+                OAuth2Error.INVALID_SCOPE,
+                "Only the scope %s was approved.".formatted(Json.name(approved))));
+  }
+
+  /** Names such as openid, which clients add unasked, are left out (RFC 6749, section 3.3). */
+  private static List<Scope> known(com.nimbusds.oauth2.sdk.@Nullable Scope asked) {
+    if (asked == null) {
+      return List.of();
+    }
+    List<String> names =
+        asked.toStringList().stream().filter(name -> !name.equals(OFFLINE)).toList();
+    List<Scope> known =
+        ALL.stream()
+            .filter(each -> names.stream().anyMatch(Json.name(each)::equalsIgnoreCase))
+            .toList();
+    if (known.isEmpty() && !names.isEmpty()) {
+      throw new Refused(
+          OAuth2Error.INVALID_SCOPE,
+          "There is no scope %s. Ask for read, write, admin or owner."
+              .formatted(Texts.abbreviate(names.getFirst(), 60)));
+    }
+    return known;
   }
 }

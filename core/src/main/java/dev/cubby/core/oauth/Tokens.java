@@ -1,5 +1,7 @@
 package dev.cubby.core.oauth;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.nimbusds.oauth2.sdk.AccessTokenResponse;
 import com.nimbusds.oauth2.sdk.AuthorizationCodeGrant;
 import com.nimbusds.oauth2.sdk.OAuth2Error;
@@ -12,26 +14,24 @@ import com.nimbusds.oauth2.sdk.pkce.CodeVerifier;
 import com.nimbusds.oauth2.sdk.token.BearerAccessToken;
 import com.nimbusds.oauth2.sdk.token.RefreshToken;
 import dev.cubby.core.call.Context;
-import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.Secrets;
 import dev.cubby.core.oauth.GrantTable.Stored;
 import dev.cubby.core.project.AccessTokens;
 import dev.cubby.core.project.Deed;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.Scope;
-import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
- * Redeems codes and refresh tokens, each once. A second use shows that someone has a copy, and ends
+ * Redeems codes and refresh tokens. The use of a spent one shows that someone has a copy, and ends
  * the grant.
  */
 public final class Tokens {
-  private static final String REFRESH_PREFIX = "cubby_rt_";
-  private static final int HALF = 26;
 
   private final Context context;
   private final Store store;
@@ -61,11 +61,12 @@ public final class Tokens {
   public void revoke(TokenRevocationRequest request) {
     String client = clients.authenticate(request);
     String token = request.getToken().getValue();
-    find(client, "family_hash = ?", family(token))
+    find(client, "family_hash = ?", RefreshTokens.family(token))
         .or(() ->
             find(
                 client, "g.id = (SELECT grant_id FROM access_tokens WHERE secret_hash = ?)", token))
-        .ifPresent(grant -> end(grant, "grant.revoke", "The app gave it up"));
+        .ifPresent(
+            grant -> store.change(db -> end(db, grant, "grant.revoke", "The app gave it up")));
   }
 
   private AccessTokenResponse redeem(
@@ -84,75 +85,79 @@ public final class Tokens {
         && !code.getRedirectionURI().toString().equals(grant.terms().redirectUri())) {
       throw invalid("The redirect_uri is not the one to which the code was sent.");
     }
-    requireAudience(request, grant);
-    return rotate(grant, grant.terms().scope(), REFRESH_PREFIX + Ids.randomText(HALF), "");
+    return respond(
+        grant,
+        grant.terms().scope(),
+        audience(request, grant),
+        "code",
+        db -> RefreshTokens.first(db, grant.id()));
   }
 
   private AccessTokenResponse refresh(TokenRequest request, String client, String token) {
     Stored grant =
-        find(client, "family_hash = ?", family(token))
+        find(client, "family_hash = ?", RefreshTokens.family(token))
             .orElseThrow(() ->
                 invalid(
                     "The refresh token is unknown, has expired or has been revoked. Sign in"
                         + " again."));
-    requireAudience(request, grant);
-    Scope scope = Scopes.highest(request.getScope()).orElse(grant.terms().scope());
-    if (scope.compareTo(grant.terms().scope()) > 0) {
-      throw new Refused(
-          OAuth2Error.INVALID_SCOPE,
-          "Only the scope %s was approved.".formatted(Json.name(grant.terms().scope())));
-    }
-    return rotate(grant, scope, family(token), Secrets.hash(token));
+    Duration grace = context.settings().get(Settings.REFRESH_GRACE);
+    return respond(
+        grant,
+        Scopes.within(grant.terms().scope(), request.getScope()),
+        audience(request, grant),
+        "refresh token",
+        db -> RefreshTokens.next(db, grant.id(), token, context.now(), grace));
   }
 
-  /**
-   * {@code expected} is the hash of the refresh token that must be the latest; empty for none yet.
-   */
-  private AccessTokenResponse rotate(Stored grant, Scope scope, String family, String expected) {
+  /** {@code spend} returns the refresh token to give out, unless {@code what} was spent before. */
+  private AccessTokenResponse respond(
+      Stored grant,
+      Scope scope,
+      String audience,
+      String what,
+      Function<Sql, Optional<String>> spend) {
     Instant now = context.now();
     Duration lifetime = context.settings().get(Settings.ACCESS_LIFETIME);
-    String refresh = family + Ids.randomText(HALF);
-    Optional<String> access =
-        store.write(db ->
-            db.execute(
-                        """
-                        UPDATE grants SET family_hash = ?, refresh_hash = ?, refreshed_at = ?, expires_at = ?
-                        WHERE id = ? AND COALESCE(refresh_hash, '') = ?
-                        """,
-                        Secrets.hash(family),
-                        Secrets.hash(refresh),
-                        now,
-                        now.plus(context.settings().get(Settings.REFRESH_LIFETIME)),
-                        grant.id(),
-                        expected)
-                    == 0
-                ? Optional.empty()
-                : Optional.of(AccessTokens.issue(db, grant.id(), scope, now.plus(lifetime))));
-    if (access.isEmpty()) {
-      end(
-          grant,
-          "grant.reuse",
-          "A %s was used twice, so the grant was revoked"
-              .formatted(expected.isEmpty() ? "code" : "refresh token"));
-      throw invalid("That has been used before, so its tokens are now revoked. Sign in again.");
-    }
-    return new AccessTokenResponse(
-        new com.nimbusds.oauth2.sdk.token.Tokens(
-            new BearerAccessToken(
-                access.get(),
-                Math.max(1, lifetime.toSeconds()),
-                com.nimbusds.oauth2.sdk.Scope.parse(Scopes.upTo(scope))),
-            new RefreshToken(refresh)));
+    Optional<AccessTokenResponse> response =
+        store.write(db -> {
+          if (!GrantTable.renew(
+              db, grant, now, now.plus(context.settings().get(Settings.REFRESH_LIFETIME)))) {
+            throw invalid("The grant has just been revoked. Sign in again.");
+          }
+          Optional<String> refresh = spend.apply(db);
+          if (refresh.isEmpty()) {
+            end(
+                db,
+                grant,
+                "grant.reuse",
+                "A %s was used twice, so the grant was revoked".formatted(what));
+            return Optional.empty();
+          }
+          return Optional.of(
+              new AccessTokenResponse(
+                  new com.nimbusds.oauth2.sdk.token.Tokens(
+                      new BearerAccessToken(
+                          AccessTokens.issue(db, grant.id(), scope, audience, now.plus(lifetime)),
+                          Math.max(1, lifetime.toSeconds()),
+                          com.nimbusds.oauth2.sdk.Scope.parse(Scopes.upTo(scope))),
+                      new RefreshToken(refresh.get()))));
+        });
+    return response.orElseThrow(() ->
+        invalid(
+            "That %s has been used before, so its tokens are now revoked. Sign in again."
+                .formatted(what)));
   }
 
-  private void requireAudience(TokenRequest request, Stored grant) {
+  /** A grant for the whole server also yields tokens for just a part of it. */
+  private String audience(TokenRequest request, Stored grant) {
     String approved = grant.terms().audience();
-    String asked = resources.audience(request.getResources());
-    if (asked != null && !asked.equals(approved) && !approved.equals(AccessTokens.WHOLE_SERVER)) {
+    String asked = requireNonNullElse(resources.audience(request.getResources()), approved);
+    if (!asked.equals(approved) && !approved.equals(AccessTokens.WHOLE_SERVER)) {
       throw new Refused(
           OAuth2Error.INVALID_TARGET,
           "Only the resource %s was approved.".formatted(resources.issuer() + approved));
     }
+    return asked;
   }
 
   private Optional<Stored> find(String client, String condition, String secret) {
@@ -163,7 +168,7 @@ public final class Tokens {
         .findFirst();
   }
 
-  private void end(Stored grant, String action, String why) {
+  private void end(Sql db, Stored grant, String action, String why) {
     Deed deed =
         new Deed(
             grant.project(),
@@ -172,12 +177,7 @@ public final class Tokens {
             action,
             grant.id(),
             why);
-    store.change(db -> GrantTable.revoke(db, grant, deed, context.now()));
-  }
-
-  private static String family(String refreshToken) {
-    return refreshToken.substring(
-        0, Math.min(refreshToken.length(), REFRESH_PREFIX.length() + HALF));
+    GrantTable.revoke(db, grant, deed, context.now());
   }
 
   private static Refused invalid(String description) {

@@ -22,16 +22,17 @@ public final class AccessTokens {
   /** The audience of a token that is good for every path. */
   public static final String WHOLE_SERVER = "";
 
-  private static final int MAX_PER_GRANT = 10;
+  private static final int MAX_PER_GRANT = 50;
   private static final String HOLDERS =
       """
-      g.id, client_name, audience, project_id, m.name, s.scope AS member_scope FROM grants g
+      g.id, client_name, project_id, m.name, s.scope AS member_scope FROM grants g
       JOIN memberships s ON s.id = membership_id JOIN members m ON m.id = member_id
       """;
 
   private AccessTokens() {}
 
-  public static String issue(Sql db, String grant, Scope scope, Instant expiresAt) {
+  public static String issue(
+      Sql db, String grant, Scope scope, String audience, Instant expiresAt) {
     String secret = PREFIX + Ids.randomText(40);
     db.execute(
         """
@@ -42,17 +43,18 @@ public final class AccessTokens {
         grant,
         MAX_PER_GRANT - 1);
     db.execute(
-        "INSERT INTO access_tokens VALUES (?, ?, ?, ?)",
+        "INSERT INTO access_tokens VALUES (?, ?, ?, ?, ?)",
         Secrets.hash(secret),
         grant,
         scope,
+        audience,
         expiresAt);
     return secret;
   }
 
   static Caller identify(Sql db, String secret, String resource, Instant now) {
     return db.select(
-            "SELECT t.scope, "
+            "SELECT t.scope, t.audience, "
                 + HOLDERS
                 + "JOIN access_tokens t ON grant_id = g.id WHERE secret_hash = ? AND t.expires_at >"
                 + " ?",
@@ -72,7 +74,7 @@ public final class AccessTokens {
             new CubbyException(
                 ErrorCode.UNAUTHENTICATED,
                 "The token has expired or has been revoked.",
-                "Refresh it, or sign in again."));
+                "Refresh it, or sign in again: in the app, or with cubby login."));
   }
 
   static Optional<Caller> holder(Sql db, String grant, Instant now) {

@@ -375,6 +375,12 @@ public final class Settings {
           "90d",
           Values::duration,
           "An app that has not refreshed its token for this long must be approved again.");
+  public static final Setting<Duration> REFRESH_GRACE =
+      define(
+          "oauth.refresh-grace",
+          "5m",
+          Values::duration,
+          "How long a replaced refresh token still works. A later use of it disconnects the app.");
   public static final Setting<Duration> AUDIT_KEEP =
       define("audit.keep", "365d", Values::duration, "How long an entry of the audit log is kept.");
   public static final Setting<Duration> REVIEW_LIFETIME =

@@ -69,8 +69,7 @@ CREATE TABLE oauth_clients (
 );
 CREATE INDEX oauth_clients_by_age ON oauth_clients (approved, created_at);
 
--- Its id stands where a key's would. Its refresh tokens share a first half, so a spent one is
--- recognised without being kept.
+-- Its id stands where a key's would.
 CREATE TABLE grants (
   id            TEXT PRIMARY KEY,
   membership_id TEXT NOT NULL REFERENCES memberships (id) ON DELETE CASCADE,
@@ -82,17 +81,26 @@ CREATE TABLE grants (
   challenge     TEXT NOT NULL,
   code_hash     TEXT NOT NULL UNIQUE,
   family_hash   TEXT UNIQUE, -- null until the code is redeemed
-  refresh_hash  TEXT,
+  refresh_salt  TEXT,
   created_at    BIGINT NOT NULL,
   refreshed_at  BIGINT NOT NULL,
   expires_at    BIGINT NOT NULL
 );
 CREATE INDEX grants_by_membership ON grants (membership_id);
 
+-- The refresh tokens that were replaced last.
+CREATE TABLE spent_tokens (
+  secret_hash TEXT PRIMARY KEY,
+  grant_id    TEXT NOT NULL REFERENCES grants (id) ON DELETE CASCADE,
+  spent_at    BIGINT NOT NULL
+);
+CREATE INDEX spent_tokens_by_grant ON spent_tokens (grant_id, spent_at);
+
 CREATE TABLE access_tokens (
   secret_hash TEXT PRIMARY KEY,
   grant_id    TEXT NOT NULL REFERENCES grants (id) ON DELETE CASCADE,
   scope       TEXT NOT NULL,
+  audience    TEXT NOT NULL,
   expires_at  BIGINT NOT NULL
 );
 CREATE INDEX access_tokens_by_grant ON access_tokens (grant_id, expires_at);

@@ -7,9 +7,7 @@ import com.nimbusds.oauth2.sdk.OAuth2Error;
 import com.nimbusds.oauth2.sdk.ParseException;
 import com.nimbusds.oauth2.sdk.TokenRequest;
 import com.nimbusds.oauth2.sdk.TokenRevocationRequest;
-import com.nimbusds.oauth2.sdk.client.ClientMetadata;
 import com.nimbusds.oauth2.sdk.http.HTTPRequest;
-import com.nimbusds.oauth2.sdk.util.JSONObjectUtils;
 import dev.cubby.core.oauth.OAuth;
 import dev.cubby.core.oauth.Refused;
 import dev.cubby.core.text.Texts;
@@ -17,8 +15,6 @@ import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
 import java.io.IOException;
 import java.util.Map;
-import java.util.Set;
-import net.minidev.json.JSONObject;
 import org.eclipse.jetty.http.HttpHeader;
 
 /**
@@ -39,7 +35,8 @@ public final class OAuthFront implements Front {
     this.oauth = oauth;
     this.endpoints =
         Map.of(
-            Discovery.REGISTER, this::register,
+            Discovery.REGISTER,
+                request -> oauth.clients().register(request.getBody()).toJSONObject(),
             Discovery.TOKEN,
                 request -> oauth.tokens().issue(TokenRequest.parse(request)).toJSONObject(),
             Discovery.REVOKE,
@@ -122,15 +119,6 @@ public final class OAuthFront implements Front {
               ErrorObject.removeIllegalChars(
                   Texts.abbreviate(String.valueOf(e.getMessage()), 200))));
     }
-  }
-
-  /**
-   * Fields that Cubby has no use for are dropped unread, so that they cannot spoil a registration.
-   */
-  private Object register(HTTPRequest request) throws ParseException {
-    JSONObject asked = JSONObjectUtils.parse(request.getBody());
-    asked.keySet().retainAll(Set.of("client_name", "redirect_uris", "token_endpoint_auth_method"));
-    return oauth.clients().register(ClientMetadata.parse(asked)).toJSONObject();
   }
 
   private static void refuse(Exchange exchange, ErrorObject error) {
