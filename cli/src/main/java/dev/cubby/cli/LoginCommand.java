@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -60,7 +61,9 @@ final class LoginCommand implements Callable<Integer> {
       }
       login = authorizer.finish(begun, callback.await());
     }
+    Optional<Login> replaced = connection.logins().of(url);
     connection.logins().add(login);
+    replaced.ifPresent(LoginCommand::revoke);
     try (CubbyClient cubby = CubbyClient.create(url, login.accessToken())) {
       Project project = cubby.projects().get();
       Output.line(
@@ -72,6 +75,17 @@ final class LoginCommand implements Callable<Integer> {
       Output.remark("CUBBY_API_KEY is set, and is used instead until you unset it.");
     }
     return 0;
+  }
+
+  private static void revoke(Login forgotten) {
+    try {
+      new Authorizer(forgotten.url()).revoke(forgotten);
+    } catch (CubbyException e) {
+      Output.remark(
+          "The old sign-in is forgotten here, but could not be revoked; do that in the dashboard's"
+              + " Setup. "
+              + e.getMessage());
+    }
   }
 
   private static void browse(URI page) {
@@ -110,14 +124,7 @@ final class LoginCommand implements Callable<Integer> {
                       "You are not signed in to %s.".formatted(url),
                       "Choose the server with --url."));
       connection.logins().remove(login);
-      try {
-        new Authorizer(url).revoke(login);
-      } catch (CubbyException e) {
-        Output.remark(
-            "The tokens are forgotten here, but could not be revoked; do that in the dashboard's"
-                + " Setup. "
-                + e.getMessage());
-      }
+      revoke(login);
       Output.line(Printable.line("Signed out of " + login.url()));
       return 0;
     }

@@ -35,6 +35,9 @@ final class Welcome {
       VS Code: add to the file that "MCP: Open User Configuration" opens
         {"servers": {"cubby": {"type": "http", "url": "${url}/mcp", "headers": {"Authorization": "Bearer ${inFile}"}}}}
 
+      ChatGPT, Claude and other clients that sign in need no key. Add ${url}/mcp as a connector;
+      a hosted one needs an https --public-url that it can reach. See docs/connect.md.
+
       Try it yourself: ${run} -- uname -a
       Ctrl-C stops the server and leaves sandboxes running. To stop those too: ${down}
       """;

@@ -59,8 +59,8 @@ public final class Logins {
   }
 
   /**
-   * An access token that is still good. Commands take turns to refresh, since a second use would
-   * end the grant.
+   * An access token that is still good. Commands take turns to refresh, so that none stores a spent
+   * token.
    */
   public String token(String url) {
     Predicate<Login> due =
