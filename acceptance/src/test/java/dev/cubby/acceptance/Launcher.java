@@ -25,6 +25,7 @@ final class Launcher {
     // No test may reach Docker Hub, or read the logins of whoever runs it.
     environment.put("CUBBY_IMAGE_DEFAULT_REGISTRY", "none");
     environment.put("DOCKER_CONFIG", CHECKOUT.resolve("acceptance/target/no-logins").toString());
+    environment.put("XDG_CONFIG_HOME", CHECKOUT.resolve("acceptance/target/no-logins").toString());
     return builder;
   }
 }

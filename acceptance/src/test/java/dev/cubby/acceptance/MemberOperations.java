@@ -48,6 +48,7 @@ final class MemberOperations {
         "changePassword", "", "{\"current\": \"the first one\", \"password\": \"the second one\"}");
     api.call("signIn", "", "{\"name\": \"described\", \"password\": \"the second one\"}");
     api.call("createPass", "", "{\"preview\": \"%s\", \"to\": \"/\"}".formatted(preview));
+    GrantOperations.callAll(api, "described");
     api.parameters.put("{member}", "described");
     api.call("changeMember", "", "{\"scope\": \"read\"}");
     for (String name :
