@@ -16,6 +16,7 @@ createServer(identity, async (request, response) => {
   }
   const credential = scheme === "Basic" ? atob(text) : text;
   seen.push(credential);
+  if (request.url === "/silent") response.removeHeader("Connection");
   let length = 0;
   for await (const chunk of request) length += chunk.length;
   // To git, an empty list of references is an empty repository.

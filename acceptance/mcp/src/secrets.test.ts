@@ -27,8 +27,9 @@ test("an agent uses secrets by name, within the rules that it started with", asy
     /FIRST, SECOND, THIRD/,
   );
 
-  const attempt = async () => (await agent.run(id, "curl -s a.invalid")).message ?? "";
-  assert.match(await attempt(), /a\.invalid: the sandbox's egress mode is none/);
+  const attempt = async () =>
+    (await agent.call("sandbox_exec", { id, cmd: "curl -s a.invalid" })).message ?? "";
+  assert.match(await attempt(), /a\.invalid.*: the sandbox's egress mode is none/);
   await cubby.sandbox(id).setEgress({ deny: ["*.invalid"] });
   assert.match(await attempt(), /deny \*\.invalid/);
   assert((await cubby.credits()).some(({ used }) => used > 0));

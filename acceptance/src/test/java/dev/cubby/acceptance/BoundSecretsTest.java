@@ -107,6 +107,15 @@ abstract class BoundSecretsTest {
   }
 
   @Test
+  void aClientIsToldThatItsConnectionEndsAfterABody() {
+    assertThat(
+            run(
+                "curl -si -d x -H \"Authorization: Bearer $TOKEN\""
+                    + " https://bound.secure.test:$PORT/silent"))
+        .startsWith("HTTP/1.1 200 OK\r\nConnection: close\r\n");
+  }
+
+  @Test
   void onlyABoundHostsTlsIsEnded() {
     String issuer =
         "curl -s -o /dev/null -w '%%{certs}' https://%s.secure.test:$PORT | grep ^Issuer";

@@ -64,6 +64,19 @@ abstract class EgressRulesTest {
   }
 
   @Test
+  void aBackgroundCommandIsToldTooWhileAnotherRuns() {
+    ExecResult behind =
+        sandbox.exec(
+            ExecRequest.shell("until [ -e go ]; do sleep 0.05; done; curl -s behind.allowed.test")
+                .background(true)
+                .build());
+    sandbox.exec("touch go");
+
+    assertThat(sandbox.process(behind.execId()).await(SandboxFixture.PATIENCE).message())
+        .contains("behind.allowed.test", "allowlist");
+  }
+
+  @Test
   void aSandboxCannotWidenItsProjectsRulesAndBothChangeWhileItRuns() {
     cubby.run("egress", "set", "--deny", "b.allowed.test:" + port).succeeded();
     assertThat(get("b").message())

@@ -3,6 +3,7 @@ package dev.cubby.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cubby.sdk.BuildRequest;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.FileContent;
@@ -76,9 +77,21 @@ class MaskingTest extends UndoFixture {
                 sandbox().stepDiff(step.id()).toString(),
                 sandbox().files().list(".", 0, null).toString()))
         .allSatisfy(text -> assertThat(text).contains(hidden).doesNotContain(value));
-    assertThat(sandbox().files().page("settings", 10, 8, FileContent.Encoding.UTF8).content())
-        .isEqualTo("********");
+    assertThat(sandbox().files().page("settings", 10, 8, FileContent.Encoding.UTF8))
+        .matches(page -> page.content().equals("********") && page.notice().contains("secret"));
     assertThat(sandbox().files().read("settings")).asString(UTF_8).isEqualTo("key=" + value + "\n");
+  }
+
+  @Test
+  void aBuildIsReusedOnlyWithTheSameSecrets() {
+    BuildRequest build = BuildRequest.shell("echo ${#PLAIN} > out # " + value).out("out").build();
+    succeeded(sandbox().build(build));
+    assertThat(sandbox().build(build).reused()).isTrue();
+    assertThat(steps().toString()).doesNotContain(value);
+
+    assertThat(sandbox(start(request())).build(build).reused()).isFalse();
+    cubby.client().secrets().set(SecretRequest.of("PLAIN", "new"));
+    assertThat(sandbox().build(build).reused()).isFalse();
   }
 
   @Test
@@ -86,7 +99,7 @@ class MaskingTest extends UndoFixture {
     Path file = Files.writeString(folder.resolve(".env"), "\uFEFFexport ONE='1 1'\r\nTWO = 2\r\n");
 
     assertThat(cubby.run("secret", "import", file.toString()).succeeded().stdout())
-        .contains("ONE", "TWO", "too short to mask");
+        .contains("ONE", "TWO", "too short or ordinary");
     assertThat(
             cubby
                 .run("run", "--secret", "one", "--", "sh", "-c", "echo \"$ONE/$TWO\"")

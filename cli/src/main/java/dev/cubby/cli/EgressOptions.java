@@ -39,7 +39,7 @@ final class EgressOptions {
   @Nullable EgressRules rules() {
     return mode == null && allow.isEmpty() && deny.isEmpty()
         ? null
-        : new EgressRules(mode, allow, deny);
+        : new EgressRules(mode, allow.isEmpty() ? null : allow, deny);
   }
 
   static String describe(EgressRules rules) {

@@ -94,7 +94,7 @@ final class SecretCommand {
     String name = "";
 
     @SuppressWarnings("SystemConsoleNull") // JDK 25 returns null again when there is no terminal.
-@Override
+    @Override
     SecretRequest request() {
       if (name.contains("=")) {
         throw CubbyException.invalid(
@@ -192,7 +192,8 @@ final class SecretCommand {
         all.stream().filter(each -> !Objects.equals(each.injected(), false)).toList();
     Table table = new Table().row("NAME", "SET", "BY", "SANDBOXES SEE").whole(3);
     for (Secret each : secrets) {
-      String seen = each.masked() ? "the value" : "the value, which is too short to mask";
+      String seen =
+          each.masked() ? "the value" : "the value, which is too short or ordinary to mask";
       table.row(
           each.name(),
           each.updatedAt(),

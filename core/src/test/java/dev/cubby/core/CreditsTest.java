@@ -7,6 +7,7 @@ import dev.cubby.core.store.TestDatabase;
 import dev.cubby.sdk.CreditChange;
 import dev.cubby.sdk.Credits;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.ExecuteRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
@@ -129,5 +130,26 @@ class CreditsTest extends CoreFixture {
                 .map(bad -> refusal(() -> change(bad)).code()))
         .containsExactly(
             ErrorCode.INVALID, ErrorCode.INVALID, ErrorCode.CONFLICT, ErrorCode.NOT_FOUND);
+  }
+
+  @Test
+  void workThatWaitsIsNotBegunWithoutCreditsAndAKeyIsNotUsedUp() {
+    restart("small", Map.of("capacity.sandboxes", "1"));
+    Sandbox first = start(StartRequest.builder());
+    Sandbox queued = start(StartRequest.builder().waitUpTo(Duration.ZERO));
+    change(CreditChange.balance(0));
+    reconciler.reconcile();
+    pass(Duration.ofSeconds(1));
+
+    assertThat(status(queued).status()).isEqualTo(SandboxStatus.QUEUED);
+    assertThat(
+            refusal(() ->
+                    core.executions()
+                        .execute(owner, first.id(), ExecuteRequest.module("1").key("a").build()))
+                .code())
+        .isEqualTo(ErrorCode.NO_CREDITS);
+    assertThat(
+            sandboxes.start(caller(Scope.WRITE, "other"), StartRequest.builder().build()).status())
+        .isEqualTo(SandboxStatus.READY);
   }
 }

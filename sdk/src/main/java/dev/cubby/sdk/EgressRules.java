@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public record EgressRules(
     @Doc(
             "open: anywhere but deny. allowlist: only allow, but not deny. none: nowhere. Default:"
-                + " allowlist if allow has entries, else open.")
+                + " allowlist if allow is given, else open.")
         @Nullable Mode mode,
     @Doc(
             "Names (github.com, *.npmjs.org), addresses or ranges (203.0.113.0/24), each with an"

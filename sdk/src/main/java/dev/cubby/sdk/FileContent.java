@@ -8,6 +8,7 @@ public record FileContent(
     @Doc("Bytes in the whole file.") long size,
     @Doc("Pass this as offset for the next page; absent on the last.") @Nullable Long nextOffset,
     Encoding encoding,
+    @Nullable String notice,
     String content) {
 
   /** How bytes are written in JSON. */

@@ -9,7 +9,7 @@ public record Secret(
     @Doc("The environment variable as which commands get it.") String name,
     @Doc("If it has any, sandboxes see a placeholder, and only requests to these get the value.")
         List<String> hosts,
-    @Doc("False if the value is under 8 bytes, too short to be hidden in output.") boolean masked,
+    @Doc("False if the value is too short or ordinary to be hidden in output.") boolean masked,
     @Doc("For a sandbox: whether its commands get this secret.") @Nullable Boolean injected,
     Instant updatedAt,
     String updatedBy) {}

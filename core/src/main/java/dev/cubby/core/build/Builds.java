@@ -24,7 +24,9 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.text.Mask;
 import dev.cubby.core.text.Texts;
+import dev.cubby.core.vault.SecretTable;
 import dev.cubby.sdk.BuildRequest;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -81,7 +83,13 @@ public final class Builds {
     SandboxRow row = sandbox.row();
     store.change(db -> SandboxTable.touch(db, row.id(), caller, context.now()));
     Run run = survey(sandbox, request);
-    String key = Inputs.key(row, run, request.cmd(), Variables.check(request.env()));
+    String key =
+        Inputs.key(
+            row,
+            run,
+            request.cmd(),
+            store.read(db -> SecretTable.editions(db, row.id())),
+            Variables.check(request.env()));
     Duration left = Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
     // A repeated call must not delete the outputs from under the first.
     Optional<ProcessId> twin = store.read(db -> BuildTable.twin(db, row.id(), key));
@@ -133,8 +141,9 @@ public final class Builds {
 
   private Optional<ExecResult> reuse(
       Caller caller, Running sandbox, BuildRequest request, Run run, BuildTable.Cached cached) {
-    String command = request.cmd().strip();
-    String note = Texts.label("note", request.note(), 1000);
+    Mask mask = context.vault().mask(caller.project());
+    String command = mask.apply(request.cmd().strip());
+    String note = mask.applyOrNull(Texts.label("note", request.note(), 1000));
     Optional<Parcels.Parcel> found = parcels.open(cached);
     if (found.isEmpty()) {
       cache.drop(cached.blob());

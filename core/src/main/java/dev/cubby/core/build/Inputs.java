@@ -33,8 +33,15 @@ final class Inputs {
         new Allowance(MAX_FILES, MAX_BYTES, patience));
   }
 
-  static String key(SandboxRow sandbox, Run run, String cmd, Map<String, String> callerEnv) {
+  /** A build may bake a secret into its output, so each counts, by when it was set. */
+  static String key(
+      SandboxRow sandbox,
+      Run run,
+      String cmd,
+      Map<String, String> secrets,
+      Map<String, String> callerEnv) {
     Map<String, String> env = new TreeMap<>(sandbox.env());
+    env.putAll(secrets);
     env.putAll(callerEnv);
     return DigestUtils.sha256Hex(
         Json.MAPPER.writeValueAsBytes(

@@ -8,7 +8,9 @@ import java.net.Socket;
 import java.net.URI;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -32,6 +34,7 @@ final class ExternalHttp {
         (SSLSocket)
             tls.getSocketFactory()
                 .createSocket(server.socket(), destination.host(), destination.port(), true);
+    preferChaCha(socket);
     SSLParameters parameters = socket.getSSLParameters();
     parameters.setEndpointIdentificationAlgorithm("HTTPS");
     socket.setSSLParameters(parameters);
@@ -39,6 +42,14 @@ final class ExternalHttp {
       socket.startHandshake();
     }
     return socket;
+  }
+
+  /** The server's JVM has only the quick compiler, with which AES is several times slower. */
+  static void preferChaCha(SSLSocket socket) {
+    socket.setEnabledCipherSuites(
+        Stream.of(socket.getEnabledCipherSuites())
+            .sorted(Comparator.comparing(suite -> !suite.contains("CHACHA20")))
+            .toArray(String[]::new));
   }
 
   /**

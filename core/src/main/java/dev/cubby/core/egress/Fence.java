@@ -77,7 +77,8 @@ public final class Fence {
     List<String> allow = List.copyOf(parse("allow", typed.allow()).keySet());
     EgressRules.Mode mode =
         requireNonNullElse(
-            typed.mode(), allow.isEmpty() ? EgressRules.Mode.OPEN : EgressRules.Mode.ALLOWLIST);
+            typed.mode(),
+            typed.allow() == null ? EgressRules.Mode.OPEN : EgressRules.Mode.ALLOWLIST);
     if (mode != EgressRules.Mode.ALLOWLIST && !allow.isEmpty()) {
       throw CubbyException.invalid(
           "allow would have no effect with the egress mode %s.".formatted(Json.name(mode)),

@@ -1,5 +1,7 @@
 package dev.cubby.core.egress;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.cubby.core.http.Fields;
 import dev.cubby.core.http.Peer;
 import dev.cubby.core.http.RequestHead;
@@ -20,6 +22,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.net.ssl.ExtendedSSLSession;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
@@ -34,10 +38,14 @@ final class Interception {
   private static final int PIECE_BYTES = 16 << 10;
   private static final int MAX_MASKED = 100;
 
+  private static final Pattern UP_TO_FINAL_STATUS =
+      Pattern.compile("(?:HTTP/1\\.1 1\\d\\d(?s:.*?)\r\n\r\n)?HTTP/1\\.[01] [2-9]\\d\\d.*\r\n");
+
   private final Destination destination;
   private final Supplier<List<Binding>> bindings;
   private final Set<String> inserted = new LinkedHashSet<>();
   private volatile Mask mask = Mask.NONE;
+  private volatile boolean closing;
 
   /** {@code bindings} is asked for each request, so that a change holds at once. */
   Interception(Destination destination, Supplier<List<Binding>> bindings) {
@@ -52,6 +60,7 @@ final class Interception {
             posing
                 .getSocketFactory()
                 .createSocket(new ChannelSocket(guest), InputStream.nullInputStream(), true);
+    ExternalHttp.preferChaCha(socket);
     socket.setHandshakeApplicationProtocolSelector(
         (_, offered) -> offered.contains("http/1.1") ? "http/1.1" : null);
     try (Deadline _ = new Deadline(HANDSHAKE, guest)) {
@@ -108,6 +117,7 @@ final class Interception {
       } else {
         // A server that does not expect a body reads it as a request, which could swallow the next
         // head with its secret. So none follows a body.
+        closing = true;
         origin.write(
             new RequestHead(request.method(), request.target(), fields.set("Connection", "close")));
         origin.writeBody(client.body(framing), framing == Peer.CHUNKED);
@@ -127,13 +137,33 @@ final class Interception {
     return !values.isEmpty();
   }
 
+  /**
+   * Not every server says that it closes, and a client that is not told sends its next request in
+   * vain.
+   */
+  private byte[] announcingTheEnd(byte[] piece) {
+    if (!closing) {
+      return piece;
+    }
+    String text = new String(piece, ISO_8859_1);
+    Matcher status = UP_TO_FINAL_STATUS.matcher(text);
+    if (!status.lookingAt()) {
+      return piece;
+    }
+    closing = false;
+    return (status.group() + "Connection: close\r\n" + text.substring(status.end()))
+        .getBytes(ISO_8859_1);
+  }
+
   /** A server may quote a key that it refuses. */
   private void passResponses(Socket server, SSLSocket guest) {
     Masking masking = new Masking();
     byte[] piece = new byte[PIECE_BYTES];
     try {
       for (int count; (count = server.getInputStream().read(piece)) >= 0; ) {
-        guest.getOutputStream().write(masking.take(mask, Arrays.copyOf(piece, count)));
+        guest
+            .getOutputStream()
+            .write(masking.take(mask, announcingTheEnd(Arrays.copyOf(piece, count))));
       }
       guest.shutdownOutput();
     } catch (IOException e) {

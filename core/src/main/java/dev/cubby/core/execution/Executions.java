@@ -13,6 +13,7 @@ import dev.cubby.core.process.Events;
 import dev.cubby.core.process.ExecutionCommands;
 import dev.cubby.core.process.Logs;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.Balances;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.sandbox.Sandboxes;
@@ -194,6 +195,7 @@ public final class Executions {
       return twin.get();
     }
     sandbox.requireUnfinished();
+    Balances.requireCredits(db, sandbox, context.now());
     ProcessId id = ProcessId.random();
     Turns.takeLasting(db, sandbox, id.value(), "the execution " + id);
     int limit = context.settings().get(Settings.EXEC_CONCURRENT);

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.Base64;
+import org.jspecify.annotations.Nullable;
 
 /** Turns file bytes into JSON's text and back. */
 final class Pages {
@@ -17,7 +18,13 @@ final class Pages {
 
   /** {@code bytes} holds one byte more than {@code limit} if the file goes on. */
   static FileContent of(
-      String path, long size, long offset, byte[] bytes, int limit, FileContent.Encoding encoding) {
+      String path,
+      long size,
+      long offset,
+      byte[] bytes,
+      int limit,
+      FileContent.Encoding encoding,
+      @Nullable String notice) {
     boolean more = bytes.length > limit;
     int end = Math.min(bytes.length, limit);
     if (more && encoding == FileContent.Encoding.UTF8) {
@@ -29,7 +36,7 @@ final class Pages {
               text(path, size, bytes, offset == 0 ? 0 : Math.min(end, Utf8.leftovers(bytes)), end);
           case BASE64 -> Base64.getEncoder().encodeToString(Arrays.copyOf(bytes, end));
         };
-    return new FileContent(path, size, more ? offset + end : null, encoding, content);
+    return new FileContent(path, size, more ? offset + end : null, encoding, notice, content);
   }
 
   static byte[] decode(String content, FileContent.Encoding encoding) {

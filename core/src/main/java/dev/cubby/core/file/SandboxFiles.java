@@ -53,6 +53,10 @@ public final class SandboxFiles {
   private static final int MAX_PAGE_ENTRIES = 2000;
   private static final int MAX_FOLDER_ENTRIES = 100_000;
 
+  private static final String MASKED =
+      "Asterisks stand for a secret's value here. Do not write this text back; edit the parts round"
+          + " them.";
+
   private final Context context;
   private final Store store;
   private final Sandboxes sandboxes;
@@ -120,17 +124,23 @@ public final class SandboxFiles {
         encoding == FileContent.Encoding.BASE64
             ? Mask.NONE
             : context.vault().mask(caller.project());
-    byte[] bytes;
+    // It reads beyond both ends, since a secret may straddle either.
+    int lead = (int) Math.min(from, mask.longest());
+    byte[] plain;
     try (Turns.Turn _ = turn(target)) {
-      bytes = masked(target, from, count + 1, mask);
+      plain = bytes(target, from - lead, lead + count + 1 + mask.longest());
     }
+    int start = Math.min(lead, plain.length);
+    int end = Math.min(lead + count + 1, plain.length);
+    byte[] bytes = Arrays.copyOfRange(mask.apply(plain), start, end);
     return Pages.of(
         target.path(),
         target.files().stat(target.path()).size(),
         from,
         bytes,
         count,
-        requireNonNullElse(encoding, FileContent.Encoding.UTF8));
+        requireNonNullElse(encoding, FileContent.Encoding.UTF8),
+        Arrays.equals(plain, start, end, bytes, 0, bytes.length) ? null : MASKED);
   }
 
   public Written write(
@@ -280,14 +290,6 @@ public final class SandboxFiles {
           "Change it with a command such as sed.");
     }
     return bytes;
-  }
-
-  /** Reads beyond both ends, since a secret may straddle either. */
-  private static byte[] masked(Target target, long offset, int length, Mask mask) {
-    int lead = (int) Math.min(offset, mask.longest());
-    byte[] wider = mask.apply(bytes(target, offset - lead, lead + length + mask.longest()));
-    return Arrays.copyOfRange(
-        wider, Math.min(lead, wider.length), Math.min(lead + length, wider.length));
   }
 
   private static byte[] bytes(Target target, long offset, int length) {

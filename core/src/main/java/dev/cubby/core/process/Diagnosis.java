@@ -34,7 +34,7 @@ final class Diagnosis {
                     "Cubby refused %s: %s"
                         .formatted(
                             host.port() == 0
-                                ? "the lookup of " + host.host()
+                                ? "a lookup of " + host.host() + " while it ran"
                                 : "the connection to " + host.host() + ":" + host.port(),
                             host.reason()))
                 .collect(Collectors.joining(" ")));

@@ -52,6 +52,9 @@ public final class Processes {
   private static final Duration STOP_WAIT = Planner.KILL_GRACE.plusSeconds(5);
   private static final Duration INPUT_PATIENCE = Duration.ofSeconds(10);
 
+  /** From about here on, the guest cuts a listed command line. */
+  private static final int CUT_COMMAND_BYTES = 500;
+
   private final Context context;
   private final Store store;
   private final Sandboxes sandboxes;
@@ -259,7 +262,12 @@ public final class Processes {
   private List<ProcessInfo.Child> masked(SandboxRow sandbox, List<ProcessInfo.Child> children) {
     Mask mask = context.vault().mask(sandbox.project());
     return children.stream()
-        .map(child -> new ProcessInfo.Child(child.pid(), mask.apply(child.command())))
+        .map(child ->
+            new ProcessInfo.Child(
+                child.pid(),
+                child.command().getBytes(UTF_8).length < CUT_COMMAND_BYTES
+                    ? mask.apply(child.command())
+                    : mask.applyToCut(child.command())))
         .toList();
   }
 

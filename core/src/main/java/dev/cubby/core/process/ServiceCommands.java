@@ -111,6 +111,7 @@ public final class ServiceCommands {
     return (process.outOfMemory()
             ? "Its command ran out of memory."
             : "Its command exited with code %d.".formatted(process.exitCode()))
+        + (process.refusal() == null ? "" : " " + process.refusal())
         + (words.isEmpty() ? "" : "\n" + words);
   }
 

@@ -36,7 +36,10 @@ public final class Admission {
   SandboxRow consider(Sql db, SandboxRow queued, Capacity capacity, Instant now) {
     CreditTable.requireAllowed(db, queued.project(), now);
     int ahead =
-        db.select("SELECT COUNT(*) - 1 FROM sandboxes WHERE status = 'QUEUED'").one(Row::asInteger);
+        db.select(
+                "SELECT COUNT(*) - 1 FROM sandboxes WHERE status = 'QUEUED' AND NOT "
+                    + CreditTable.RUN_OUT)
+            .one(Row::asInteger);
     if (ahead == 0 && fits(db, queued, capacity)) {
       return admit(db, queued, now);
     }

@@ -45,6 +45,13 @@ public final class Balances {
     this.lifecycle = lifecycle;
   }
 
+  /** For work that is accepted now, and wakes its sandbox only later. */
+  public static void requireCredits(Sql db, SandboxRow sandbox, Instant now) {
+    if (sandbox.status() != SandboxStatus.READY) {
+      CreditTable.requireCredits(CreditTable.of(db, sandbox.project(), now), now);
+    }
+  }
+
   public CreditsList list(Caller caller) {
     List<Account> accounts =
         store.read(db ->

@@ -137,6 +137,17 @@ final class CreditTable {
       return;
     }
     Account account = of(db, project, now);
+    requireCredits(account, now);
+    if (account.maxActive() != null && account.active() > account.maxActive()) {
+      throw new CubbyException(
+          ErrorCode.NO_CAPACITY,
+          "This project is at its cap on active sandboxes, which is %d."
+              .formatted(account.maxActive()),
+          "Stop or park one that you no longer need, or ask the owner to raise the cap.");
+    }
+  }
+
+  static void requireCredits(Account account, Instant now) {
     Instant recoverBy = account.recoverBy();
     if (recoverBy != null) {
       throw new CubbyException(
@@ -149,13 +160,6 @@ final class CreditTable {
           "Tell the person that deadline. The owner adds credits in the dashboard's Setup, or with:"
               + " cubby credits add AMOUNT --project "
               + account.name());
-    }
-    if (account.maxActive() != null && account.active() > account.maxActive()) {
-      throw new CubbyException(
-          ErrorCode.NO_CAPACITY,
-          "This project is at its cap on active sandboxes, which is %d."
-              .formatted(account.maxActive()),
-          "Stop or park one that you no longer need, or ask the owner to raise the cap.");
     }
   }
 

@@ -169,8 +169,10 @@ public final class SandboxTable {
     return first(db, "id = ? AND " + OVERDUE, id, now, now).isPresent();
   }
 
+  /** Those of a project with no credits wait aside. */
   static List<SandboxRow> queue(Sql db) {
-    return where(db, "status = 'QUEUED' ORDER BY status_since, id");
+    return where(
+        db, "status = 'QUEUED' AND NOT " + CreditTable.RUN_OUT + " ORDER BY status_since, id");
   }
 
   static SandboxRow insert(

@@ -4,6 +4,7 @@ import dev.cubby.core.artifact.Artifacts;
 import dev.cubby.core.artifact.Picture;
 import dev.cubby.core.id.StepId;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.text.Mask;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.Artifact;
 import dev.cubby.sdk.Shot;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one picture in a sandbox, keeps it as an artifact, and scales a copy for a model. */
-record Camera(Desk desk, Artifacts artifacts, Caller caller) {
+record Camera(Desk desk, Artifacts artifacts, Caller caller, Mask mask) {
   private static final int MAX_PNG_BYTES = 64 << 20;
   private static final int HEADER_BYTES = 24;
   private static final int MAX_ERRORS = 20;
@@ -139,7 +140,7 @@ record Camera(Desk desk, Artifacts artifacts, Caller caller) {
     return new Size(Math.max(1, fields.getInt(16)), Math.max(1, fields.getInt(20)));
   }
 
-  private static @Nullable String shortened(@Nullable String text) {
-    return text == null ? null : Texts.abbreviate(text, 500);
+  private @Nullable String shortened(@Nullable String text) {
+    return text == null ? null : Texts.abbreviate(mask.apply(text), 500);
   }
 }

@@ -78,7 +78,7 @@ public final class Screens {
             if (!looks && !order.isOfPage()) {
               resize(new Display(desk), order);
             }
-            return new Camera(desk, artifacts, caller)
+            return new Camera(desk, artifacts, caller, context.vault().mask(caller.project()))
                 .take(order, record(caller, desk, request, step), pictureBytes);
           });
     }
@@ -96,7 +96,7 @@ public final class Screens {
           step -> {
             Camera.Extras extras = new Camera.Extras(step, perform(desk, gestures), null, null);
             try {
-              return new Camera(desk, artifacts, caller)
+              return new Camera(desk, artifacts, caller, context.vault().mask(caller.project()))
                   .take(ShotOrder.ofScreen(), extras, pictureBytes);
             } catch (CubbyException e) {
               throw new CubbyException(

@@ -79,16 +79,20 @@ public final class ServiceBook implements Wiring {
             .map(service -> store.read(db -> Specs.merge(db, caller.project(), null, service)))
             .toList();
     Specs.checkTogether(context.settings(), specs);
-    List<String> secrets = new ArrayList<>(requireNonNullElse(request.secrets(), List.of()));
+    List<String> secrets = new ArrayList<>(known(caller, request.secrets()));
     if (environment != null) {
-      secrets.addAll(requireNonNullElse(environment.secrets(), List.of()));
+      try {
+        secrets.addAll(known(caller, environment.secrets()));
+      } catch (CubbyException e) {
+        throw new CubbyException(
+            e.code(),
+            "The environment %s names a secret that has been deleted. %s"
+                .formatted(environment.name(), e.getMessage()),
+            "Ask an admin to set it again, or the owner to take it out of the environment.");
+      }
     }
     Provisions provisions =
-        new Provisions(
-            secrets.isEmpty()
-                ? secrets
-                : store.read(db -> SecretTable.require(db, caller.project(), secrets)),
-            request.egress() == null ? null : Fence.check(request.egress()));
+        new Provisions(secrets, request.egress() == null ? null : Fence.check(request.egress()));
     return new Asked(
         Variables.check(env),
         fitting(specs, environment == null ? null : environment.name()).and(provisions));
@@ -290,5 +294,11 @@ public final class ServiceBook implements Wiring {
       return Service.State.STOPPED;
     }
     return run.fresh() ? run.state() : Service.State.WAITING;
+  }
+
+  private List<String> known(Caller caller, @Nullable List<String> secrets) {
+    return secrets == null
+        ? List.of()
+        : store.read(db -> SecretTable.require(db, caller.project(), secrets));
   }
 }

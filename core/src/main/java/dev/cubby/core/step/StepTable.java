@@ -137,11 +137,18 @@ public final class StepTable {
     return new StepPage(steps, first > 1 ? Long.toString(first) : null);
   }
 
-  /** The first few of what the gateway refused a step. */
+  /**
+   * The first few of what the gateway refused a step. A lookup does not say whose it is, so those
+   * of later steps count too.
+   */
   public static List<Step.Host> refusals(Sql db, StepId step, int limit) {
     return db.select(
-            "SELECT * FROM step_hosts WHERE step_id = ? AND NOT allowed ORDER BY host, port LIMIT"
-                + " ?",
+            """
+            SELECT host, port, allowed, reason FROM steps own
+            JOIN steps s ON s.sandbox_id = own.sandbox_id AND s.ordinal >= own.ordinal
+            JOIN step_hosts ON step_id = s.id AND NOT allowed AND (port = 0 OR s.id = own.id)
+            WHERE own.id = ? GROUP BY host, port, allowed, reason ORDER BY MIN(s.ordinal), host, port LIMIT ?
+            """,
             step,
             limit)
         .list(StepTable::host);

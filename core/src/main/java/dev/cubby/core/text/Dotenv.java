@@ -10,8 +10,11 @@ import java.util.regex.Pattern;
 /** Reads the text of a {@code .env} file. Nothing is expanded, and no refusal quotes a value. */
 public final class Dotenv {
   private static final Pattern NOTHING = Pattern.compile("\\h*(#[^\n]*)?(\n|\\z)");
+
+  /** A line that ends in == is a stray piece of base64, not a name. */
   private static final Pattern ASSIGNMENT =
-      Pattern.compile("\\h*(?:export\\h+)?([^\\s\\h=]+)\\h*=");
+      Pattern.compile("\\h*(?:export\\h+)?([A-Za-z_]\\w*)\\h*=(?!=(\n|\\z))");
+
   private static final Pattern OPENING = Pattern.compile("\\h*([\"'`“”„‘’])");
   private static final Pattern BARE = Pattern.compile("\\h*?([^\n]*?)(?:\\h#[^\n]*)?(?:\n|\\z)");
   private static final Pattern EDGES = Pattern.compile("^\\h++|(?<!\\h)\\h++$");
@@ -43,7 +46,7 @@ public final class Dotenv {
             take(ASSIGNMENT)
                 .orElseThrow(() ->
                     refusal(
-                        "it is not NAME=value",
+                        "it is not NAME=value, with a name of letters, digits and underscores",
                         "Correct it, or put # before it. Put a value of several lines in quotes."))
                 .group(1);
         entries.put(name, value());

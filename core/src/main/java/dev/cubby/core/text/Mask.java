@@ -1,12 +1,16 @@
 package dev.cubby.core.text;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +24,14 @@ public final class Mask {
   public static final int SHORTEST = 8;
 
   private static final int SHORTEST_LINE = 16;
+
+  /** So would production, localhost or 127.0.0.1, which a .env file holds beside its keys. */
+  private static final Pattern ORDINARY = Pattern.compile("[A-Za-z]{1,15}|[\\d.]{1,15}");
+
+  private static final char ESCAPE = 0x1b;
+
+  /** What grep and its kin put round a match, which may be a part of a value. */
+  private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;:]{0,40}[mK]");
 
   private final List<byte[]> values;
   private final List<byte[]> awaited;
@@ -41,7 +53,8 @@ public final class Mask {
   }
 
   public static boolean covers(String value) {
-    return value.strip().getBytes(UTF_8).length >= SHORTEST;
+    return value.strip().getBytes(UTF_8).length >= SHORTEST
+        && !ORDINARY.matcher(value.strip()).matches();
   }
 
   /** In bytes; 0 if there is nothing to mask. */
@@ -62,10 +75,34 @@ public final class Mask {
     return text == null ? null : apply(text);
   }
 
-  /**
-   * Returns a copy. Values that overlap are all found, since it is the original that is searched.
-   */
+  /** For text that was cut short: a value's beginning at its end is left out. */
+  public String applyToCut(String text) {
+    byte[] plain = text.getBytes(UTF_8);
+    return new String(apply(plain), 0, plain.length - unfinished(plain), UTF_8);
+  }
+
+  /** Returns a copy. Colour codes inside a value stay. */
   public byte[] apply(byte[] plain) {
+    byte[] masked = overwrite(plain);
+    if (values.isEmpty() || !ArrayUtils.contains(plain, (byte) ESCAPE)) {
+      return masked;
+    }
+    BitSet coloured = new BitSet(plain.length);
+    Matcher codes = COLOUR.matcher(new String(plain, ISO_8859_1));
+    while (codes.find()) {
+      coloured.set(codes.start(), codes.end());
+    }
+    byte[] shown = overwrite(codes.replaceAll("").getBytes(ISO_8859_1));
+    for (int from = 0, to = coloured.nextClearBit(0);
+        from < shown.length;
+        from++, to = coloured.nextClearBit(to + 1)) {
+      masked[to] = shown[from] == '*' ? shown[from] : masked[to];
+    }
+    return masked;
+  }
+
+  /** Values that overlap are all found, since it is the original that is searched. */
+  private byte[] overwrite(byte[] plain) {
     byte[] masked = plain.clone();
     for (int at = 0; at + SHORTEST <= plain.length; at++) {
       if (beginnings.get(pairAt(plain, at))) {

@@ -165,7 +165,11 @@ public final class Workshop {
           case TIMED_OUT -> "took longer than toolchain.timeout, " + Times.describe(timeout);
           case EXITED ->
               result.outOfMemory() ? "ran out of memory" : "exited with " + result.exitCode();
-          case RUNNING, STOPPED, UNKNOWN -> "ended as " + Json.name(result.status());
+          case RUNNING, STOPPED, UNKNOWN ->
+              "ended as %s (%s)"
+                  .formatted(
+                      Json.name(result.status()),
+                      Objects.toString(result.message(), "from outside"));
         };
     String ending = printable((result.stdout().strip() + "\n" + result.stderr().strip()).strip());
     // Only a recipe that was cut off from outside is worth running again as it is.

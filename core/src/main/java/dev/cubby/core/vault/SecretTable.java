@@ -11,6 +11,9 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL of secrets, as far as it needs no key. Names match in any letter case. */
@@ -52,6 +55,15 @@ public final class SecretTable {
   public static List<String> injected(Sql db, SandboxId sandbox) {
     return db.select("SELECT s.name " + Vault.INJECTED + " ORDER BY s.folded_name", sandbox)
         .list(Row::asText);
+  }
+
+  /** For each of those, a text that changes whenever it is set, and tells nothing of its value. */
+  public static Map<String, String> editions(Sql db, SandboxId sandbox) {
+    return db
+        .select("SELECT s.name, s.sealed " + Vault.INJECTED, sandbox)
+        .list(row -> Map.entry(row.text("name"), DigestUtils.sha256Hex(row.bytes("sealed"))))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   /** Passes over a name that no secret has any more. */

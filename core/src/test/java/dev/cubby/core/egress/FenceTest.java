@@ -61,6 +61,14 @@ class FenceTest {
   }
 
   @Test
+  void anAllowlistThatCameOutEmptyAllowsNothing() {
+    assertThat(
+            fence(new EgressRules(null, List.of(), null), EgressRules.OPEN)
+                .whyNotLookedUp("a.test"))
+        .isPresent();
+  }
+
+  @Test
   void aRangeDeniesTheNamesThatLeadIntoItAndAllowsNone() {
     Destination named = new Destination("a.test", 443);
     List<InetAddress> behind = List.of(InetAddress.ofLiteral("203.0.113.7"));

@@ -37,7 +37,16 @@ class DotenvTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"hunter2", "B: hunter2", "B=\"hunter2", "B='hunter2' x", "B=“hunter2”"})
+  @ValueSource(
+      strings = {
+        "hunter2",
+        "hunter2==",
+        "hunter2+/=",
+        "B: hunter2",
+        "B=\"hunter2",
+        "B='hunter2' x",
+        "B=“hunter2”"
+      })
   void namesTheBadLineAndNotItsValue(String line) {
     assertThatThrownBy(() -> Dotenv.parse("A=1\n" + line + "\n"))
         .hasMessageStartingWith("Line 2 ")

@@ -14,10 +14,22 @@ class MaskTest {
   }
 
   @Test
-  void hidesOverlappingValuesAndEachLongLineButNoShortValue() {
-    Mask mask = of("abcdefgh", "efghijkl", "short", "first line of a key\nend", "pässwörd");
+  void hidesOverlappingValuesAndEachLongLineButNoShortOrOrdinaryValue() {
+    Mask mask =
+        of(
+            "abcd3fgh",
+            "3fghijkl",
+            "short",
+            "localhost",
+            "127.0.0.1",
+            "first line of a key\nend",
+            "pässwörd");
 
-    assertThat(mask.apply("<abcdefghijkl> short")).isEqualTo("<************> short");
+    assertThat(mask.apply("<abcd3fghijkl> short localhost 127.0.0.1"))
+        .isEqualTo("<************> short localhost 127.0.0.1");
+    assertThat(mask.apply("\033[01;31m\033[Kabcd\033[m\033[K3fgh!"))
+        .isEqualTo("\033[01;31m\033[K****\033[m\033[K****!");
+    assertThat(mask.applyToCut("abcd3fgh abcd3")).isEqualTo("******** ");
     assertThat(mask.apply("first line of a key\r\nend")).isEqualTo("*".repeat(19) + "\r\nend");
     assertThat(mask.apply("é pässwörd é")).isEqualTo("é ********** é");
   }
@@ -26,7 +38,7 @@ class MaskTest {
   void aStreamIsMaskedLikeTheWholeWhereverItIsCut() {
     Random random = new Random(7);
     for (int round = 0; round < 2000; round++) {
-      List<String> values = List.of(text(random, 8, 12), text(random, 8, 20));
+      List<String> values = List.of(text(random, 7, 12) + "@", "@" + text(random, 7, 20));
       String whole =
           text(random, 0, 9)
               + values.get(0)
@@ -57,10 +69,10 @@ class MaskTest {
         .isEqualTo("a bound-");
   }
 
-  /** Of two letters, so that values overlap and nearly match all the time. */
+  /** Of two characters, so that values overlap and nearly match all the time. */
   private static String text(Random random, int least, int most) {
     return random
-        .ints(random.nextInt(least, most + 1), 'a', 'c')
+        .ints(random.nextInt(least, most + 1), '@', 'B')
         .mapToObj(Character::toString)
         .collect(Collectors.joining());
   }
