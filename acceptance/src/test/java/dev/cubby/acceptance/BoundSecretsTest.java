@@ -112,7 +112,7 @@ abstract class BoundSecretsTest {
             run(
                 "curl -si -d x -H \"Authorization: Bearer $TOKEN\""
                     + " https://bound.secure.test:$PORT/silent"))
-        .startsWith("HTTP/1.1 200 OK\r\nConnection: close\r\n");
+        .startsWith("HTTP/1.1 200 OK\nConnection: close\n");
   }
 
   @Test
