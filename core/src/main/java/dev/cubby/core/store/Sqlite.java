@@ -1,6 +1,8 @@
 package dev.cubby.core.store;
 
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
@@ -29,7 +31,15 @@ public final class Sqlite {
     config.enforceForeignKeys(true);
     config.setBusyTimeout(10_000);
     config.setGetGeneratedKeys(false);
-    SQLiteDataSource source = new SQLiteDataSource(config);
+    SQLiteDataSource source =
+        new SQLiteDataSource(config) {
+          @Override
+          public Connection getConnection() throws SQLException {
+            Connection connection = super.getConnection();
+            UnicodeLower.install(connection);
+            return connection;
+          }
+        };
     source.setUrl("jdbc:sqlite:" + file.toUri());
     // SQLite has one writer. Queueing for a single connection is fairer than its busy loop.
     Store store = new Store(pool(source, READERS), pool(source, 1));

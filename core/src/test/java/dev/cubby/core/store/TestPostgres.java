@@ -64,6 +64,7 @@ final class TestPostgres {
           "-E",
           "UTF8",
           "--locale=C",
+          "--lc-ctype=C.UTF-8",
           "--no-sync");
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(bin, home)));
       asNobody(
