@@ -19,6 +19,42 @@ const rows = (page: Page) => page.getByRole("table", { name: "Runs" }).locator("
 const hasRows = (page: Page, count: number) =>
   eventually(async () => assert.equal(await rows(page).count(), count));
 
+const hide = (page: Page) =>
+  page.evaluate(() => {
+    Object.defineProperty(document, "visibilityState", { value: "hidden", configurable: true });
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+  });
+
+test("Runs refreshes within 3 s of the page's clock while visible, and never while hidden", async (t) => {
+  const team = await Team.form(t);
+  const page = await team.member("read");
+  await page.clock.install();
+  await page.reload();
+  await shows(page, "No sandboxes yet");
+  await page.clock.pauseAt(Date.now() + 60_000);
+  /** What the page has fetched is shown by a timer too. */
+  const comesToShow = (state: RegExp, stepMs: number) =>
+    eventually(async () => {
+      await page.clock.runFor(stepMs);
+      assert.match((await rows(page).allInnerTexts()).join(), state);
+    });
+
+  // The clock stops again just after a refresh, so the next has its whole wait before it.
+  const id = await team.start();
+  await comesToShow(/Ready/, 250);
+  await team.agent.call("sandbox_stop", { id });
+  await page.clock.runFor(3000);
+  await comesToShow(/Stopped by/, 0);
+
+  await hide(page);
+  const asked: string[] = [];
+  await page.exposeFunction("asked", (url: string) => asked.push(url));
+  await page.evaluate("fetch = (request) => asked(request.url)");
+  await page.clock.runFor(60_000);
+  await page.evaluate("fetch({ url: 'the end' })");
+  assert.deepEqual(asked, ["the end"]);
+});
+
 test("Runs lists, filters and refreshes, and looking renews nothing", async (t) => {
   const team = await Team.form(t);
   const page = await team.member("write");
@@ -79,15 +115,11 @@ test("Runs lists, filters and refreshes, and looking renews nothing", async (t) 
   assert.equal(await rows(page).count(), 1);
   await audit(page, "runs-failed");
 
-  // With the clock stopped, only the button can refresh; and while hidden, no time does.
-  await page.evaluate(() => {
-    Object.defineProperty(document, "visibilityState", { value: "hidden", configurable: true });
-    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
-  });
+  // While it is hidden, only the button can refresh.
+  await hide(page);
   await page.unrouteAll();
   await button(page, "Retry").click();
   await page.getByRole("alert").waitFor({ state: "detached" });
-  await assert.rejects(page.waitForRequest(/\/v1\//, { timeout: 4000 }), /Timeout/);
 
   const before = (await team.status(id)).idleExpiresAt;
   await page.goto(team.url(`/sandboxes/${id}`));
