@@ -199,7 +199,7 @@ public final class Core implements AutoCloseable {
     journal = new Journal(context, new SourceMaps(context));
     logReader = new LogReader(context, journal);
     thumbnails = new Thumbnails(context);
-    processes = new Processes(context, sandboxes, server.machineEnv(), journal, thumbnails);
+    processes = new Processes(context, sandboxes, keys, server.machineEnv(), journal, thumbnails);
     logs = new Logs(context, sandboxes);
     builds = new Builds(context, sandboxes, processes, logs, blobs);
     workshop = new Workshop(context, machine, sandboxes, processes, keeper);
@@ -288,6 +288,7 @@ public final class Core implements AutoCloseable {
             balances().runTimers();
           }
         });
+    duties.every(Duration.ofSeconds(1), processes.attachments()::sweep);
     duties.every(Duration.ofSeconds(1), cdp::sweep);
     duties.every(Duration.ofSeconds(1), liveScreens::sweep);
     duties.every(Duration.ofSeconds(1), handovers.webhooks()::sendDue);

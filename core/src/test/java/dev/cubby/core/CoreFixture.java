@@ -8,6 +8,8 @@ import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.blob.DirectoryBlobs;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.image.ImageHost;
+import dev.cubby.core.member.Credential;
+import dev.cubby.core.member.Invitations;
 import dev.cubby.core.network.OwnAuthority;
 import dev.cubby.core.oauth.Resources;
 import dev.cubby.core.project.Caller;
@@ -20,6 +22,7 @@ import dev.cubby.core.store.Store;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.core.vault.Vault;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.InvitationRequest;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
@@ -28,6 +31,7 @@ import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.SpaceReport;
 import dev.cubby.sdk.StartRequest;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -118,6 +122,15 @@ abstract class CoreFixture {
   /** The holder of a new key; {@code project} is null for the owner's. */
   Caller caller(Scope scope, String project) {
     return holderOf(core.keys().create(owner, new KeyRequest("someone", scope, project)).secret());
+  }
+
+  /** Signs in a new member of the default project. */
+  Credential join(String name, Scope scope) {
+    Invitations invitations = core.people().invitations();
+    String link = invitations.create(owner, new InvitationRequest(scope, null)).url();
+    return invitations
+        .accept(URI.create(link).getFragment(), name, "a password", "192.0.2.1")
+        .credential();
   }
 
   Vault vault() {

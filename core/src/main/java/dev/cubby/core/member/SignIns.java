@@ -93,6 +93,7 @@ public final class SignIns {
     return store
         .read(db -> project == null ? onlyProject(db, account) : ProjectTable.find(db, project))
         .flatMap(id -> actAs(account, id))
+        .map(caller -> caller.inSession(credential.hash()))
         .orElseThrow(() ->
             CubbyException.notFound(
                 "You are in no project \"%s\"."
@@ -102,7 +103,9 @@ public final class SignIns {
 
   /** Empty unless the session is live, and its member is in the project. */
   public Optional<Caller> callerIn(Credential credential, ProjectId project) {
-    return find(credential).flatMap(account -> actAs(account, project));
+    return find(credential)
+        .flatMap(account -> actAs(account, project))
+        .map(caller -> caller.inSession(credential.hash()));
   }
 
   public void collect() {

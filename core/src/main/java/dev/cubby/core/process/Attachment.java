@@ -18,6 +18,7 @@ public final class Attachment {
   private final Running sandbox;
   private final ProcessRow process;
   private final Tap tap;
+  private volatile boolean revoked;
 
   Attachment(Context context, Running sandbox, ProcessRow process, Tap tap) {
     this.tap = tap;
@@ -32,10 +33,12 @@ public final class Attachment {
 
   /** Blocks while the command does not read. Input for a command that has ended is dropped. */
   public void write(byte[] input, boolean close) {
+    requireUnrevoked();
     sandbox.guest().write(process.id(), input, close, INPUT_PATIENCE);
   }
 
   public void resize(TerminalSize size) {
+    requireUnrevoked();
     sandbox.guest().resize(process.id(), Planner.check(size));
   }
 
@@ -47,7 +50,8 @@ public final class Attachment {
   /**
    * Waits for the command to end. Its sink has had all its output by then.
    *
-   * @throws CubbyException {@code UNAVAILABLE} if the sink has missed some
+   * @throws CubbyException {@code UNAVAILABLE} if the sink has missed some, {@code FORBIDDEN} once
+   *     the caller has lost access
    */
   public ExecResult await(Duration patience) {
     ProcessRow latest =
@@ -57,7 +61,8 @@ public final class Attachment {
                 process.id(),
                 patience,
                 () -> context.store().read(db -> ProcessTable.reread(db, process)),
-                row -> !row.isRunning());
+                row -> revoked || !row.isRunning());
+    requireUnrevoked();
     if (!tap.hasHadAllBefore(latest.end())) {
       throw new CubbyException(
           ErrorCode.UNAVAILABLE,
@@ -66,5 +71,34 @@ public final class Attachment {
     }
     return Results.bare(
         sandbox.row(), latest, new Results.Remarks(sandbox.notice(), null), context.now());
+  }
+
+  boolean hasEnded() {
+    return context
+        .store()
+        .read(db -> ProcessTable.find(db, process.sandbox(), process.id()))
+        .filter(ProcessRow::isRunning)
+        .isEmpty();
+  }
+
+  /** The caller is cut off here, since a guest can be slow to stop the command, or refuse to. */
+  void revoke() {
+    revoked = true;
+    tap.shut();
+    context.hints().changed(process.id());
+    context.background().execute(this::stop);
+  }
+
+  static CubbyException revocation() {
+    return new CubbyException(
+        ErrorCode.FORBIDDEN,
+        "The key, session or membership of this connection has ended, or may no longer write.",
+        "Sign in again, or ask the owner for access.");
+  }
+
+  private void requireUnrevoked() {
+    if (revoked) {
+      throw revocation();
+    }
   }
 }

@@ -9,6 +9,7 @@ import dev.cubby.core.guest.Guest;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.log.Journal;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.Keys;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
@@ -62,11 +63,13 @@ public final class Processes {
   private final Drains drains;
   private final Starter starter;
   private final Onlooker onlooker;
+  private final Attachments attachments;
 
   /** {@code machineEnv} leads tools in a sandbox to this machine's mirrors and certificates. */
   public Processes(
       Context context,
       Sandboxes sandboxes,
+      Keys keys,
       Map<String, String> machineEnv,
       Journal journal,
       Onlooker onlooker) {
@@ -77,6 +80,7 @@ public final class Processes {
     this.drains = new Drains(context, journal);
     this.starter = new Starter(context, drains, onlooker);
     this.onlooker = onlooker;
+    this.attachments = new Attachments(context, sandboxes, keys, planner, starter);
   }
 
   /** Runs a command and waits for its end or readiness. It goes on whatever becomes of the call. */
@@ -119,16 +123,8 @@ public final class Processes {
         new Results.Remarks(sandbox.notice(), null));
   }
 
-  /** Runs a command whose whole output goes to {@code sink}, however much the log keeps. */
-  public Attachment attach(Caller caller, String reference, ExecRequest request, OutputSink sink) {
-    Running sandbox = sandboxes.use(caller, reference);
-    Tap tap = new Tap(sink, request.terminal() != null);
-    return new Attachment(
-        context,
-        sandbox,
-        starter.start(
-            caller, sandbox, planner.plan(sandbox.row(), request, true), tap, Harness.NONE),
-        tap);
+  public Attachments attachments() {
+    return attachments;
   }
 
   /**

@@ -36,6 +36,11 @@ final class Tap {
     }
   }
 
+  /** The sink gets nothing more. Any thread may call this. */
+  void shut() {
+    gap = true;
+  }
+
   boolean isTerminal() {
     return terminal;
   }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Who makes a call. The project comes from the credential alone.
  *
  * @param key the id of the key, with which its links end; absent when Cubby itself acts
+ * @param session the hash of a member's session, with which their open connections end
  * @param conversation tells apart the agents that share a key, if the client said
  */
 public record Caller(
@@ -20,6 +21,7 @@ public record Caller(
     String name,
     Scope scope,
     @Nullable String key,
+    @Nullable String session,
     @Nullable String conversation) {
 
   /** A member's {@link #key} is the id of their membership, which begins with this. */
@@ -30,6 +32,15 @@ public record Caller(
 
   public Caller(ProjectId project, String name, Scope scope, @Nullable String conversation) {
     this(project, name, scope, null, conversation);
+  }
+
+  public Caller(
+      ProjectId project,
+      String name,
+      Scope scope,
+      @Nullable String key,
+      @Nullable String conversation) {
+    this(project, name, scope, key, null, conversation);
   }
 
   public boolean may(Scope needed) {
@@ -61,6 +72,11 @@ public record Caller(
   }
 
   public Caller inConversation(@Nullable String id) {
-    return new Caller(project, name, scope, key, Texts.label("The conversation id", id, 200));
+    return new Caller(
+        project, name, scope, key, session, Texts.label("The conversation id", id, 200));
+  }
+
+  public Caller inSession(String hash) {
+    return new Caller(project, name, scope, key, hash, conversation);
   }
 }

@@ -1,5 +1,6 @@
 package dev.cubby.core.project;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.id.Ids;
@@ -95,6 +96,24 @@ SELECT s.id, project_id, name, scope FROM memberships s JOIN members m ON m.id =
                 id,
                 id)
             .first(Keys::caller));
+  }
+
+  /** Whether the key, membership or grant that has this id is in force, with that scope. */
+  public boolean allows(String id, Scope needed) {
+    return holder(id).filter(now -> now.may(needed)).isPresent();
+  }
+
+  /** For an open connection: whether its caller would be let in again, with that scope. */
+  public boolean stillAllows(Caller caller, Scope needed) {
+    return allows(requireNonNull(caller.key()), needed)
+        && (caller.session() == null
+            || store.read(db ->
+                db.select(
+                        "SELECT EXISTS (SELECT 1 FROM sessions WHERE secret_hash = ? AND expires_at"
+                            + " > ?)",
+                        caller.session(),
+                        clock.instant())
+                    .one(Row::asFlag)));
   }
 
   /** Refuses a project's name or id that is not the caller's. An absent one is. */

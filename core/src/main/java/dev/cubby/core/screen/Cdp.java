@@ -61,7 +61,7 @@ public final class Cdp {
   private final Thumbnails thumbnails;
   private final Map<CdpLease, Holder> leases = new ConcurrentHashMap<>();
 
-  private record Holder(SandboxId sandbox, String key) {}
+  private record Holder(SandboxId sandbox, Caller caller) {}
 
   public Cdp(Context context, Sandboxes sandboxes, Keys keys, Thumbnails thumbnails) {
     this.context = context;
@@ -137,7 +137,7 @@ public final class Cdp {
       StepId step = store.write(db -> StepTable.add(db, id, begun, context.now())).id();
       String accept = Base64.getEncoder().encodeToString(DigestUtils.sha1(socketKey + SOCKET_SALT));
       CdpLease lease = new CdpLease(channel, frames, accept, () -> end(sandbox.row(), step, turn));
-      leases.put(lease, new Holder(id, requireNonNull(caller.key())));
+      leases.put(lease, new Holder(id, caller));
       return lease;
     } catch (RuntimeException e) {
       IOUtils.closeQuietly(channel);
@@ -146,10 +146,10 @@ public final class Cdp {
     }
   }
 
-  /** Ends the connections whose key has been revoked. */
+  /** Ends the connections whose caller would not be let in again. */
   public void sweep() {
     leases.forEach((lease, holder) -> {
-      if (keys.holder(holder.key()).isEmpty()) {
+      if (!keys.stillAllows(holder.caller(), Scope.WRITE)) {
         lease.close();
       }
     });

@@ -1,7 +1,5 @@
 package dev.cubby.core.screen;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cubby.core.call.Context;
 import dev.cubby.core.http.Duplex;
 import dev.cubby.core.id.SandboxId;
@@ -59,14 +57,14 @@ public final class LiveScreens {
     }
   }
 
-  /** It lasts for as long as the caller's key or membership allows it. Close the result. */
+  /** It lasts for as long as the caller would be let in again. Close the result. */
   public Duplex open(Caller caller, String reference, boolean control) {
-    String key = requireNonNull(caller.key());
+
     return open(
         caller,
         reference,
         control,
-        () -> keys.holder(key).filter(now -> !control || now.may(Scope.WRITE)).isPresent());
+        () -> keys.stillAllows(caller, control ? Scope.WRITE : Scope.READ));
   }
 
   public Duplex open(

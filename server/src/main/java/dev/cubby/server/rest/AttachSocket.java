@@ -100,7 +100,7 @@ public final class AttachSocket implements Session.Listener.AutoDemanding {
 
   private void start(ExecRequest request) {
     session.join().setIdleTimeout(IDLE);
-    Attachment command = processes.attach(caller, sandbox, request, this::forward);
+    Attachment command = processes.attachments().open(caller, sandbox, request, this::forward);
     attachment = command;
     try {
       send(new AttachMessage(null, null, command.id().value(), null, null));
