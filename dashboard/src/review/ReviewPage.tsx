@@ -1,7 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Camera, Check, ExternalLink, ImagePlus, MonitorOff, X } from "lucide-react";
 import { lazy, Suspense, useEffect, useRef, useState } from "react";
-import { Link } from "wouter";
+import { Link, useSearchParams } from "wouter";
 import { Doorway } from "../access/Doorway";
 import { anywhere, Failure, hasCode, result, type Schemas, signedUrl } from "../api/client";
 import { useLive } from "../api/queries";
@@ -16,6 +16,7 @@ import { When } from "../ui/Time";
 import { type Draft, useDraft } from "./draft";
 import { Markup } from "./Markup";
 import { fromFile, fromFrame, onCanvas } from "./pictures";
+import { SIGN_IN, Signature, SignInFirst } from "./Signature";
 
 const LiveScreen = lazy(async () => ({
   default: (await import("../screen/LiveScreen")).LiveScreen,
@@ -36,6 +37,8 @@ export default function ReviewPage({ token }: { token: string }) {
     { every: 10_000 },
   );
   const [draft, setDraft] = useDraft(token);
+  const [refusal, setRefusal] = useState<unknown>();
+  const [search] = useSearchParams();
   const review = query.data;
   const dead = hasCode(query.error, "ended") || hasCode(query.error, "forbidden");
 
@@ -57,25 +60,52 @@ export default function ReviewPage({ token }: { token: string }) {
       </Doorway>
     );
   }
-  if (review.status !== "pending") return <Answered review={review} unsent={draft.notes} />;
-  return <Pending token={token} review={review} draft={draft} setDraft={setDraft} />;
+  if (review.status !== "pending")
+    return <Answered review={review} unsent={draft} refusal={refusal} />;
+  if (search.has(SIGN_IN)) return <SignInFirst token={token} />;
+  return (
+    <Pending
+      token={token}
+      review={review}
+      draft={draft}
+      setDraft={setDraft}
+      onOvertaken={(error) => {
+        setRefusal(error);
+        query.refetch();
+      }}
+    />
+  );
 }
 
 function Unsent({ notes }: { notes: string }) {
   return notes && <TextField label="Your notes, which were not sent" readOnly value={notes} />;
 }
 
-function Answered({ review, unsent }: { review: Shared; unsent: string }) {
+function Answered({
+  review,
+  unsent,
+  refusal,
+}: {
+  review: Shared;
+  unsent: Draft;
+  refusal: unknown;
+}) {
   return (
     <Doorway
       title={review.status === "approved" ? "Approved" : "Changes requested"}
       about="An agent that is waiting has the answer now. If its conversation has ended, paste this there."
     >
+      <Trouble error={refusal} />
+      {!refusal && (unsent.notes || unsent.screenshots.length > 0) && (
+        <Notice tone="warning">
+          This review was answered while you were writing. The agent gets only the message below.
+        </Notice>
+      )}
       <CopyButton text={review.message ?? ""} tone="primary">
         Copy message for AI
       </CopyButton>
       <TextField label="The message" readOnly rows={9} value={review.message} />
-      <Unsent notes={unsent} />
+      <Unsent notes={unsent.notes} />
       {review.member && (
         <Link className="button" href="/inbox">
           Back to the inbox
@@ -90,9 +120,11 @@ interface PendingProps {
   review: Shared;
   draft: Draft;
   setDraft(change: (draft: Draft) => Draft): void;
+  /** Somebody else's answer came first. */
+  onOvertaken(refusal: unknown): void;
 }
 
-function Pending({ token, review, draft, setDraft }: PendingProps) {
+function Pending({ token, review, draft, setDraft, onOvertaken }: PendingProps) {
   useTitle("Review");
   const show = useDialog();
   const queries = useQueryClient();
@@ -134,6 +166,7 @@ function Pending({ token, review, draft, setDraft }: PendingProps) {
         }),
       );
     },
+    onError: (error) => hasCode(error, "conflict") && onOvertaken(error),
     onSuccess(answered) {
       setDraft(() => ({ notes: "", name: "", screenshots: [] }));
       queries.setQueryData(["shared", token], answered);
@@ -186,6 +219,7 @@ function Pending({ token, review, draft, setDraft }: PendingProps) {
             allow="clipboard-write"
           />
         )}
+        {review.whyScreen && <Notice>{review.whyScreen}</Notice>}
         {review.open === "box" && !review.notice && (
           <Suspense>
             <LiveScreen url={signedUrl(`/v1/shared/${token}/screen`)} control />
@@ -267,7 +301,7 @@ function Pending({ token, review, draft, setDraft }: PendingProps) {
           </Button>
         </div>
         <p className="faint fine">
-          {review.member ? `You answer as ${review.member}.` : "You answer as a guest."}{" "}
+          <Signature member={review.member} />{" "}
           {review.open === "web" && "The page's errors go along. "}
           {full && `${MAX_SCREENSHOTS} screenshots are the most. `}This link expires{" "}
           <When at={review.expiresAt} />.

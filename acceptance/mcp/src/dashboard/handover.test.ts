@@ -12,11 +12,13 @@ import {
   clipboard,
   confirm,
   dialog,
+  enter,
   heading,
   link,
   MARKUP,
   ORIGIN,
   ok,
+  PASSWORD,
   PHONE,
   shows,
   showsMarkup,
@@ -301,6 +303,38 @@ test("a review round on a phone: changes from a guest, then a member's approval"
   await audit(member, "report");
   await button(member, "Copy message for AI").tap();
   assert.equal(await clipboard(member), message);
+});
+
+test("a member signs in on a review's page, and a second reviewer is told that they came late", async (t) => {
+  const team = await Team.form(t);
+  await (await team.member("read")).context().close();
+  const id = await team.start();
+  const asked = await team.agent.call("sandbox_review", { id, port: 3000, waitSec: 0 });
+  const [first, second] = [await team.stranger(), await team.stranger()];
+  await first.goto(asked.shareUrl);
+  await first.getByLabel("Notes").fill("Fine");
+  await link(first, "Sign in").click();
+  await heading(first, "Sign in to Cubby");
+  await enter(first, team.nameOf("read"), PASSWORD);
+  await shows(first, `You answer as ${team.nameOf("read")}.`);
+
+  // The first answer arrives while the second is on its way.
+  await second.goto(asked.shareUrl);
+  await second.getByLabel("Notes").fill("Fine");
+  await second.route("**/answer", async (route) => {
+    await button(first, "Approve").click();
+    await heading(first, "Approved");
+    await route.continue();
+  });
+  await button(second, "Approve").click();
+  await heading(second, "Approved");
+  await shows(second.getByRole("alert"), "your answer was not sent");
+
+  const { notes, author, signedIn } = await team.agent.call("sandbox_review", {
+    id,
+    reviewId: asked.reviewId,
+  });
+  assert.deepEqual([notes, author, signedIn], ["Fine", team.nameOf("read"), true]);
 });
 
 test("feedback lands in the owner's inbox, and in nobody else's", async (t) => {

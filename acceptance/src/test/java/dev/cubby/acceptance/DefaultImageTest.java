@@ -10,6 +10,9 @@ class DefaultImageTest {
   class Screen extends ScreenTest {}
 
   @Nested
+  class LiveScreen extends LiveScreenTest {}
+
+  @Nested
   class BrowserJobs extends BrowserJobsTest {}
 
   @Nested

@@ -2,12 +2,15 @@ package dev.cubby.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cubby.sdk.Review;
+import dev.cubby.sdk.ReviewRequest;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.Service;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
@@ -80,6 +83,8 @@ class PreviewPortTest {
     assertThat(Json.MAPPER.readTree(curl(origin + "/")).at("/headers/x-forwarded-proto").asString())
         .isEqualTo("https");
 
+    assertAReviewLeavesTheLastingKey(first, origin);
+
     SandboxClient second = newSandbox();
     Service waiting =
         second.services().wire(ServiceRequest.named("web").port(80).web(true).build()).named("web");
@@ -122,6 +127,24 @@ class PreviewPortTest {
                 other.toString()));
     assertThat(Outcome.of(up).stderr()).contains("tls.key is not the key of the first certificate");
     assertThat(data).isEmptyDirectory();
+  }
+
+  private static void assertAReviewLeavesTheLastingKey(SandboxClient sandbox, String origin) {
+    Review review = sandbox.review(ReviewRequest.of("Try it"));
+    String shared =
+        new Visitor(cubby.url())
+            .get(URI.create(review.shareUrl()).getPath().replace("/review/", "/v1/shared/"))
+            .body();
+    String page = origin + Visitor.saying("X-Frame-Options", "DENY");
+    assertThat(status(Json.MAPPER.readTree(shared).get("appUrl").asString())).isEqualTo("200");
+    assertThat(curl("-i", "-H", "Accept: text/html", page))
+        .startsWith("HTTP/1.1 200")
+        .doesNotContain("DENY");
+
+    cubby.client().inbox().cancelReview(review.reviewId());
+    assertThat(curl("-i", "-H", "Accept: text/html", page))
+        .startsWith("HTTP/1.1 200")
+        .contains("DENY");
   }
 
   private static SandboxClient newSandbox() {

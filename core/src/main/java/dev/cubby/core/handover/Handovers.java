@@ -7,8 +7,10 @@ import dev.cubby.core.link.Links;
 import dev.cubby.core.log.LogReader;
 import dev.cubby.core.member.SignIns;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.Keys;
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.screen.LiveScreens;
+import dev.cubby.core.screen.Screens;
 import dev.cubby.core.service.PreviewUrls;
 import dev.cubby.core.service.Services;
 import dev.cubby.sdk.Inbox;
@@ -26,16 +28,17 @@ public record Handovers(
       Sandboxes sandboxes,
       Services services,
       PreviewUrls urls,
-      LiveScreens screens,
+      Screens screens,
+      LiveScreens liveScreens,
       LogReader logs,
+      Keys keys,
       Links links,
       SignIns signIns,
       Outbound outbound,
       Authorities authorities) {}
 
   public static Handovers of(Context context, Needs needs) {
-    Reviews reviews =
-        new Reviews(context, needs.sandboxes(), needs.services(), needs.urls(), needs.links());
+    Reviews reviews = new Reviews(context, needs);
     Reports reports = new Reports(context);
     return new Handovers(
         reviews,

@@ -10,8 +10,11 @@ import dev.cubby.sdk.LogEntry;
 import dev.cubby.sdk.Report;
 import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL of reports. */
@@ -78,6 +81,19 @@ final class ReportTable {
                 row.textOrNull("note"),
                 row.text("type"),
                 row.number("bytes")));
+  }
+
+  /** Whether the report has just these. */
+  static boolean hasScreenshots(Sql db, String report, List<NewScreenshot> sent) {
+    List<NewScreenshot> stored =
+        db.select("SELECT * FROM report_screenshots WHERE report_id = ? ORDER BY number", report)
+            .list(row ->
+                new NewScreenshot(row.textOrNull("note"), row.text("type"), row.bytes("content")));
+    return stored.size() == sent.size()
+        && IntStream.range(0, sent.size())
+            .allMatch(at ->
+                Objects.equals(stored.get(at).note(), sent.get(at).note())
+                    && Arrays.equals(stored.get(at).image(), sent.get(at).image()));
   }
 
   static Optional<Reports.Image> image(Sql db, String report, int number) {

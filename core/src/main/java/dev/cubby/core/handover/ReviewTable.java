@@ -2,7 +2,7 @@ package dev.cubby.core.handover;
 
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
-import dev.cubby.core.preview.Doors;
+import dev.cubby.core.service.GuestKeys;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.Review;
@@ -43,13 +43,29 @@ final class ReviewTable {
         limit);
   }
 
+  /** Of the pending ones. */
+  static List<String> askerKeys(Sql db) {
+    return db.select("SELECT DISTINCT asker_key FROM reviews WHERE status = 'PENDING'")
+        .list(Row::asText);
+  }
+
+  /** The pending ones, the latest first. */
+  static List<ReviewRow> askedWith(Sql db, String key, Instant now) {
+    return where(
+        db,
+        now,
+        "asker_key = ? AND status = 'PENDING' AND expires_at > ? ORDER BY v.created_at DESC, v.id",
+        key,
+        now);
+  }
+
   static List<ReviewRow> overdue(Sql db, Instant now) {
     return where(db, now, "status = 'PENDING' AND expires_at <= ?", now);
   }
 
   static void add(Sql db, ReviewRow review) {
     db.execute(
-        "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         review.id(),
         review.project(),
         review.sandbox(),
@@ -59,6 +75,7 @@ final class ReviewTable {
         review.service(),
         review.guestKey(),
         review.askedBy(),
+        review.askerKey(),
         review.conversation(),
         review.createdAt(),
         review.expiresAt());
@@ -67,7 +84,7 @@ final class ReviewTable {
   /** Ends a pending review, and its way into the app. False if it had ended before. */
   static boolean close(Sql db, ReviewRow review, Review.Status status) {
     if (review.guestKey() != null) {
-      Doors.removeGuestKey(db, review.guestKey());
+      GuestKeys.remove(db, review.guestKey());
     }
     return db.execute(
             "UPDATE reviews SET status = ? WHERE id = ? AND status = 'PENDING'",
@@ -97,6 +114,7 @@ final class ReviewTable {
         row.textOrNull("service"),
         row.textOrNull("guest_key"),
         row.text("asked_by"),
+        row.text("asker_key"),
         row.textOrNull("conversation"),
         row.instant("created_at"),
         expiresAt,

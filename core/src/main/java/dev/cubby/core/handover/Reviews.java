@@ -1,5 +1,6 @@
 package dev.cubby.core.handover;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
@@ -7,14 +8,13 @@ import dev.cubby.core.call.Times;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.link.Links;
-import dev.cubby.core.preview.Doors;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.project.Keys;
 import dev.cubby.core.project.ProjectTable;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.sandbox.Sandboxes;
-import dev.cubby.core.service.PreviewUrls;
-import dev.cubby.core.service.Services;
+import dev.cubby.core.service.GuestKeys;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
@@ -26,13 +26,11 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Review;
 import dev.cubby.sdk.ReviewRequest;
 import dev.cubby.sdk.Scope;
-import dev.cubby.sdk.Service;
-import dev.cubby.sdk.ServiceRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,17 +44,17 @@ public final class Reviews {
   private final Context context;
   private final Store store;
   private final Sandboxes sandboxes;
-  private final Services services;
-  private final PreviewUrls urls;
+  private final Subjects subjects;
+  private final Keys keys;
   private final Links links;
 
-  Reviews(Context context, Sandboxes sandboxes, Services services, PreviewUrls urls, Links links) {
+  Reviews(Context context, Handovers.Needs needs) {
     this.context = context;
     this.store = context.store();
-    this.sandboxes = sandboxes;
-    this.services = services;
-    this.urls = urls;
-    this.links = links;
+    this.sandboxes = needs.sandboxes();
+    this.subjects = new Subjects(needs);
+    this.keys = needs.keys();
+    this.links = needs.links();
   }
 
   /** Asks for a review and waits for it. A repeated call waits for the same one. */
@@ -64,12 +62,23 @@ public final class Reviews {
     caller.require(Scope.WRITE);
     Duration wait = Times.wait(context.settings(), request.waitSec());
     if (request.reviewId() != null) {
-      return await(caller, require(caller, request.reviewId()), wait);
+      return await(caller, require(caller, request.reviewId()), wait, null);
     }
+    long began = System.nanoTime();
     SandboxRow sandbox = sandboxes.settled(caller, reference);
     String what = Texts.label("what", request.what(), MAX_TEXT);
-    String service = service(caller, sandbox, request);
-    return await(caller, store.write(db -> record(db, caller, sandbox, what, service)), wait);
+    Subjects.Choice choice = subjects.choose(caller, sandbox, request);
+    // A repeat must not reload the page under the person's hands.
+    String problem =
+        store.read(db -> earlier(db, caller, sandbox, what, choice)).isPresent()
+            ? null
+            : subjects.prepare(caller, sandbox, choice).orElse(null);
+    ReviewRow review = store.write(db -> record(db, caller, sandbox, what, choice));
+    return await(
+        caller,
+        review,
+        problem == null ? wait.minusNanos(System.nanoTime() - began) : Duration.ZERO,
+        problem);
   }
 
   /** Waiting is no activity: the review itself keeps its sandbox. */
@@ -77,7 +86,8 @@ public final class Reviews {
     return await(
         caller,
         require(caller, id),
-        Times.wait(context.settings(), requireNonNullElse(waitSec, 0.0)));
+        Times.wait(context.settings(), requireNonNullElse(waitSec, 0.0)),
+        null);
   }
 
   /** Ends its link. One that is over stays as it is. */
@@ -85,24 +95,23 @@ public final class Reviews {
     caller.require(Scope.WRITE);
     ReviewRow review = require(caller, id);
     if (review.isPending()) {
-      store.change(db -> {
-        if (ReviewTable.close(db, review, Review.Status.CANCELLED)) {
-          Timeline.note(
-              db,
-              review.sandbox(),
-              NewStep.done(NewStep.Kind.ANSWER, caller.name(), "Withdraw the review"),
-              context.now());
-        }
-      });
-      context.hints().changed(review.id());
+      withdraw(review, caller.name(), null);
     }
-    return view(caller, require(caller, id));
+    return view(caller, require(caller, id), null);
   }
 
-  /** Lets go of the sandboxes of reviews that have expired. */
+  /** Lets go of the sandboxes of reviews that have expired, or have lost their asker. */
   public void runTimers() {
     for (ReviewRow review : store.read(db -> ReviewTable.overdue(db, context.now()))) {
       store.change(db -> ReviewTable.close(db, review, Review.Status.EXPIRED));
+    }
+    for (String key : store.read(ReviewTable::askerKeys)) {
+      if (!keys.allows(key, Scope.WRITE)) {
+        store
+            .read(db -> ReviewTable.askedWith(db, key, context.now()))
+            .forEach(
+                review -> withdraw(review, NewStep.CUBBY, "Whoever asked for it has lost access."));
+      }
     }
   }
 
@@ -120,77 +129,57 @@ public final class Reviews {
                     ReviewTable.past(db, caller.project(), PAST_IN_INBOX, now).stream())
                 .toList())
         .stream()
-        .map(review -> view(caller, review))
+        .map(review -> view(caller, review, null))
         .toList();
   }
 
   String shareUrl(ReviewRow review) {
-    return urls.neighbour() + "/review/" + links.seal(Links.Purpose.REVIEW, review.id());
+    return DashboardUrls.review(context.settings(), links.seal(Links.Purpose.REVIEW, review.id()));
   }
 
-  /** The service to show, which is made if the port has none; null for the screen. */
-  private @Nullable String service(Caller caller, SandboxRow sandbox, ReviewRequest request) {
-    Integer port = request.port();
-    List<Service> all = sandboxes.services(caller, sandbox.id().value());
-    Optional<Service> web =
-        all.stream()
-            .filter(each -> each.web() && (port == null || listensOn(each, port)))
-            .findFirst();
-    if (request.open() == Review.Subject.BOX && port != null) {
-      throw CubbyException.invalid(
-          "A review of the screen has no port.", "Leave out port, or pass open: web.");
-    }
-    if (request.open() == Review.Subject.BOX
-        || (request.open() == null && port == null && web.isEmpty())) {
-      if (!sandbox.image().hasScreen()) {
-        throw CubbyException.invalid(
-            "Sandbox %s has no screen to show, since its image is %s."
-                .formatted(sandbox.id(), sandbox.image().name()),
-            "Pass the port of a web app that runs in it.");
+  private void withdraw(ReviewRow review, String actor, @Nullable String why) {
+    store.change(db -> {
+      if (ReviewTable.close(db, review, Review.Status.CANCELLED)) {
+        Timeline.note(
+            db,
+            review.sandbox(),
+            NewStep.done(NewStep.Kind.ANSWER, actor, "Withdraw the review").withNote(why),
+            context.now());
       }
-      return null;
-    }
-    if (web.isPresent()) {
-      return web.get().name();
-    }
-    if (port == null) {
-      throw CubbyException.invalid(
-          "Sandbox %s has no web service to show.".formatted(sandbox.id()),
-          "Pass the port on which the app listens.");
-    }
-    ServiceRequest wanted =
-        all.stream()
-            .filter(each -> listensOn(each, port))
-            .findFirst()
-            .map(each -> ServiceRequest.named(each.name()))
-            .orElseGet(() -> ServiceRequest.named("port-" + port).port(port))
-            .web(true)
-            .build();
-    var _ = services.wire(caller, sandbox.id().value(), wanted, 0.0);
-    return wanted.name();
+    });
+    context.hints().changed(review.id());
   }
 
-  private static boolean listensOn(Service service, int port) {
-    return service.externalUrl() == null
-        && (service.port() == port || Objects.equals(service.targetPort(), port));
+  /** Another key's review will not do, since a link ends with the key that asked for it. */
+  private Optional<ReviewRow> earlier(
+      Sql db, Caller caller, SandboxRow sandbox, @Nullable String asked, Subjects.Choice choice) {
+    return ReviewTable.askedWith(db, requireNonNull(caller.key()), context.now()).stream()
+        .filter(each ->
+            each.sandbox().equals(sandbox.id())
+                && (asked == null || asked.equals(each.what()))
+                && choice.equals(new Subjects.Choice(each.service(), each.subject()))
+                && !hasLostItsApp(db, each))
+        .findFirst();
+  }
+
+  private boolean hasLostItsApp(Sql db, ReviewRow review) {
+    return review.guestKey() != null
+        && GuestKeys.find(db, review.guestKey(), context.now()).isEmpty();
   }
 
   private ReviewRow record(
-      Sql db, Caller caller, SandboxRow sandbox, @Nullable String asked, @Nullable String service) {
+      Sql db, Caller caller, SandboxRow sandbox, @Nullable String asked, Subjects.Choice choice) {
     Instant now = context.now();
     ProjectTable.lock(db, caller.project());
     SandboxTable.touch(db, sandbox.id(), caller, now);
     SandboxTable.get(db, sandbox.id()).requireUnfinished();
-    List<ReviewRow> pending = ReviewTable.pending(db, caller.project(), now);
-    List<ReviewRow> own =
-        pending.stream().filter(each -> each.sandbox().equals(sandbox.id())).toList();
-    for (ReviewRow earlier : own) {
-      if ((asked == null || asked.equals(earlier.what()))
-          && Objects.equals(service, earlier.service())) {
-        return earlier;
-      }
+    Optional<ReviewRow> earlier = earlier(db, caller, sandbox, asked, choice);
+    if (earlier.isPresent()) {
+      return earlier.get();
     }
-    if (own.size() >= MAX_PENDING_PER_SANDBOX || pending.size() >= MAX_PENDING) {
+    List<ReviewRow> pending = ReviewTable.pending(db, caller.project(), now);
+    long own = pending.stream().filter(each -> each.sandbox().equals(sandbox.id())).count();
+    if (own >= MAX_PENDING_PER_SANDBOX || pending.size() >= MAX_PENDING) {
       throw new CubbyException(
           ErrorCode.NO_CAPACITY,
           "At most %d reviews of a sandbox, and %d of a project, can be pending."
@@ -210,9 +199,12 @@ public final class Reviews {
             sandbox.name(),
             Review.Status.PENDING,
             what,
-            service,
-            service == null ? null : Doors.addGuestKey(db, sandbox.id(), service, expiresAt),
+            choice.service(),
+            choice.shown() == Review.Subject.WEB
+                ? GuestKeys.add(db, sandbox.id(), requireNonNull(choice.service()), expiresAt)
+                : null,
             caller.name(),
+            requireNonNull(caller.key()),
             caller.conversation(),
             now,
             expiresAt,
@@ -236,12 +228,13 @@ public final class Reviews {
     return review;
   }
 
-  private Review await(Caller caller, ReviewRow review, Duration wait) {
+  private Review await(Caller caller, ReviewRow review, Duration wait, @Nullable String problem) {
     return view(
         caller,
         context
             .hints()
-            .await(review.id(), wait, () -> require(caller, review.id()), now -> !now.isPending()));
+            .await(review.id(), wait, () -> require(caller, review.id()), now -> !now.isPending()),
+        problem);
   }
 
   private ReviewRow require(Caller caller, String typed) {
@@ -256,7 +249,7 @@ public final class Reviews {
                     + " review."));
   }
 
-  private Review view(Caller caller, ReviewRow review) {
+  private Review view(Caller caller, ReviewRow review, @Nullable String problem) {
     ReviewRow.Reply reply = review.reply();
     return new Review(
         review.id(),
@@ -266,7 +259,7 @@ public final class Reviews {
         reply == null ? null : reply.notes(),
         reply == null ? null : reply.author(),
         reply == null ? null : reply.signedIn(),
-        review.isPending() ? notice(review) : null,
+        review.isPending() ? notice(review, problem) : null,
         review.what(),
         review.subject(),
         review.sandbox().value(),
@@ -277,17 +270,29 @@ public final class Reviews {
         DashboardUrls.sandbox(context.settings(), review.sandbox()));
   }
 
-  private @Nullable String notice(ReviewRow review) {
+  private @Nullable String notice(ReviewRow review, @Nullable String problem) {
     SandboxRow sandbox = store.read(db -> SandboxTable.find(db, review.sandbox())).orElse(null);
     if (sandbox == null || sandbox.isOver()) {
       return "Its sandbox has ended, so the link has nothing to show. It still takes an answer.";
     }
-    if (review.service() != null && urls.areOutOfReach()) {
-      return "The app opens only on the server's own machine, until the owner sets preview.domain."
-          + " A review with open: box works anywhere.";
+    if (store.read(db -> hasLostItsApp(db, review))) {
+      return "Its service has been given a new URL, pointed elsewhere or removed, so the link no"
+          + " longer opens the app. It still takes an answer. Ask again for a link that"
+          + " does.";
     }
-    return sandbox.expiresAt() != null && sandbox.expiresAt().isBefore(review.expiresAt())
-        ? "The sandbox's lifetime ends at %s, answered or not.".formatted(sandbox.expiresAt())
-        : null;
+    StringJoiner notice = new StringJoiner(" ");
+    if (problem != null) {
+      notice.add(problem);
+    }
+    if (review.screenStandsIn()) {
+      notice
+          .add(Subjects.WHY_SCREEN)
+          .add("Whoever has the link gets the whole screen, and so the sandbox.");
+    }
+    if (sandbox.expiresAt() != null && sandbox.expiresAt().isBefore(review.expiresAt())) {
+      notice.add(
+          "The sandbox's lifetime ends at %s, answered or not.".formatted(sandbox.expiresAt()));
+    }
+    return notice.length() == 0 ? null : notice.toString();
   }
 }

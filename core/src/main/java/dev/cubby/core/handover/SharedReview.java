@@ -12,6 +12,7 @@ public record SharedReview(
     Review.Subject open,
     @Doc("The running app, under a key that ends with the review.") @Nullable String appUrl,
     @Doc("Why there is nothing to try.") @Nullable String notice,
+    @Doc("Why the screen is shown in place of the app.") @Nullable String whyScreen,
     String shareUrl,
     Instant expiresAt,
     @Doc("The member as whom an answer would be signed.") @Nullable String member,

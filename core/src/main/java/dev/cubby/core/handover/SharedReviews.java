@@ -1,6 +1,5 @@
 package dev.cubby.core.handover;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.artifact.Picture;
@@ -12,7 +11,7 @@ import dev.cubby.core.link.Links;
 import dev.cubby.core.member.Credential;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.SandboxTable;
-import dev.cubby.core.service.ServiceTable;
+import dev.cubby.core.service.GuestKeys;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.store.Sql;
@@ -26,7 +25,6 @@ import dev.cubby.sdk.Report;
 import dev.cubby.sdk.Review;
 import dev.cubby.sdk.Scope;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -68,8 +66,8 @@ public final class SharedReviews {
     String notice = null;
     if (review.isPending() && !live) {
       notice = "The sandbox has ended, so there is nothing to try. You can still send your notes.";
-    } else if (live && review.service() != null && appUrl == null) {
-      notice = "The app has no preview at the moment. You can still send your notes.";
+    } else if (live && review.subject() == Review.Subject.WEB && appUrl == null) {
+      notice = "This link does not open the app at present. You can still send your notes.";
     }
     return new SharedReview(
         review.status(),
@@ -77,6 +75,7 @@ public final class SharedReviews {
         review.subject(),
         appUrl,
         notice,
+        live && review.screenStandsIn() ? Subjects.WHY_SCREEN : null,
         reviews.shareUrl(review),
         review.expiresAt(),
         member(review, session).orElse(null),
@@ -95,16 +94,12 @@ public final class SharedReviews {
           "Ask for a new review.");
     }
     return needs
-        .screens()
+        .liveScreens()
         .open(
             as(review, member(review, session).orElse(STRANGER), Scope.WRITE),
             review.sandbox().value(),
             true,
-            () ->
-                store
-                    .read(db -> ReviewTable.find(db, review.id(), context.now()))
-                    .filter(ReviewRow::isPending)
-                    .isPresent());
+            () -> linked(review.id()).filter(ReviewRow::isPending).isPresent());
   }
 
   /** Sending the same answer again, as after a lost reply, changes nothing. */
@@ -154,9 +149,11 @@ public final class SharedReviews {
     context.hints().changed(review.id());
     context.hints().changed(Reports.ARRIVED);
     ReviewRow now = require(token);
+    ReviewRow.Reply stored = now.reply();
     if (now.status() != status
-        || now.reply() == null
-        || !Objects.equals(now.reply().notes(), reply.notes())) {
+        || stored == null
+        || !stored.readsAs(reply)
+        || !store.read(db -> ReportTable.hasScreenshots(db, stored.reportId(), screenshots))) {
       throw new CubbyException(
           ErrorCode.CONFLICT,
           "Somebody has answered this review meanwhile, so your answer was not sent.",
@@ -166,16 +163,22 @@ public final class SharedReviews {
   }
 
   private ReviewRow require(String token) {
-    String id = needs.links().unseal(Links.Purpose.REVIEW, token);
-    return store
-        .read(db -> ReviewTable.find(db, id, context.now()))
-        .filter(review ->
-            review.expiresAt().isAfter(context.now()) && review.status() != Review.Status.CANCELLED)
+    return linked(needs.links().unseal(Links.Purpose.REVIEW, token))
         .orElseThrow(() ->
             new CubbyException(
                 ErrorCode.ENDED,
                 "This review has expired, or was withdrawn.",
                 "Ask the agent for a new one."));
+  }
+
+  /** The review, while its link works. */
+  private Optional<ReviewRow> linked(String id) {
+    return store
+        .read(db -> ReviewTable.find(db, id, context.now()))
+        .filter(review ->
+            review.expiresAt().isAfter(context.now())
+                && review.status() != Review.Status.CANCELLED
+                && needs.keys().allows(review.askerKey(), Scope.WRITE));
   }
 
   private Optional<String> member(ReviewRow review, @Nullable Credential session) {
@@ -185,10 +188,13 @@ public final class SharedReviews {
   }
 
   private @Nullable String appUrl(ReviewRow review) {
-    return Optional.ofNullable(review.service())
-        .flatMap(name -> store.read(db -> ServiceTable.find(db, review.sandbox(), name)))
-        .map(service -> needs.urls().of(service, requireNonNull(review.guestKey())))
-        .orElse(null);
+    String key = review.guestKey();
+    return key == null
+        ? null
+        : store
+            .read(db -> GuestKeys.find(db, key, context.now()))
+            .map(service -> needs.urls().of(service, key))
+            .orElse(null);
   }
 
   private List<LogEntry> pageErrors(ReviewRow review) {

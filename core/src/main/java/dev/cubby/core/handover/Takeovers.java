@@ -16,6 +16,7 @@ import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -46,16 +47,15 @@ public final class Takeovers {
   private final Store store;
   private final Sandboxes sandboxes;
 
+  private record Earlier(String id, @Nullable String note, boolean waiting) {}
+
   Takeovers(Context context, Sandboxes sandboxes) {
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
   }
 
-  /**
-   * A sandbox has one takeover at a time, which every call resumes until one has returned how it
-   * ended.
-   */
+  /** A sandbox has one takeover at a time. A call with its note, or with none, resumes it. */
   public Takeover ask(Caller caller, String reference, TakeoverRequest request) {
     caller.require(Scope.WRITE);
     Duration wait = Times.wait(context.settings(), request.waitSec());
@@ -69,7 +69,13 @@ public final class Takeovers {
             .hints()
             .await(id, wait, () -> get(caller, id), now -> now.status() != Takeover.Status.WAITING);
     if (takeover.status() != Takeover.Status.WAITING) {
-      store.change(db -> db.execute("UPDATE takeovers SET delivered = TRUE WHERE id = ?", id));
+      store.change(db ->
+          db.execute(
+              """
+              UPDATE takeovers SET returned_after = (SELECT MAX(ordinal) FROM steps WHERE sandbox_id = takeovers.sandbox_id)
+              WHERE id = ?
+              """,
+              id));
     }
     return takeover;
   }
@@ -90,6 +96,8 @@ public final class Takeovers {
     Takeover takeover = get(caller, id);
     if (takeover.status() == Takeover.Status.WAITING) {
       store.change(db -> {
+        SandboxTable.lock(
+            db, new SandboxId(takeover.sandboxId())); // As a new note does, and first.
         if (db.execute(
                 "UPDATE takeovers SET status = 'HANDED_BACK', message = ?, handed_back_by = ? WHERE"
                     + " id = ? AND status = 'WAITING'",
@@ -141,22 +149,20 @@ public final class Takeovers {
     Instant now = context.now();
     return store.write(db -> {
       SandboxTable.touch(db, sandbox.id(), caller, now); // Which locks its row.
-      Optional<String> open =
-          db.select(
-                  """
-                  UPDATE takeovers SET note = CASE WHEN status = 'WAITING' THEN COALESCE(?, note) ELSE note END
-                  WHERE sandbox_id = ? AND status <> 'EXPIRED' AND NOT delivered RETURNING id
-                  """,
-                  note,
-                  sandbox.id())
-              .first(Row::asText);
-      if (open.isPresent()) {
-        return open.get();
+      Optional<Earlier> earlier = earlier(db, caller, sandbox.id());
+      if (earlier.isPresent() && (note == null || note.equals(earlier.get().note()))) {
+        return earlier.get().id();
       }
-      String id = Ids.random("tko");
+      // A person may be at the screen already, so one that waits keeps its link.
+      String id =
+          earlier.filter(Earlier::waiting).map(Earlier::id).orElseGet(() -> Ids.random("tko"));
       db.execute(
-          "INSERT INTO takeovers (id, sandbox_id, status, note, asked_by, created_at) VALUES (?, ?,"
-              + " 'WAITING', ?, ?, ?)",
+          "UPDATE takeovers SET latest = FALSE WHERE sandbox_id = ? AND latest", sandbox.id());
+      db.execute(
+          """
+          INSERT INTO takeovers (id, sandbox_id, status, note, asked_by, created_at) VALUES (?, ?, 'WAITING', ?, ?, ?)
+          ON CONFLICT (id) DO UPDATE SET note = excluded.note, asked_by = excluded.asked_by, latest = TRUE
+          """,
           id,
           sandbox.id(),
           note,
@@ -180,6 +186,23 @@ public final class Takeovers {
           now);
       return id;
     });
+  }
+
+  /**
+   * The takeover that the caller may still be asking about. A reply can be lost, so only a step of
+   * theirs after it shows that they have had the answer.
+   */
+  private static Optional<Earlier> earlier(Sql db, Caller caller, SandboxId sandbox) {
+    return db.select(
+            """
+            SELECT * FROM takeovers o WHERE sandbox_id = ? AND latest AND status <> 'EXPIRED' AND NOT EXISTS (
+              SELECT 1 FROM steps s WHERE s.sandbox_id = o.sandbox_id AND ordinal > returned_after AND actor = ?)
+            """,
+            sandbox,
+            caller.name())
+        .first(row ->
+            new Earlier(
+                row.text("id"), row.textOrNull("note"), row.text("status").equals("WAITING")));
   }
 
   private String resume(Caller caller, String id) {

@@ -8,7 +8,7 @@ import dev.cubby.core.egress.Outbound;
 import dev.cubby.core.http.Authorities;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ProjectId;
-import dev.cubby.core.link.PublicUrl;
+import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
@@ -113,7 +113,7 @@ public final class Webhooks {
                 "test",
                 "Cubby can reach you here",
                 "Reviews and takeovers will be announced like this.",
-                PublicUrl.of(context.settings()) + "/inbox",
+                DashboardUrls.inbox(context.settings()),
                 null));
     if (problem != null) {
       throw new CubbyException(

@@ -12,7 +12,7 @@ public final class DashboardUrls {
   private DashboardUrls() {}
 
   public static String sandbox(Settings settings, SandboxId id) {
-    return PublicUrl.of(settings) + "/sandboxes/" + id;
+    return PublicUrl.forPeople(settings) + "/sandboxes/" + id;
   }
 
   public static String execution(Settings settings, SandboxId sandbox, ProcessId id) {
@@ -20,21 +20,29 @@ public final class DashboardUrls {
   }
 
   public static String takeover(Settings settings, String id) {
-    return PublicUrl.of(settings) + "/takeovers/" + id;
+    return PublicUrl.forPeople(settings) + "/takeovers/" + id;
+  }
+
+  public static String inbox(Settings settings) {
+    return PublicUrl.forPeople(settings) + "/inbox";
+  }
+
+  public static String review(Settings settings, String token) {
+    return PublicUrl.forPeople(settings) + "/review/" + token;
   }
 
   public static String report(Settings settings, String id) {
-    return PublicUrl.of(settings) + "/reports/" + id;
+    return PublicUrl.forPeople(settings) + "/reports/" + id;
   }
 
   /** The secret is in the fragment, which no proxy logs. */
   public static String join(Settings settings, String secret) {
-    return PublicUrl.of(settings) + "/join#" + secret;
+    return PublicUrl.forPeople(settings) + "/join#" + secret;
   }
 
   /** Where a member gets a pass to a preview, and is then sent on to {@code target} in it. */
   public static String enter(Settings settings, String previewKey, String target) {
     return "%s/enter?preview=%s&to=%s"
-        .formatted(PublicUrl.of(settings), previewKey, URLEncoder.encode(target, UTF_8));
+        .formatted(PublicUrl.forPeople(settings), previewKey, URLEncoder.encode(target, UTF_8));
   }
 }

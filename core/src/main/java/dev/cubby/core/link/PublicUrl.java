@@ -11,12 +11,27 @@ import java.net.UnknownHostException;
 public final class PublicUrl {
   private PublicUrl() {}
 
-  /** The origin of every URL that Cubby returns. */
+  /** The origin of the URLs that Cubby returns, but for {@link #forPeople}. */
   public static URI of(Settings settings) {
     return settings
         .get(Settings.PUBLIC_URL)
         .orElseGet(
             () -> local(address(settings.get(Settings.LISTEN)), settings.get(Settings.PORT)));
+  }
+
+  /**
+   * The origin of the dashboard's pages, which may be opened on a phone. Previews on ports have its
+   * host, or a review's frame would be refused their cookie.
+   */
+  public static URI forPeople(Settings settings) {
+    return settings
+        .get(Settings.PUBLIC_URL)
+        .orElseGet(() -> {
+          InetAddress listen = address(settings.get(Settings.LISTEN));
+          return local(
+              listen.isAnyLocalAddress() ? NetworkAddress.OWN.orElse(listen) : listen,
+              settings.get(Settings.PORT));
+        });
   }
 
   /** For callers on this machine. */

@@ -23,9 +23,9 @@ public final class Cookies {
 
   private Cookies() {}
 
-  /** The cookie that holds the key of the preview on one port. */
-  public static String ofPort(int port) {
-    return "cubby_preview_" + port;
+  /** The cookie that holds the lasting key of the preview on one port, or a review's key to it. */
+  public static String ofPort(int port, boolean forReview) {
+    return (forReview ? "cubby_review_" : "cubby_preview_") + port;
   }
 
   /** The cookie that holds a member's pass to the preview on one port, or under one name. */

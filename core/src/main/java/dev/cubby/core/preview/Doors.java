@@ -1,13 +1,12 @@
 package dev.cubby.core.preview;
 
 import dev.cubby.core.call.Context;
-import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.ProjectTable;
+import dev.cubby.core.service.GuestKeys;
 import dev.cubby.core.service.ServiceRow;
 import dev.cubby.core.service.ServiceTable;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
-import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,17 +39,6 @@ public final class Doors {
   Doors(Context context) {
     this.context = context;
     this.store = context.store();
-  }
-
-  /** Makes one more key to a service's preview. */
-  public static String addGuestKey(Sql db, SandboxId sandbox, String service, Instant expiresAt) {
-    String key = ServiceTable.newKey();
-    db.execute("INSERT INTO guest_keys VALUES (?, ?, ?, ?)", key, sandbox, service, expiresAt);
-    return key;
-  }
-
-  public static void removeGuestKey(Sql db, String key) {
-    db.execute("DELETE FROM guest_keys WHERE preview_key = ?", key);
   }
 
   Optional<Door> find(String key) {
@@ -97,11 +85,7 @@ public final class Doors {
   }
 
   private Optional<Door> guest(Sql db, String key) {
-    return db.select(
-            "SELECT * FROM guest_keys WHERE preview_key = ? AND expires_at > ?", key, context.now())
-        .first(row -> Map.entry(new SandboxId(row.text("sandbox_id")), row.text("service")))
-        .flatMap(guest -> ServiceTable.find(db, guest.getKey(), guest.getValue()))
-        .filter(service -> service.previewKey() != null)
+    return GuestKeys.find(db, key, context.now())
         .map(service -> new Door(key, service, Kind.GUEST));
   }
 }

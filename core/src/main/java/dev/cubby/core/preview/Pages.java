@@ -62,7 +62,8 @@ public final class Pages {
   }
 
   /**
-   * Close the result.
+   * Close the result. A reviewer's page runs no scene, whose code and value are not theirs to see
+   * or make up.
    *
    * @param age how long the page has been open; null for a frame within the app, which runs no
    *     scene
@@ -72,7 +73,7 @@ public final class Pages {
     room.take(sandbox);
     OpenPage page = new OpenPage(context, doors, room, preview);
     try {
-      if (age != null) {
+      if (age != null && !preview.isForReview()) {
         store.change(db ->
             PageTable.open(
                 db, page.id(), sandbox, context.holder(), context.now().minus(age), context.now()));
@@ -105,7 +106,7 @@ public final class Pages {
 
   /** The code of a scene that is under way, for a page whose policy forbids eval. */
   public Optional<String> code(Preview preview, String scene) {
-    return Ids.isId(scene)
+    return Ids.isId(scene) && !preview.isForReview()
         ? store.read(db -> PageTable.code(db, preview.service().sandbox(), scene))
         : Optional.empty();
   }
@@ -136,7 +137,8 @@ public final class Pages {
                     ErrorCode.CONFLICT,
                     "No preview page of sandbox %s is open.".formatted(sandbox.id()),
                     "Ask the person to open its webUrl and keep it in view, then call again. A"
-                        + " service with inject set to false runs no scenes."));
+                        + " review's page runs no scenes, nor does a service with inject set to"
+                        + " false."));
     String scene = Ids.random("scn");
     StepId step =
         store.write(db -> {

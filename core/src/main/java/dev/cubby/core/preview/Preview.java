@@ -15,6 +15,9 @@ public record Preview(
   /** Paths below this are Cubby's own on every preview that has the script. */
   public static final String OWN_PATHS = "/__cubby/";
 
+  /** The script with which a review's page captures the app. Only a review's key gets it. */
+  public static final String CAPTURE_PATH = OWN_PATHS + "capture.js";
+
   public ServiceRow service() {
     return door.service();
   }

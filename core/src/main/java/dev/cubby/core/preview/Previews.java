@@ -93,30 +93,23 @@ public final class Previews {
   }
 
   /**
-   * As {@link #byName}, for a request to a preview's own port.
-   *
-   * @param keyInUrl the key that the URL has, if any
-   * @param keyInCookie what a browser sends along whichever page makes the request
-   * @param origin the request's Origin header
+   * As {@link #byName}, for a request to a preview's own port. Its key is in the URL or, unless
+   * another origin's page makes the request, in a cookie.
    */
-  public Preview byPort(
-      int port,
-      String asked,
-      @Nullable String keyInUrl,
-      @Nullable String keyInCookie,
-      @Nullable String origin,
-      @Nullable String pass) {
-    Optional<String> key =
-        Optional.ofNullable(keyInUrl)
-            .or(() ->
-                Optional.ofNullable(origin == null || origin.equals(asked) ? keyInCookie : null));
-    return new Preview(
-        live(
-            key.flatMap(doors::find)
-                .filter(door -> Objects.equals(door.service().previewPort(), port))),
-        asked,
-        false,
-        pass);
+  public Preview byPort(int port, String asked, RequestHead request) {
+    String pass = Cookies.value(Cookies.passOn(port), request.fields());
+    Optional<Doors.Door> found = Optional.empty();
+    for (String key : Entry.keysOf(port, asked, request)) {
+      if (found.filter(door -> doors.admits(door, pass)).isEmpty()) {
+        Optional<Doors.Door> shut = found;
+        found =
+            doors
+                .find(key)
+                .filter(door -> Objects.equals(door.service().previewPort(), port))
+                .or(() -> shut);
+      }
+    }
+    return new Preview(live(found), asked, false, pass);
   }
 
   /**

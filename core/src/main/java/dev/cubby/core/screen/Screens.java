@@ -15,6 +15,7 @@ import dev.cubby.core.sandbox.Turns;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
+import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.ActionsRequest;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Shot;
@@ -81,6 +82,21 @@ public final class Screens {
             return new Camera(desk, artifacts, caller, context.vault().mask(caller.project()))
                 .take(order, record(caller, desk, request, step), pictureBytes);
           });
+    }
+  }
+
+  /** Loads a preview's URL, or any other, in the sandbox's browser. Returns what went wrong. */
+  public Optional<String> show(Caller caller, String reference, String url) {
+    ShotOrder order =
+        ShotOrder.of(
+            ShotRequest.builder().url(url).build(), () -> sandboxes.services(caller, reference));
+    Desk desk = Desk.in(sandboxes.use(caller, reference), context);
+    String file = Desk.scratch(".png");
+    try (Turns.Turn _ = turns.takeIfExclusive(desk.sandbox().row(), "opening a page")) {
+      return Optional.ofNullable(new Browser(desk).capture(order, file).problem())
+          .map(problem -> Texts.abbreviate(problem, 400));
+    } finally {
+      desk.discard(file);
     }
   }
 

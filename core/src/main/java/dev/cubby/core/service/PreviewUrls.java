@@ -5,15 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.link.PublicUrl;
 import dev.cubby.core.settings.PreviewDomain;
 import dev.cubby.core.settings.Settings;
-import java.net.Inet4Address;
-import java.net.InetAddress;
-import java.net.NetworkInterface;
-import java.net.SocketException;
 import java.net.URI;
-import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes previews' URLs, and reads the key out of a host name. */
@@ -24,9 +18,6 @@ public final class PreviewUrls {
   public static final String KEY_PARAMETER = "cubby_key";
 
   private static final String LOCAL = ".localhost";
-
-  /** Interfaces that lead to containers and virtual machines, and not to a phone. */
-  private static final Pattern INNER = Pattern.compile("docker|br-|virbr|veth|cni|podman|lx[cd]");
 
   private final Settings settings;
   private final Optional<String> publicHost;
@@ -48,7 +39,7 @@ public final class PreviewUrls {
     this.domain = settings.get(Settings.PREVIEW_DOMAIN).map(this::resolve).orElse(null);
     this.byPort = !ports.wanted().isEmpty();
     this.portScheme = settings.get(Settings.TLS_CERTIFICATE).isEmpty() ? "http" : "https";
-    this.portHost = byPort ? publicHost.orElseGet(this::ownAddress) : "";
+    this.portHost = PublicUrl.forPeople(settings).getHost();
   }
 
   /** Empty unless a Host header names a preview, known or not. */
@@ -78,16 +69,6 @@ public final class PreviewUrls {
     return service.previewKey() == null ? null : of(service, service.previewKey());
   }
 
-  /**
-   * The dashboard's origin for a page that frames a preview. One that has a port needs the same
-   * host, or its cookie is refused.
-   */
-  public String neighbour() {
-    return byPort && publicHost.isEmpty()
-        ? "%s://%s:%d".formatted(portScheme, portHost, settings.get(Settings.PORT))
-        : PublicUrl.of(settings).toString();
-  }
-
   /** Likewise, under another of its keys. */
   public @Nullable String of(ServiceRow service, String key) {
     if (service.previewKey() == null || (byPort && service.previewPort() == null)) {
@@ -112,28 +93,5 @@ public final class PreviewUrls {
     int port = typed.port() < 0 && typed.scheme() == null ? own.getPort() : typed.port();
     boolean implied = port < 0 || port == (scheme.equals("https") ? 443 : 80);
     return URI.create(scheme + "://" + typed.name() + (implied ? "" : ":" + port));
-  }
-
-  /** The address at which others on the network most likely reach this machine. */
-  private String ownAddress() {
-    String listening = PublicUrl.of(settings).getHost();
-    if (!PublicUrl.address(settings.get(Settings.LISTEN)).isAnyLocalAddress()) {
-      return listening;
-    }
-    try {
-      return NetworkInterface.networkInterfaces()
-          .filter(each -> !INNER.matcher(each.getName()).lookingAt())
-          .sorted(Comparator.comparingInt(NetworkInterface::getIndex))
-          .flatMap(NetworkInterface::inetAddresses)
-          .filter(address ->
-              address instanceof Inet4Address
-                  && !address.isLoopbackAddress()
-                  && !address.isLinkLocalAddress())
-          .map(InetAddress::getHostAddress)
-          .findFirst()
-          .orElse(listening);
-    } catch (SocketException e) {
-      return listening;
-    }
   }
 }

@@ -206,6 +206,9 @@ public final class ServiceBook implements Wiring {
             "fromBox is this very sandbox.", "Pass targetPort for a server of its own.");
       }
       ServiceTable.put(db, sandbox.id(), spec, old == null || !spec.runsAs(old.spec()));
+      if (old != null && !spec.target().equals(old.spec().target())) {
+        GuestKeys.removeAll(db, old);
+      }
       if (old == null || !spec.equals(old.spec())) {
         addStep(db, caller, sandbox.id(), describe(spec));
       }

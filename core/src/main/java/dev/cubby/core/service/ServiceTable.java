@@ -33,7 +33,7 @@ public final class ServiceTable {
         .first(ServiceTable::row);
   }
 
-  public static String newKey() {
+  static String newKey() {
     return Ids.randomText(KEY_LENGTH);
   }
 
@@ -112,6 +112,7 @@ public final class ServiceTable {
 
   /** Gives it a new key, or none. */
   static void setKey(Sql db, ServiceRow service, boolean previewed) {
+    GuestKeys.removeAll(db, service);
     db.execute(
         "UPDATE services SET preview_key = ? WHERE sandbox_id = ? AND name = ?",
         previewed ? newKey() : null,

@@ -64,7 +64,8 @@ CREATE TABLE guest_keys (
   preview_key TEXT PRIMARY KEY,
   sandbox_id  TEXT NOT NULL REFERENCES sandboxes (id) ON DELETE CASCADE,
   service     TEXT NOT NULL,
-  expires_at  BIGINT NOT NULL
+  expires_at  BIGINT NOT NULL,
+  FOREIGN KEY (sandbox_id, service) REFERENCES services (sandbox_id, name) ON DELETE CASCADE
 );
 CREATE INDEX guest_keys_by_sandbox ON guest_keys (sandbox_id);
 
@@ -76,9 +77,10 @@ CREATE TABLE reviews (
   sandbox_name TEXT,
   status       TEXT NOT NULL,
   what         TEXT NOT NULL,
-  service      TEXT, -- null if it shows the screen
-  guest_key    TEXT,
+  service      TEXT, -- null if the screen was asked for
+  guest_key    TEXT, -- null if it shows the screen
   asked_by     TEXT NOT NULL,
+  asker_key    TEXT NOT NULL, -- the key, membership or grant with which its link ends
   conversation TEXT,
   created_at   BIGINT NOT NULL,
   expires_at   BIGINT NOT NULL
@@ -118,7 +120,8 @@ CREATE TABLE takeovers (
   asked_by       TEXT NOT NULL,
   message        TEXT,
   handed_back_by TEXT,
-  delivered      BOOLEAN NOT NULL DEFAULT FALSE, -- a call has returned its end
+  latest         BOOLEAN NOT NULL DEFAULT TRUE, -- of its sandbox
+  returned_after BIGINT, -- the ordinal of the sandbox's last step when a call last returned its end
   created_at     BIGINT NOT NULL
 );
 CREATE INDEX takeovers_by_sandbox ON takeovers (sandbox_id);

@@ -77,9 +77,9 @@ final class HandoverTools {
         they can do, such as a login or a CAPTCHA; never ask for a password in chat. Open the page \
         first with sandbox_shot. It needs the default image.
         - Call it with a note and waitSec: 0, and give the person takeoverUrl. It is also in their inbox.
-        - Then call again to wait. While status is waiting, leave the screen alone and call again.
+        - Then call with takeoverId to wait. While status is waiting, leave the screen alone and call again.
         - handed_back comes with their message. The sandbox's browser keeps their login, and so do \
-        its checkpoints and forks. After that, a further call asks anew, unless it has takeoverId.
+        its checkpoints and forks. To ask anew, pass another note.
         """,
         Set.of(),
         Scope.WRITE,
@@ -98,7 +98,7 @@ final class HandoverTools {
         have verified it yourself, and leave the sandbox running: a pending review keeps it.
         - Call it with what and waitSec: 0, and give the person shareUrl. It is also in their inbox. \
         Whoever has that link can use the app, with no sign-in, until it is answered or expires (3 days \
-        by default). With open: box they get the whole screen, and so the sandbox.
+        by default). Where open is box they get the whole screen, and so the sandbox.
         - Then call again with reviewId to wait. If status stays pending you may end your turn: the \
         person can paste the report to you later.
         - approved and changes_requested come with notes and a reportId, for sandbox_report. Unless \

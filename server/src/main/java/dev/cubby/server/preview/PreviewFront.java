@@ -88,20 +88,13 @@ public final class PreviewFront extends Handler.Abstract {
       Callback callback)
       throws IOException {
     String key = Entry.keyIn(head.target());
-    Preview preview =
-        previews.byPort(
-            port,
-            asked,
-            key,
-            Cookies.value(Cookies.ofPort(port), head.fields()),
-            head.fields().first("Origin"),
-            Cookies.value(Cookies.passOn(port), head.fields()));
+    Preview preview = previews.byPort(port, asked, head);
     RequestHead bare =
         new RequestHead(head.method(), Entry.withoutKey(head.target()), head.fields());
     if (key != null) {
       Response.addCookie(
           response,
-          HttpCookie.build(Cookies.ofPort(port), key)
+          HttpCookie.build(Cookies.ofPort(port, preview.isForReview()), key)
               .path("/")
               .httpOnly(true)
               .secure(asked.startsWith("https"))

@@ -43,7 +43,7 @@ final class ScriptRoutes {
     Matcher scene = SCENE.matcher(route);
     if (path.equals(PageScript.PATH)) {
       script(PageScript.bytes(), "private, max-age=86400", response, callback);
-    } else if (route.equals("capture.js") && preview.isForReview()) {
+    } else if (path.equals(Preview.CAPTURE_PATH) && preview.isForReview()) {
       script(Assets.require("capture.js"), "no-store", response, callback);
     } else if (scene.matches()) {
       admit(preview, request);
