@@ -11,9 +11,9 @@ import type { Agent } from "./agent.js";
 const DOMAIN = "preview.test";
 const PATIENCE_MS = 120_000;
 
-/** Real Chromium, which can resolve no name but those of previews. */
-export async function launch(test: TestContext): Promise<Browser> {
-  const rules = `MAP *.${DOMAIN} 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`;
+/** Real Chromium, which can resolve no name but `names` and those of previews under localhost. */
+export async function launch(test: TestContext, names = `*.${DOMAIN}`): Promise<Browser> {
+  const rules = `MAP ${names} 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`;
   const browser = await chromium.launch({
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: [`--host-resolver-rules=${rules}`, "--no-proxy-server"],

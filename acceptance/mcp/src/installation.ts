@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-function variable(name: string): string {
+export function variable(name: string): string {
   const value = process.env[name];
   assert(value, `${name} is not set. Run these tests with: mvn verify -Dtest=McpClientsTest`);
   return value;

@@ -119,6 +119,8 @@ export interface Results {
     reviewId: string;
     status: string;
     shareUrl: string;
+    open: string;
+    notice?: string;
     reportId?: string;
     notes?: string;
     author?: string;
