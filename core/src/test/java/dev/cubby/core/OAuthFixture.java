@@ -9,10 +9,8 @@ import com.nimbusds.oauth2.sdk.http.HTTPRequest;
 import com.nimbusds.oauth2.sdk.token.Tokens;
 import com.nimbusds.oauth2.sdk.util.URLUtils;
 import dev.cubby.core.member.Credential;
-import dev.cubby.core.member.Invitations;
 import dev.cubby.core.oauth.Refused;
 import dev.cubby.core.project.Caller;
-import dev.cubby.sdk.InvitationRequest;
 import dev.cubby.sdk.Scope;
 import java.net.URI;
 import java.util.HashMap;
@@ -38,14 +36,6 @@ abstract class OAuthFixture extends CoreFixture {
   void signInAndRegister() throws ParseException {
     session = join("ada", Scope.ADMIN);
     client = register(REDIRECT);
-  }
-
-  Credential join(String name, Scope scope) {
-    Invitations invitations = core.people().invitations();
-    String link = invitations.create(owner, new InvitationRequest(scope, null)).url();
-    return invitations
-        .accept(URI.create(link).getFragment(), name, "a password", "192.0.2.1")
-        .credential();
   }
 
   String register(String redirect) throws ParseException {
