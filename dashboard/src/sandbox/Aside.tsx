@@ -42,7 +42,7 @@ export function Aside({ sandbox }: { sandbox: Sandbox }) {
             Workspace: sandbox.workspace,
             Environment: sandbox.environment?.name,
             "Last used by": (
-              <div>
+              <div className="row end">
                 <Worker of={sandbox} />
               </div>
             ),

@@ -1,3 +1,4 @@
+import { ChevronRight } from "lucide-react";
 import { hasCode, type Sandbox, type Schemas } from "../api/client";
 import { useLive } from "../api/queries";
 import { count } from "../ui/format";
@@ -8,6 +9,8 @@ import { useSandbox } from "./state";
 type FileChanges = Schemas["FileChanges"];
 
 const KINDS = ["added", "modified", "deleted"] as const;
+
+const MAX_OPEN_DIFFS = 3;
 
 export function Paths({ changes, most = 200 }: { changes: FileChanges; most?: number }) {
   const listed = KINDS.flatMap((kind) => changes[kind].map((path) => ({ kind, path }))).slice(
@@ -51,12 +54,18 @@ export function Changes({
   );
   const gone = may("write") && (!mayAct || hasCode(diff.error, "not_found"));
   const files = diff.data ? split(diff.data.patch + (diff.data.outsidePatch ?? "")) : [];
+  // What changes outside the workspace is mostly caches and logs.
+  const own = files.filter(({ path }) => !path.startsWith("/"));
   const diffsSayAll = files.filter(({ lines }) => lines.length > 0).length === changes.total;
   return (
     <>
       {!diffsSayAll && <Paths changes={changes} />}
       {files.map((file) => (
-        <FileDiff key={file.path} {...file} />
+        <FileDiff
+          key={file.path}
+          {...file}
+          open={own.length <= MAX_OPEN_DIFFS && own.includes(file)}
+        />
       ))}
       {diff.data?.truncated && (
         <p className="faint fine">Some files are too large or too many to show.</p>
@@ -104,7 +113,8 @@ function pathIn(header: string): string {
 
 const MARKS: Record<string, string> = { "+": "plus", "-": "minus", "@": "faint", "\\": "faint" };
 
-function FileDiff({ path, lines }: { path: string; lines: string[] }) {
+function FileDiff({ path, lines, open }: { path: string; lines: string[]; open: boolean }) {
+  const marked = (mark: string) => lines.filter((line) => line.startsWith(mark)).length;
   // One element for each run of alike lines, since a patch can have many thousands.
   const runs: { at: number; mark: string; text: string }[] = [];
   for (const [at, line] of lines.entries()) {
@@ -115,8 +125,13 @@ function FileDiff({ path, lines }: { path: string; lines: string[] }) {
   }
   return (
     lines.length > 0 && (
-      <div className="panel">
-        <div className="panel-title">{path}</div>
+      <details className="panel" open={open}>
+        <summary className="panel-title">
+          <ChevronRight />
+          <span className="grow">{path}</span>
+          <span className="added">+{marked("+")}</span>
+          <span className="deleted">−{marked("-")}</span>
+        </summary>
         <Scroller label={`Diff of ${path}`} className="diff">
           {runs.map(({ at, mark, text }) => (
             <span key={at} className={`line ${mark}`}>
@@ -124,7 +139,7 @@ function FileDiff({ path, lines }: { path: string; lines: string[] }) {
             </span>
           ))}
         </Scroller>
-      </div>
+      </details>
     )
   );
 }

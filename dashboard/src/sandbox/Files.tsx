@@ -3,6 +3,7 @@ import {
   File as FileIcon,
   Folder,
   FolderOpen,
+  HardDrive,
   Link2,
   PackagePlus,
   Upload,
@@ -169,7 +170,9 @@ function Browser({ sandbox }: { sandbox: Sandbox }) {
     >
       <div className="spread">
         <nav className="crumbs" aria-label="Folder">
-          <Link href={href(top || ".")}>{top ? "root" : "workspace"}</Link>
+          <Link href={href(top || ".")}>
+            {top ? <HardDrive aria-label="The top folder" /> : "workspace"}
+          </Link>
           {parts.map((part, at) => {
             const to = top + parts.slice(0, at + 1).join("/");
             return (

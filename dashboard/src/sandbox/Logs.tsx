@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { Sandbox, Schemas } from "../api/client";
 import { usePages } from "../api/queries";
 import { Segments } from "../ui/Form";
-import { clock, moment } from "../ui/format";
+import { clock, moment, readable } from "../ui/format";
 import { Empty, Loaded } from "../ui/Notice";
 import { More } from "../ui/Table";
 import { useSandbox } from "./state";
@@ -69,7 +69,7 @@ export function Entries({ label, entries }: { label: string; entries: Schemas["L
               {(level === "error" || level === "warn") && (
                 <span className="level">{count > 1 ? `${level} ×${count}` : level} </span>
               )}
-              {message}
+              {readable(message)}
               {stack && (
                 <details>
                   <summary>{location ?? "Stack"}</summary>

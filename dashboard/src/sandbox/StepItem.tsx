@@ -79,15 +79,17 @@ const LITERAL = new Set(["exec", "build", "service", "scene", "write", "edit", "
 export function StepItem({
   sandbox,
   step,
-  startsOpen,
+  latest,
 }: {
   sandbox: Sandbox;
   step: Step;
-  startsOpen: boolean;
+  /** The latest command is open until the next, unless the reader has chosen, or has entered it. */
+  latest: boolean;
 }) {
   const { id, mayAct, urlOf } = useSandbox(sandbox);
   const show = useDialog();
-  const [open, setOpen] = useState(startsOpen);
+  const [chosen, setOpen] = useState<boolean>();
+  const open = chosen ?? latest;
   const { kind, summary, note, ok, execId, changes, hosts } = step;
   const Icon = ICONS[kind] ?? CircleDot;
   const running = ok === undefined && !sandbox.endedAt;
@@ -102,22 +104,24 @@ export function StepItem({
         <Icon />
       </span>
       <div className="step">
-        <div className="step-head">
-          {hasMore ? (
-            <button
-              type="button"
-              className="step-title"
-              aria-expanded={open}
-              onClick={() => setOpen(!open)}
-            >
-              <span className="clamp">{title}</span>
-              <ChevronRight />
-            </button>
-          ) : (
-            <div className="step-title">
-              <span className="clamp">{title}</span>
-            </div>
-          )}
+        {hasMore ? (
+          <button
+            type="button"
+            className="step-title"
+            aria-expanded={open}
+            onClick={() => setOpen(!open)}
+          >
+            <span className="clamp">{title}</span>
+            <ChevronRight />
+          </button>
+        ) : (
+          <div className="step-title">
+            <span className="clamp">{title}</span>
+          </div>
+        )}
+        {note && <p className="prose-line">{note}</p>}
+        <div className="step-foot">
+          <Meta step={step} running={running} />
           {mayAct && (
             <div className="step-actions">
               {running && execId && kind !== "service" && (
@@ -150,8 +154,6 @@ export function StepItem({
             </div>
           )}
         </div>
-        {note && <p className="prose-line">{note}</p>}
-        <Meta step={step} running={running} />
         {step.thumbnail && (
           <img
             className="thumbnail"
@@ -161,7 +163,11 @@ export function StepItem({
           />
         )}
         {open && hasMore && (
-          <div className="stack">
+          <div
+            className="stack"
+            onFocusCapture={() => setOpen(true)}
+            onWheelCapture={() => setOpen(true)}
+          >
             {execId && (step.command || summary.includes("\n") || summary.length > 120) && (
               <div className="panel">
                 <div className="panel-title">command</div>
@@ -199,7 +205,7 @@ function Meta({ step, running }: { step: Step; running: boolean }) {
         </span>
       )}
       {hosts.length > 0 && (
-        <span>
+        <span className={refused > 0 ? "refused" : undefined}>
           <Globe /> {count(hosts.length, "host")}
           {refused > 0 && `, ${refused} refused`}
         </span>

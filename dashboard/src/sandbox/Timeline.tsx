@@ -26,12 +26,7 @@ export function Timeline({ sandbox }: { sandbox: Sandbox }) {
           return (
             <ol className="timeline" aria-label="Timeline, newest first">
               {steps.map((step) => (
-                <StepItem
-                  key={step.id}
-                  sandbox={sandbox}
-                  step={step}
-                  startsOpen={step === latest}
-                />
+                <StepItem key={step.id} sandbox={sandbox} step={step} latest={step === latest} />
               ))}
             </ol>
           );

@@ -148,7 +148,7 @@ function Keyboard({ screen }: { screen: RFB }) {
       <input
         className="grow"
         aria-label="Text to send to the screen"
-        placeholder="Type or paste text for the field in focus"
+        placeholder="Text for the field in focus"
         autoComplete="off"
         autoCapitalize="off"
         autoCorrect="off"
@@ -157,11 +157,13 @@ function Keyboard({ screen }: { screen: RFB }) {
         onChange={({ target }) => setText(target.value)}
       />
       <Button type="submit">Send text</Button>
-      {Object.entries(KEYS).map(([name, keysym]) => (
-        <Button key={name} tone="quiet" small onClick={() => screen.sendKey(keysym, null)}>
-          {name}
-        </Button>
-      ))}
+      <span className="row tight">
+        {Object.entries(KEYS).map(([name, keysym]) => (
+          <Button key={name} tone="quiet" small onClick={() => screen.sendKey(keysym, null)}>
+            {name}
+          </Button>
+        ))}
+      </span>
     </Form>
   );
 }

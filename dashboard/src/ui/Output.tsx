@@ -1,4 +1,5 @@
 import { type ReactNode, useLayoutEffect, useRef } from "react";
+import { readable } from "./format";
 
 /** Text that scrolls, and that follows its end for as long as the reader is there. */
 export function Scroller({
@@ -49,7 +50,7 @@ export function Streams({
         <div key={name} className={`panel ${name}`}>
           <div className="panel-title">{name}</div>
           <Scroller label={name} follow={follow}>
-            {text}
+            {readable(text)}
           </Scroller>
         </div>
       ),

@@ -47,4 +47,16 @@ export function words(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: They are what it looks for.
+const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([0-~])/g;
+
+/** Output without a terminal's colour codes, and with only the last state of a progress bar. */
+export function readable(output: string): string {
+  return output
+    .replace(ESCAPES, "")
+    .split("\n")
+    .map((line) => line.split("\r").findLast(Boolean) ?? "")
+    .join("\n");
+}
+
 export const shortId = (id: string) => id.slice(0, 12);

@@ -122,10 +122,13 @@ test("the timeline shows each step whole, and rewinds and forks from one", async
   await heading(page, "branch");
   assert.equal((await team.agent.run("branch", "tail -1 notes.txt")).stdout, `${MARKUP}\n`);
 
+  await team.agent.run("branch", String.raw`printf '1%%\r\033[1;32m100%%\033[0m\r\ndone'`);
+  assert.equal(await step(page, "100%%").getByLabel("stdout").textContent(), "100%\ndone");
   await team.agent.run("branch", "seq 13000000; echo THE-END");
   const flood = step(page, "seq 13000000");
   await shows(flood, /The output is truncated: \d\d\d? MiB/);
   await shows(flood.getByLabel("stdout"), "THE-END");
+  assert.equal(await step(page, "100%%").getByLabel("stdout").count(), 0);
   assert((await page.content()).length < 200_000);
   assert.match(
     (await downloaded(page, button(flood, "Download the log"))).toString(),
