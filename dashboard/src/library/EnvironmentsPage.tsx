@@ -6,7 +6,7 @@ import { useLive } from "../api/queries";
 import { SecretChoice } from "../setup/Secrets";
 import { Button } from "../ui/Button";
 import { Ask, useDialog } from "../ui/Dialog";
-import { Field, TextField, type Values } from "../ui/Form";
+import { CodeField, Field, type Values } from "../ui/Form";
 import { Named, Shelf } from "./Shelf";
 
 export function EnvironmentsPage() {
@@ -136,10 +136,9 @@ export function EditEnvironment({ old }: { old?: Schemas["Environment"] }) {
         </div>
       </fieldset>
       <SecretChoice ticked={old?.secrets} />
-      <TextField
+      <CodeField
         label="Private endpoints"
         name="endpoints"
-        className="mono"
         defaultValue={old?.endpoints?.join("\n")}
         placeholder="db.internal:5432"
         hint="One host:port to a line."

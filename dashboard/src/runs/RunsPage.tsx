@@ -2,17 +2,17 @@ import { Activity, Plus, Search, SearchX } from "lucide-react";
 import { useRef } from "react";
 import { Link, useSearchParams } from "wouter";
 import type { Sandbox } from "../api/client";
-import { useProject } from "../api/project";
+import { useCredits, useProject } from "../api/project";
 import { useLive, usePages } from "../api/queries";
 import { Worker } from "../sandbox/Worker";
-import { NoCredits } from "../setup/Credits";
+import { amount } from "../setup/Credits";
 import { useKey } from "../shell/actions";
 import { Button } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
 import { Options } from "../ui/Form";
 import { bytes, duration, shortId, words } from "../ui/format";
 import { Empty, Loaded } from "../ui/Notice";
-import { Page } from "../ui/Page";
+import { Page, Totals } from "../ui/Page";
 import { Status } from "../ui/Status";
 import { type Column, More, Table } from "../ui/Table";
 import { When } from "../ui/Time";
@@ -125,7 +125,6 @@ export function RunsPage() {
         )
       }
     >
-      <NoCredits />
       <Today />
       <search className="row filters">
         <div className="with-icon">
@@ -173,21 +172,14 @@ export function RunsPage() {
 function Today() {
   const { api } = useProject();
   const usage = useLive(["usage"], (signal) => api.GET("/v1/usage", { signal })).data;
+  const balance = useCredits().data?.balance;
   const totals = {
     "Active now": usage?.activeNow.toLocaleString(),
     "Sandboxes today": usage?.sandboxes.toLocaleString(),
     "Runtime today": usage && duration(usage.runtimeMs),
     "Executions today": usage?.executions.toLocaleString(),
     "Exported today": usage && bytes(usage.artifactBytes),
+    ...(balance !== undefined && { "Credits left": amount(balance) }),
   };
-  return (
-    <dl className="totals" title="Of the sandboxes that began today, in UTC">
-      {Object.entries(totals).map(([name, value]) => (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd>{value ?? "–"}</dd>
-        </div>
-      ))}
-    </dl>
-  );
+  return <Totals of={totals} title="Today's are of the sandboxes that began today, in UTC" />;
 }

@@ -3,6 +3,8 @@ import {
   ChevronLeft,
   Copy,
   GitFork,
+  Globe,
+  LockKeyhole,
   MessageSquare,
   Moon,
   PanelTop,
@@ -25,6 +27,7 @@ import { useDialog } from "../ui/Dialog";
 import { Loaded, Loading, Notice, Trouble } from "../ui/Notice";
 import { Page, Tabs } from "../ui/Page";
 import { Status } from "../ui/Status";
+import { EditOwnRules, InjectSecrets } from "./Access";
 import { Artifacts } from "./Artifacts";
 import { Aside } from "./Aside";
 import { AskForReview, Fork, Park, Renew, SaveSnapshot, Terminate } from "./dialogs";
@@ -113,8 +116,21 @@ function Details({ sandbox, tab, trouble }: { sandbox: Sandbox; tab: string; tro
       : { title: "Freeze", icon: Snowflake, run: () => move.mutate("freeze") },
     { title: "Park", icon: Moon, run: () => show(<Park sandbox={sandbox} />) },
   ];
+  const access: Action[] = [
+    {
+      title: "Inject secrets",
+      icon: LockKeyhole,
+      run: () => show(<InjectSecrets sandbox={sandbox} />),
+    },
+    {
+      title: "Edit the sandbox's egress rules",
+      icon: Globe,
+      keywords: "network allowlist deny",
+      run: () => show(<EditOwnRules sandbox={sandbox} />),
+    },
+  ];
   usePageActions([
-    ...(mayAct ? [run, ...others, terminate] : []),
+    ...(mayAct ? [run, ...others, ...access, terminate] : []),
     { title: "Copy the sandbox's id", icon: Copy, run: () => copy(id) },
     ...Object.entries(TABS).map(([name, title]) => ({
       title: `Show ${title}`,

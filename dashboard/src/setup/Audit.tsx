@@ -1,14 +1,16 @@
 import { Download, ScrollText } from "lucide-react";
 import { useState } from "react";
+import { Link } from "wouter";
 import type { Schemas } from "../api/client";
 import { useProject } from "../api/project";
 import { usePages } from "../api/queries";
-import { Named } from "../library/Shelf";
 import { Options } from "../ui/Form";
 import { Empty, Loaded } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { type Column, More, Table } from "../ui/Table";
 import { When } from "../ui/Time";
+
+const ALARMS = new Set(["session.refused", "grant.reuse", "credits.run_out"]);
 
 const KINDS = {
   "": "Everything",
@@ -26,12 +28,36 @@ const KINDS = {
 const COLUMNS: Column<Schemas["AuditEntry"]>[] = [
   {
     title: "Action",
-    kind: "wide",
-    cell: ({ action, subject = "", detail }) => (
-      <Named name={`${action} ${subject}`} detail={detail} />
+    cell: ({ action }) => (
+      <span className={ALARMS.has(action) ? "chip bad" : "chip"}>{action}</span>
     ),
   },
-  { title: "Who", cell: ({ actor }) => <bdi className="clip reason">{actor}</bdi> },
+  {
+    title: "What",
+    kind: "wide",
+    cell: ({ action, subject, detail }) => (
+      <div className="wraps">
+        {subject && (
+          <code>
+            {action.startsWith("sandbox.") ? (
+              <Link href={`/sandboxes/${subject}`}>{subject}</Link>
+            ) : (
+              subject
+            )}
+          </code>
+        )}{" "}
+        <bdi className="faint">{detail}</bdi>
+      </div>
+    ),
+  },
+  {
+    title: "Who",
+    cell: ({ actor }) => (
+      <bdi className="clip reason" title={actor}>
+        {actor}
+      </bdi>
+    ),
+  },
   { title: "When", kind: "number", cell: ({ at }) => <When at={at} /> },
 ];
 
@@ -48,6 +74,7 @@ export function Audit() {
   return (
     <Section
       title="Audit log"
+      about="Who changed what, newest first."
       actions={
         <>
           <select aria-label="Kind" value={kind} onChange={({ target }) => setKind(target.value)}>

@@ -6,9 +6,10 @@ import { Ask, useDialog } from "../ui/Dialog";
 import { Field, type Values } from "../ui/Form";
 import { moment } from "../ui/format";
 import { Loaded, Notice } from "../ui/Notice";
-import { Facts, Section } from "../ui/Page";
+import { Section, Totals } from "../ui/Page";
 
-const amount = (credits: number) => credits.toLocaleString(undefined, { maximumFractionDigits: 1 });
+export const amount = (credits: number) =>
+  credits.toLocaleString(undefined, { maximumFractionDigits: 1 });
 
 /** 1,000 is a thousand to some and one to others, so no comma is guessed at. */
 function number(values: Values, name: string): number | undefined {
@@ -43,11 +44,11 @@ export function Credits() {
       >
         <Loaded query={query}>
           {({ balance, used, perMinute, active, maxActive }) => (
-            <Facts
+            <Totals
               of={{
                 Balance: balance === undefined ? "Unlimited" : amount(balance),
                 "Used in all": amount(used),
-                "Using now": `${amount(perMinute)} a minute`,
+                "Used a minute": amount(perMinute),
                 "Active sandboxes": maxActive === undefined ? active : `${active} of ${maxActive}`,
               }}
             />
@@ -79,7 +80,7 @@ export function NoCredits() {
   );
 }
 
-function AddCredits() {
+export function AddCredits() {
   const { api } = useProject();
   return (
     <Ask
@@ -98,14 +99,17 @@ function AddCredits() {
   );
 }
 
-function SetLimits({ old }: { old: Schemas["Credits"] }) {
+export function SetLimits({ old }: { old: Schemas["Credits"] }) {
   const { api } = useProject();
   async function run(values: Values) {
     const balance = number(values, "balance");
+    const maxActive = number(values, "cap");
+    if (maxActive !== undefined && !(Number.isInteger(maxActive) && maxActive > 0))
+      throw Failure.invalid("The cap is a whole number from 1.", "For no cap, leave it empty.");
     // The balance has gone on falling while the dialog was open.
     const change =
       balance === old.balance ? {} : balance === undefined ? { unlimited: true } : { balance };
-    await api.POST("/v1/credits", { body: { ...change, maxActive: number(values, "cap") ?? 0 } });
+    await api.POST("/v1/credits", { body: { ...change, maxActive: maxActive ?? 0 } });
   }
   return (
     <Ask title="Set limits" action="Save" run={run}>

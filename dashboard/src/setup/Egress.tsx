@@ -4,9 +4,9 @@ import { useProject } from "../api/project";
 import { useLive } from "../api/queries";
 import { Button } from "../ui/Button";
 import { Ask, useDialog } from "../ui/Dialog";
-import { Choice, TextField, type Values } from "../ui/Form";
+import { Choice, CodeField, type Values } from "../ui/Form";
 import { Loaded } from "../ui/Notice";
-import { Section } from "../ui/Page";
+import { Chips, Facts, Section } from "../ui/Page";
 
 type Rules = Schemas["EgressRules"];
 
@@ -16,36 +16,59 @@ const MODES = {
   none: "None: no way out",
 };
 
-export function describeRules({ mode, allow = [], deny = [] }: Rules = {}): string {
-  const but = deny.length > 0 ? `, but not ${deny.join(", ")}` : "";
-  if (mode === "none" || (mode === "allowlist" && allow.length === 0)) return "Nowhere";
-  return (mode === "allowlist" ? `Only ${allow.join(", ")}` : "The public internet") + but;
+const isShut = ({ mode, allow = [] }: Rules) =>
+  mode === "none" || (mode === "allowlist" && allow.length === 0);
+
+/** For Facts: where a connection may go that must pass both sets of rules. */
+export function reach(project: Rules = {}, own: Rules = {}) {
+  const both = [own, project];
+  if (both.some(isShut)) return { Reaches: "Nowhere" };
+  const [first, second] = both.filter(({ mode }) => mode === "allowlist").map(({ allow }) => allow);
+  const denied = [...new Set(both.flatMap(({ deny = [] }) => deny))];
+  return {
+    ...(first ? { "Reaches only": <Chips of={first} /> } : { Reaches: "The public internet" }),
+    "If also in": second && <Chips of={second} />,
+    Never: denied.length > 0 ? <Chips of={denied} tone="bad" /> : undefined,
+  };
+}
+
+export function useProjectRules() {
+  const { api } = useProject();
+  return useLive(["egress"], (signal) => api.GET("/v1/project/egress", { signal }), {
+    every: 10_000,
+  });
+}
+
+export function EditProjectRules({ old }: { old: Rules }) {
+  const { api } = useProject();
+  return (
+    <EditRules
+      title="The project's egress rules"
+      old={old}
+      hint="A change holds at once, also for open connections."
+      save={(body) => api.POST("/v1/project/egress", { body })}
+    />
+  );
 }
 
 export function ProjectEgress() {
-  const { api, may } = useProject();
+  const { may } = useProject();
   const show = useDialog();
-  const query = useLive(["egress"], (signal) => api.GET("/v1/project/egress", { signal }), {
-    every: 10_000,
-  });
-  const edit = () =>
-    show(
-      <EditRules
-        title="The project's egress rules"
-        old={query.data}
-        save={(body) => api.POST("/v1/project/egress", { body })}
-      />,
-    );
+  const query = useProjectRules();
+  const rules = query.data;
   return (
     <div className="card">
       <Section
         title="Egress"
         about="Where its sandboxes may connect. Each can narrow this, and none can widen it."
-        actions={may("admin") && query.data && <Button onClick={edit}>Edit rules</Button>}
+        actions={
+          may("admin") &&
+          rules && (
+            <Button onClick={() => show(<EditProjectRules old={rules} />)}>Edit rules</Button>
+          )
+        }
       >
-        <Loaded query={query}>
-          {(rules) => <p className="prose-line">{describeRules(rules)}</p>}
-        </Loaded>
+        <Loaded query={query}>{() => <Facts of={reach(rules)} />}</Loaded>
       </Section>
     </div>
   );
@@ -54,10 +77,12 @@ export function ProjectEgress() {
 export function EditRules({
   title,
   old,
+  hint,
   save,
 }: {
   title: string;
   old?: Rules;
+  hint: string;
   save(rules: Rules): Promise<unknown>;
 }) {
   const [mode, setMode] = useState(old?.mode ?? "open");
@@ -74,23 +99,21 @@ export function EditRules({
         options={MODES}
         value={mode}
         onChange={({ target }) => setMode(target.value as typeof mode)}
-        hint="A change holds at once, also for open connections."
+        hint={hint}
       />
       <div hidden={mode !== "allowlist"}>
-        <TextField
+        <CodeField
           label="Allow"
           name="allow"
-          className="mono"
           defaultValue={old?.allow?.join("\n")}
           placeholder={"github.com\n*.npmjs.org:443"}
           hint="Package registries and mirrors must be listed too."
         />
       </div>
       <div hidden={mode === "none"}>
-        <TextField
+        <CodeField
           label="Deny"
           name="deny"
-          className="mono"
           defaultValue={old?.deny?.join("\n")}
           placeholder="203.0.113.0/24"
           hint="Names, wildcards, addresses or ranges, each with an optional :port."

@@ -1,12 +1,14 @@
 import { FileUp, LockKeyhole, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { Failure, type Schemas } from "../api/client";
+import { Link } from "wouter";
+import { Failure, result, type Schemas } from "../api/client";
 import { useProject } from "../api/project";
 import { useLive } from "../api/queries";
 import { Named } from "../library/Shelf";
 import { Button } from "../ui/Button";
-import { Ask, Confirm, useDialog } from "../ui/Dialog";
-import { Field, TextField, type Values } from "../ui/Form";
+import { Ask, Confirm, Dialog, Next, useDialog } from "../ui/Dialog";
+import { CodeField, Field, type Values } from "../ui/Form";
+import { count } from "../ui/format";
 import { Empty, Loaded } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { type Column, Table } from "../ui/Table";
@@ -74,7 +76,12 @@ export function Secrets() {
   return (
     <Section
       title="Secrets"
-      about="Agents inject them by name. No page or tool shows a value."
+      about={
+        <>
+          Agents inject them by name. No page or tool shows a value.{" "}
+          <Link href="/guides/secrets">Guide</Link>
+        </>
+      }
       actions={
         may("admin") && (
           <>
@@ -105,15 +112,19 @@ export function Secrets() {
 
 export function SetSecret({ old }: { old?: Secret }) {
   const { api } = useProject();
-  function run(values: Values) {
-    const hosts = values.list("hosts");
-    // Adding a name that exists must not unbind it unseen.
-    const body = {
-      name: values.exact("name"),
-      value: values.exact("value"),
-      hosts: old || hosts.length > 0 ? hosts : undefined,
-    };
-    return api.POST("/v1/secrets", { body });
+  async function run(values: Values) {
+    const name = values.text("name") ?? "";
+    const { secrets } = await result(api.GET("/v1/secrets"));
+    const taken = secrets.find((each) => each.name.toLowerCase() === name.toLowerCase());
+    if (taken && !old) {
+      throw Failure.invalid(
+        `There is a secret named ${taken.name} already.`,
+        "Replace that one, or choose another name.",
+      );
+    }
+    // A token is often copied with its line's end. A key of several lines needs its last.
+    const value = values.exact("value").replace(/^(.*)\n+$/, "$1");
+    await api.POST("/v1/secrets", { body: { name, value, hosts: values.list("hosts") } });
   }
   return (
     <Ask title={old ? `Replace ${old.name}` : "Add secret"} action="Save" run={run}>
@@ -126,14 +137,7 @@ export function SetSecret({ old }: { old?: Secret }) {
         defaultValue={old?.name}
         readOnly={Boolean(old)}
       />
-      <TextField
-        label="Value"
-        name="value"
-        className="mono"
-        required
-        autoComplete="off"
-        spellCheck={false}
-      />
+      <CodeField label="Value" name="value" required />
       <Field
         label="Hosts"
         name="hosts"
@@ -146,29 +150,59 @@ export function SetSecret({ old }: { old?: Secret }) {
   );
 }
 
-function ImportSecrets() {
+/** Guessing at another encoding would change a value unseen. */
+async function readText(file: File): Promise<string> {
+  if (file.size > MAX_FILE_BYTES)
+    throw Failure.invalid(`${file.name} is over 1 MiB.`, "Check that it is the right file.");
+  const content = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(content);
+  } catch {
+    throw Failure.invalid(`${file.name} is not UTF-8 text.`, "Save it as UTF-8.");
+  }
+}
+
+function Imported({ secrets }: { secrets: Secret[] }) {
+  return (
+    <Dialog title={`Imported ${count(secrets.length, "secret")}`} light>
+      <ul className="stack">
+        {secrets.map((secret) => (
+          <li key={secret.name}>
+            <Named name={secret.name} detail={seen(secret)} />
+          </li>
+        ))}
+      </ul>
+    </Dialog>
+  );
+}
+
+export function ImportSecrets() {
   const { api } = useProject();
   const [file, setFile] = useState<File>();
   async function run(values: Values) {
-    if (file && file.size > MAX_FILE_BYTES)
-      throw Failure.invalid(`${file.name} is over 1 MiB.`, "Check that it is the right file.");
-    const dotenv = `${file ? await file.text() : ""}\n${values.exact("text")}`.replace(/^\n/, "");
+    const dotenv = (file ? `${await readText(file)}\n` : "") + values.exact("text");
     if (!dotenv.trim())
       throw Failure.invalid("There is nothing to import.", "Choose a file, or paste its lines.");
-    await api.POST("/v1/secrets", { body: { dotenv } });
+    const hosts = values.text("hosts") ? values.list("hosts") : undefined;
+    const { secrets } = await result(api.POST("/v1/secrets", { body: { dotenv, hosts } }));
+    return new Next(<Imported secrets={secrets} />);
   }
   return (
     <Ask title="Import .env" action="Import" run={run} wide>
       <Field label="File" type="file" onChange={({ target }) => setFile(target.files?.[0])} />
-      <TextField
+      <CodeField
         label="Or its lines"
         name="text"
-        className="mono"
         rows={6}
         placeholder="NAME=value"
-        autoComplete="off"
-        spellCheck={false}
         hint="Each line with a value becomes a secret, and replaces one of that name."
+      />
+      <Field
+        label="Hosts"
+        name="hosts"
+        className="mono"
+        placeholder="Optional"
+        hint="Binds them all to these hosts. With none, sandboxes can read the new ones, and the others keep their hosts."
       />
     </Ask>
   );
@@ -190,9 +224,9 @@ export function SecretChoice({
   return (
     <fieldset className="field">
       <legend>Secrets</legend>
-      <div className="row">
+      <div className="ticks">
         {offered.map((name) => (
-          <label key={name} className="row tight mono">
+          <label key={name} className="mono">
             <input
               type="checkbox"
               name="secrets"

@@ -4,6 +4,7 @@ import { Link, useLocation } from "wouter";
 import { ChangePassword } from "../access/ChangePassword";
 import { signOut } from "../access/session";
 import { useInbox, useProject } from "../api/project";
+import { NoCredits } from "../setup/Credits";
 import { NewProject } from "../setup/ProjectSettings";
 import { Button } from "../ui/Button";
 import { Modal, useDialog } from "../ui/Dialog";
@@ -71,6 +72,7 @@ export function Frame({ children }: { children: ReactNode }) {
             <Link href="/setup/project">Turn it on in Setup.</Link>
           </Notice>
         )}
+        <NoCredits />
         {children}
       </main>
     </div>

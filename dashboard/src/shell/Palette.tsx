@@ -3,6 +3,9 @@ import {
   ArrowRightLeft,
   BookOpen,
   Box,
+  Coins,
+  FileUp,
+  Globe,
   KeyRound,
   LogOut,
   type LucideIcon,
@@ -17,16 +20,19 @@ import { useLocation } from "wouter";
 import { ChangePassword } from "../access/ChangePassword";
 import { signOut } from "../access/session";
 import type { Scope } from "../api/client";
-import { useProject } from "../api/project";
+import { useCredits, useProject } from "../api/project";
 import { useLive } from "../api/queries";
 import { EditEnvironment } from "../library/EnvironmentsPage";
 import { PullImage } from "../library/ImagesPage";
 import { NewWorkspace } from "../library/WorkspacesPage";
 import { CreateSandbox } from "../runs/CreateSandbox";
+import { AddCredits, SetLimits } from "../setup/Credits";
+import { EditProjectRules, useProjectRules } from "../setup/Egress";
 import { GUIDES } from "../setup/guides";
 import { NewKey } from "../setup/Keys";
 import { Invite } from "../setup/Members";
 import { NewProject, TurnOff } from "../setup/ProjectSettings";
+import { ImportSecrets, SetSecret } from "../setup/Secrets";
 import { useSetupTabs } from "../setup/SetupPage";
 import { Modal, useDialog } from "../ui/Dialog";
 import { Trouble } from "../ui/Notice";
@@ -35,7 +41,20 @@ import { type Action, pageActions } from "./actions";
 import { PLACES } from "./places";
 import { setTheme, THEMES, type Theme } from "./theme";
 
+const SETUP_KEYWORDS: Record<string, string> = {
+  "": "mcp sdk connector chatgpt claude",
+  keys: "tokens",
+  apps: "connected connectors oauth disconnect revoke",
+  secrets: "tokens .env",
+  members: "invitations people team",
+  project: "webhook previews credits balance usage limits egress network rules",
+  audit: "history export csv sign-ins",
+  host: "doctor",
+};
+
 function useGroups(): Record<string, Action[]> {
+  const credits = useCredits().data;
+  const rules = useProjectRules().data;
   const { session, project, may } = useProject();
   const show = useDialog();
   const [, navigate] = useLocation();
@@ -45,16 +64,36 @@ function useGroups(): Record<string, Action[]> {
     keywords,
     run: () => navigate(href),
   });
-  const ask = (scope: Scope, title: string, dialog: ReactNode, icon = Plus) =>
-    may(scope)
-      ? [{ title, icon, keywords: icon === Plus ? "new add create" : "", run: () => show(dialog) }]
-      : [];
+  const ask = (
+    scope: Scope,
+    title: string,
+    dialog: ReactNode,
+    icon = Plus,
+    keywords = icon === Plus ? "new add create" : "",
+  ) => (may(scope) && dialog ? [{ title, icon, keywords, run: () => show(dialog) }] : []);
   return {
     "On this page": pageActions(),
     Actions: [
       ...ask("write", "Create sandbox", <CreateSandbox />),
       ...ask("admin", "Create API key", <NewKey />),
       ...ask("admin", "Invite a member", <Invite />),
+      ...ask("admin", "Add secret", <SetSecret />),
+      ...ask("admin", "Import .env", <ImportSecrets />, FileUp, "secrets dotenv"),
+      ...ask(
+        "admin",
+        "Edit the project's egress rules",
+        rules && <EditProjectRules old={rules} />,
+        Globe,
+        "network allowlist deny",
+      ),
+      ...ask("owner", "Add credits", credits?.balance !== undefined && <AddCredits />, Coins),
+      ...ask(
+        "owner",
+        "Set limits",
+        credits && <SetLimits old={credits} />,
+        Coins,
+        "credits balance cap",
+      ),
       ...ask("write", "Create workspace", <NewWorkspace />),
       ...ask("write", "Pull image", <PullImage />),
       ...ask("owner", "Create environment", <EditEnvironment />),
@@ -68,12 +107,7 @@ function useGroups(): Record<string, Action[]> {
         go(title, icon, href, href === "/inbox" ? "reviews takeovers reports feedback" : ""),
       ),
       ...Object.entries(useSetupTabs()).map(([tab, title]) =>
-        go(
-          `Setup: ${title}`,
-          Settings2,
-          `/setup/${tab}`,
-          { "": "mcp sdk", project: "webhook previews", host: "doctor" }[tab],
-        ),
+        go(`Setup: ${title}`, Settings2, `/setup/${tab}`, SETUP_KEYWORDS[tab]),
       ),
     ],
     You: [

@@ -54,7 +54,10 @@ export function Modal({ label, className, light, quiet, children }: ModalProps) 
   useEffect(() => {
     const opener = document.activeElement;
     ref.current?.showModal();
-    if (!quiet) ref.current?.querySelector<HTMLElement>("input, select, textarea")?.focus();
+    if (!quiet)
+      ref.current
+        ?.querySelector<HTMLElement>(":is(input, select, textarea):not([readonly])")
+        ?.focus();
     return () => {
       if (opener instanceof HTMLElement) opener.focus();
     };

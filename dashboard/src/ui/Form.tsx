@@ -96,6 +96,20 @@ export function TextField({ label, hint, ...area }: Labelled & ComponentProps<"t
   );
 }
 
+/** For what a phone's keyboard or a spell checker must leave alone. */
+export function CodeField(props: ComponentProps<typeof TextField>) {
+  return (
+    <TextField
+      className="mono"
+      autoComplete="off"
+      autoCapitalize="off"
+      autoCorrect="off"
+      spellCheck={false}
+      {...props}
+    />
+  );
+}
+
 export function Choice({
   label,
   hint,

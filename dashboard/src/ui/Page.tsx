@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useId } from "react";
+import { type ReactNode, useEffect, useId, useRef } from "react";
 import { Link } from "wouter";
 
 export function useTitle(title: string): void {
@@ -70,8 +70,16 @@ export function Tabs({
   tabs: Record<string, string>;
   current: string;
 }) {
+  const ref = useRef<HTMLElement>(null);
+  const at = Object.keys(tabs).indexOf(current);
+  // A phone shows only some of them.
+  useEffect(() => {
+    const [bar, tab] = [ref.current, ref.current?.children[at]];
+    if (bar && tab instanceof HTMLElement)
+      bar.scrollLeft = tab.offsetLeft - (bar.clientWidth - tab.offsetWidth) / 2;
+  }, [at]);
   return (
-    <nav className="tabs" aria-label={label}>
+    <nav ref={ref} className="tabs" aria-label={label}>
       {Object.entries(tabs).map(([name, title]) => (
         <Link
           key={name}
@@ -82,6 +90,31 @@ export function Tabs({
         </Link>
       ))}
     </nav>
+  );
+}
+
+export function Totals({ of, title }: { of: Record<string, ReactNode>; title?: string }) {
+  return (
+    <dl className="totals" title={title}>
+      {Object.entries(of).map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value ?? "–"}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Chips({ of, tone = "" }: { of: string[]; tone?: "bad" | "" }) {
+  return (
+    <ul className="chips">
+      {of.map((text) => (
+        <li key={text} className={`chip ${tone}`}>
+          {text}
+        </li>
+      ))}
+    </ul>
   );
 }
 

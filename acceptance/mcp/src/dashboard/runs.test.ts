@@ -7,6 +7,7 @@ import {
   button,
   confirm,
   dialog,
+  find,
   heading,
   link,
   MARKUP,
@@ -157,25 +158,19 @@ test("Create sandbox opens its page, and the palette finds pages, actions and sa
   const { idleExpiresAt = "", lastUsedAt } = await team.status("by-hand");
   assert.equal(Date.parse(idleExpiresAt) - Date.parse(lastUsedAt), 450_000);
 
-  async function find(typed: string, option: string) {
-    await page.keyboard.press("Control+k");
-    await page.keyboard.type(typed);
-    await page.getByRole("option", { name: option, selected: true }).waitFor();
-    await page.keyboard.press("Enter");
-  }
   await page.keyboard.press("Meta+k");
   await page.getByRole("option", { name: "by-hand" }).waitFor();
   await audit(page, "palette");
   await page.keyboard.press("Escape");
-  await find("doctor", "Setup: Host health");
+  await find(page, "doctor", "Setup: Host health");
   await heading(page, "Host health");
-  await find("dark", "Dark theme");
+  await find(page, "dark", "Dark theme");
   await page.reload();
   await heading(page, "Host health");
   assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
-  await find("BY-HA", "by-hand");
+  await find(page, "BY-HA", "by-hand");
   await heading(page, "by-hand");
-  await find("termina stop", "Terminate");
+  await find(page, "termina stop", "Terminate");
   await confirm(page, "Terminate");
   await shows(page, "Finished");
 });

@@ -141,6 +141,14 @@ export async function confirm(page: Page, action: string): Promise<void> {
   await dialog(page).waitFor({ state: "detached" });
 }
 
+/** Picks the palette's first answer, which must be `option`. */
+export async function find(page: Page, typed: string, option: string): Promise<void> {
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type(typed);
+  await page.getByRole("option", { name: option, selected: true }).waitFor();
+  await page.keyboard.press("Enter");
+}
+
 /** Markup that a page shows must have stayed text. */
 export async function showsMarkup(within: Page | Locator): Promise<void> {
   await shows(within, MARKUP);
