@@ -1,5 +1,5 @@
 import type { Sandbox } from "../api/client";
-import { duration, moment, words } from "../ui/format";
+import { duration, inLocalTime, moment, words } from "../ui/format";
 import { Countdown } from "../ui/Time";
 import { rests } from "./state";
 
@@ -46,7 +46,7 @@ export function Lifecycle({ sandbox }: { sandbox: Sandbox }) {
           </dd>
         </div>
       </dl>
-      {statusReason && <p className="faint">{statusReason}</p>}
+      {statusReason && <p className="faint">{inLocalTime(statusReason)}</p>}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 import type { Sandbox } from "../api/client";
 import { bytes, count } from "../ui/format";
 import { Section } from "../ui/Page";
-import { isOver } from "./state";
+import { isOver, rests } from "./state";
 
 const SAMPLES = 60;
 const MIB = 1 << 20;
@@ -38,7 +38,7 @@ export function Resources({ sandbox }: { sandbox: Sandbox }) {
   const size = (mib?: number) =>
     mib === undefined || isOver(sandbox) ? undefined : mib === 0 ? "0 MiB" : bytes(mib * MIB);
   const series = (name: "cpus" | "memory" | "disk", limit: number) =>
-    isOver(sandbox)
+    isOver(sandbox) || (rests(sandbox) && samples.length === 0)
       ? undefined
       : samples.flatMap((sample) => sample[name] ?? []).map((value) => value / limit);
   return (

@@ -114,7 +114,9 @@ function Details({ sandbox, tab, trouble }: { sandbox: Sandbox; tab: string; tro
     rests(sandbox)
       ? { title: "Wake", icon: Sun, run: () => move.mutate("wake") }
       : { title: "Freeze", icon: Snowflake, run: () => move.mutate("freeze") },
-    { title: "Park", icon: Moon, run: () => show(<Park sandbox={sandbox} />) },
+    ...(sandbox.status === "parked"
+      ? []
+      : [{ title: "Park", icon: Moon, run: () => show(<Park sandbox={sandbox} />) }]),
   ];
   const access: Action[] = [
     {

@@ -31,7 +31,7 @@ import { useState } from "react";
 import type { Sandbox, Schemas } from "../api/client";
 import { Button } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
-import { clock, count, duration, moment, words } from "../ui/format";
+import { clock, count, duration, inLocalTime, moment, words } from "../ui/format";
 import { Scroller } from "../ui/Output";
 import { Status } from "../ui/Status";
 import { Changes } from "./Changes";
@@ -96,7 +96,7 @@ export function StepItem({
   const changed = changes?.total ?? 0;
   const hasMore = Boolean(execId) || changed > 0 || hosts.length > 0;
   const hasDisk = Boolean(step.checkpoint) || kind === "start" || (sandbox.checkpoints && !running);
-  const title = LITERAL.has(kind) ? <code>{summary}</code> : summary;
+  const title = LITERAL.has(kind) ? <code>{summary}</code> : inLocalTime(summary);
   const thumbnail = urlOf(`/v1/sandboxes/${id}/steps/${step.id}/thumbnail`);
   return (
     <li className={running ? "running" : ok === false ? "failed" : undefined}>

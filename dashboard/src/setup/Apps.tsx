@@ -35,7 +35,7 @@ export function Apps() {
       cell: ({ app, returnsTo, resource }) => (
         <Named
           name={app}
-          detail={`${returnsTo}, for ${resource === "/" ? "everything" : resource}`}
+          detail={`At ${returnsTo}, for ${resource === "/" ? "all tools and the REST API" : resource}`}
         />
       ),
     },

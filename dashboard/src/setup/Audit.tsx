@@ -5,6 +5,7 @@ import type { Schemas } from "../api/client";
 import { useProject } from "../api/project";
 import { usePages } from "../api/queries";
 import { Options } from "../ui/Form";
+import { inLocalTime } from "../ui/format";
 import { Empty, Loaded } from "../ui/Notice";
 import { Section } from "../ui/Page";
 import { type Column, More, Table } from "../ui/Table";
@@ -19,7 +20,7 @@ const KINDS = {
   key: "Keys",
   grant: "Apps",
   secret: "Secrets",
-  project: "Project and its rules",
+  project: "Project",
   environment: "Environments",
   credits: "Credits",
   sandbox: "Sandboxes",
@@ -46,7 +47,7 @@ const COLUMNS: Column<Schemas["AuditEntry"]>[] = [
             )}
           </code>
         )}{" "}
-        <bdi className="faint">{detail}</bdi>
+        <bdi className="faint">{detail && inLocalTime(detail)}</bdi>
       </div>
     ),
   },

@@ -1,9 +1,9 @@
-import { useState } from "react";
+import { useId, useState } from "react";
 import type { Schemas } from "../api/client";
 import { useProject } from "../api/project";
 import { useLive } from "../api/queries";
 import { Button } from "../ui/Button";
-import { Ask, useDialog } from "../ui/Dialog";
+import { Ask, Dialog, useDialog } from "../ui/Dialog";
 import { Choice, CodeField, type Values } from "../ui/Form";
 import { Loaded } from "../ui/Notice";
 import { Chips, Facts, Section } from "../ui/Page";
@@ -32,19 +32,26 @@ export function reach(project: Rules = {}, own: Rules = {}) {
   };
 }
 
-export function useProjectRules() {
+/** It reads the rules afresh, since saving replaces them whole. */
+export function EditProjectRules() {
   const { api } = useProject();
-  return useLive(["egress"], (signal) => api.GET("/v1/project/egress", { signal }), {
-    every: 10_000,
-  });
-}
-
-export function EditProjectRules({ old }: { old: Rules }) {
-  const { api } = useProject();
+  const title = "The project's egress rules";
+  const query = useLive(
+    ["egress", useId()],
+    (signal) => api.GET("/v1/project/egress", { signal }),
+    { every: false },
+  );
+  if (!query.data) {
+    return (
+      <Dialog title={title}>
+        <Loaded query={query}>{() => null}</Loaded>
+      </Dialog>
+    );
+  }
   return (
     <EditRules
-      title="The project's egress rules"
-      old={old}
+      title={title}
+      old={query.data}
       hint="A change holds at once, also for open connections."
       save={(body) => api.POST("/v1/project/egress", { body })}
     />
@@ -52,23 +59,21 @@ export function EditProjectRules({ old }: { old: Rules }) {
 }
 
 export function ProjectEgress() {
-  const { may } = useProject();
+  const { api, may } = useProject();
   const show = useDialog();
-  const query = useProjectRules();
-  const rules = query.data;
+  const query = useLive(["egress"], (signal) => api.GET("/v1/project/egress", { signal }), {
+    every: 10_000,
+  });
   return (
     <div className="card">
       <Section
         title="Egress"
         about="Where its sandboxes may connect. Each can narrow this, and none can widen it."
         actions={
-          may("admin") &&
-          rules && (
-            <Button onClick={() => show(<EditProjectRules old={rules} />)}>Edit rules</Button>
-          )
+          may("admin") && <Button onClick={() => show(<EditProjectRules />)}>Edit rules</Button>
         }
       >
-        <Loaded query={query}>{() => <Facts of={reach(rules)} />}</Loaded>
+        <Loaded query={query}>{(rules) => <Facts of={reach(rules)} />}</Loaded>
       </Section>
     </div>
   );
@@ -105,6 +110,7 @@ export function EditRules({
         <CodeField
           label="Allow"
           name="allow"
+          rows={6}
           defaultValue={old?.allow?.join("\n")}
           placeholder={"github.com\n*.npmjs.org:443"}
           hint="Package registries and mirrors must be listed too."

@@ -27,7 +27,7 @@ import { PullImage } from "../library/ImagesPage";
 import { NewWorkspace } from "../library/WorkspacesPage";
 import { CreateSandbox } from "../runs/CreateSandbox";
 import { AddCredits, SetLimits } from "../setup/Credits";
-import { EditProjectRules, useProjectRules } from "../setup/Egress";
+import { EditProjectRules } from "../setup/Egress";
 import { GUIDES } from "../setup/guides";
 import { NewKey } from "../setup/Keys";
 import { Invite } from "../setup/Members";
@@ -54,7 +54,7 @@ const SETUP_KEYWORDS: Record<string, string> = {
 
 function useGroups(): Record<string, Action[]> {
   const credits = useCredits().data;
-  const rules = useProjectRules().data;
+
   const { session, project, may } = useProject();
   const show = useDialog();
   const [, navigate] = useLocation();
@@ -82,7 +82,7 @@ function useGroups(): Record<string, Action[]> {
       ...ask(
         "admin",
         "Edit the project's egress rules",
-        rules && <EditProjectRules old={rules} />,
+        <EditProjectRules />,
         Globe,
         "network allowlist deny",
       ),

@@ -2,6 +2,7 @@ import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-react"
 import type { ReactNode } from "react";
 import { problemOf } from "../api/client";
 import { Button } from "./Button";
+import { inLocalTime } from "./format";
 
 const ICONS = { info: Info, warning: TriangleAlert, bad: CircleAlert };
 
@@ -32,7 +33,7 @@ export function Trouble({ error, retry }: { error: unknown; retry?: () => unknow
   );
   return (
     <Notice tone="bad" action={action}>
-      <strong>{message}</strong> {next}
+      <strong>{inLocalTime(message)}</strong> {next}
     </Notice>
   );
 }

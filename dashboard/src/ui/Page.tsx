@@ -75,8 +75,12 @@ export function Tabs({
   // A phone shows only some of them.
   useEffect(() => {
     const [bar, tab] = [ref.current, ref.current?.children[at]];
-    if (bar && tab instanceof HTMLElement)
+    if (!bar || !(tab instanceof HTMLElement)) return;
+    const observer = new ResizeObserver(() => {
       bar.scrollLeft = tab.offsetLeft - (bar.clientWidth - tab.offsetWidth) / 2;
+    });
+    observer.observe(bar);
+    return () => observer.disconnect();
   }, [at]);
   return (
     <nav ref={ref} className="tabs" aria-label={label}>

@@ -38,6 +38,12 @@ const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycl
 export const moment = (instant: string) => MOMENT.format(new Date(instant));
 export const clock = (instant: string) => CLOCK.format(new Date(instant));
 
+/** The server's sentences give instants in UTC, for programs too. */
+export const inLocalTime = (sentence: string) =>
+  sentence.replace(/\d{4}-\d\d-\d\dT[\d:.]{8,18}Z/g, (instant) =>
+    Number.isNaN(Date.parse(instant)) ? instant : moment(instant),
+  );
+
 export function count(number: number, noun: string, plural = `${noun}s`): string {
   return `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
 }
