@@ -8,6 +8,12 @@ import { useSandbox } from "./state";
 
 type FileChanges = Schemas["FileChanges"];
 
+interface Diff {
+  path: string;
+  lines: string[];
+  fate?: "added" | "deleted";
+}
+
 const KINDS = ["added", "modified", "deleted"] as const;
 
 const MAX_OPEN_DIFFS = 3;
@@ -80,8 +86,8 @@ export function Changes({
 }
 
 /** A removed line can look like a header, so each hunk is read by the length that it states. */
-function split(patch: string): { path: string; lines: string[] }[] {
-  const files: ReturnType<typeof split> = [];
+function split(patch: string): Diff[] {
+  const files: Diff[] = [];
   let [removed, added] = [0, 0];
   for (const line of patch.split("\n").slice(0, -1)) {
     const file = files.at(-1);
@@ -93,7 +99,8 @@ function split(patch: string): { path: string; lines: string[] }[] {
     } else if (line.startsWith("--- ")) {
       files.push({ path: pathIn(line), lines: [] });
     } else if (file && line.startsWith("+++ ")) {
-      if (file.path === "/dev/null") file.path = pathIn(line);
+      if (file.path === "/dev/null") [file.path, file.fate] = [pathIn(line), "added"];
+      else if (pathIn(line) === "/dev/null") file.fate = "deleted";
     } else {
       const lengths = line.match(/^@@ -\d+,(\d+) \+\d+,(\d+)/);
       [removed, added] = [Number(lengths?.[1]), Number(lengths?.[2])];
@@ -113,8 +120,10 @@ function pathIn(header: string): string {
 
 const MARKS: Record<string, string> = { "+": "plus", "-": "minus", "@": "faint", "\\": "faint" };
 
-function FileDiff({ path, lines, open }: { path: string; lines: string[]; open: boolean }) {
-  const marked = (mark: string) => lines.filter((line) => line.startsWith(mark)).length;
+function FileDiff({ path, lines, fate, open }: Diff & { open: boolean }) {
+  const [plus = 0, minus = 0] = ["+", "-"].map(
+    (mark) => lines.filter((line) => line.startsWith(mark)).length,
+  );
   // One element for each run of alike lines, since a patch can have many thousands.
   const runs: { at: number; mark: string; text: string }[] = [];
   for (const [at, line] of lines.entries()) {
@@ -129,8 +138,9 @@ function FileDiff({ path, lines, open }: { path: string; lines: string[]; open: 
         <summary className="panel-title">
           <ChevronRight />
           <span className="grow">{path}</span>
-          <span className="added">+{marked("+")}</span>
-          <span className="deleted">−{marked("-")}</span>
+          {fate && <span className={fate}>{fate}</span>}
+          {plus > 0 && <span className="added">+{plus}</span>}
+          {minus > 0 && <span className="deleted">−{minus}</span>}
         </summary>
         <Scroller label={`Diff of ${path}`} className="diff">
           {runs.map(({ at, mark, text }) => (

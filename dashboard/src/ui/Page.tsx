@@ -33,7 +33,14 @@ export function Page({
             <h1>{title}</h1>
             {beside}
           </div>
-          {about && <p className="faint prose-line">{about}</p>}
+          {about && (
+            <p
+              className="faint prose-line clamp"
+              title={typeof about === "string" ? about : undefined}
+            >
+              {about}
+            </p>
+          )}
         </div>
         {actions && <div className="row">{actions}</div>}
       </div>
