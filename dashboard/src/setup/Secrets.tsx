@@ -25,7 +25,9 @@ function useSecrets() {
 
 function seen({ hosts, masked }: Secret): string {
   if (hosts.length > 0) return `Sent only to ${hosts.join(", ")}`;
-  return masked ? "Sandboxes can read it" : "Sandboxes can read it, and it is too short to mask";
+  return masked
+    ? "Sandboxes can read it"
+    : "Sandboxes can read it, and it is too short or ordinary to mask";
 }
 
 export function Secrets() {
