@@ -1,5 +1,7 @@
 package dev.cubby.acceptance;
 
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,7 +18,7 @@ final class Viewer implements WebSocket.Listener, AutoCloseable {
   private static final int GREETING_BYTES = 12 + 2 + 4 + 24;
 
   private final AtomicInteger received = new AtomicInteger();
-  private final StringBuffer refusal = new StringBuffer();
+  private final List<String> refusal = new CopyOnWriteArrayList<>();
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private WebSocket socket;
 
@@ -55,7 +57,7 @@ final class Viewer implements WebSocket.Listener, AutoCloseable {
   /** Waits for the server to close it, and returns its reason if it gave one. */
   String awaitClosed() {
     SandboxFixture.patiently().until(closed::isDone);
-    return refusal.toString();
+    return String.join("", refusal);
   }
 
   @Override
@@ -67,7 +69,7 @@ final class Viewer implements WebSocket.Listener, AutoCloseable {
 
   @Override
   public CompletionStage<?> onText(WebSocket from, CharSequence data, boolean last) {
-    refusal.append(data);
+    refusal.add(data.toString());
     from.request(1);
     return null;
   }

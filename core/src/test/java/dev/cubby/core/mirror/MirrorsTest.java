@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MirrorsTest {
+private static final String OWN = "the installation's own authority\n";
   @TempDir Path root;
   @TempDir Path shared;
   private final Map<String, String> env = new HashMap<>();
@@ -243,9 +244,9 @@ class MirrorsTest {
     assertThat(offer().sandboxEnv())
         .containsEntry("NODE_EXTRA_CA_CERTS", "/run/cubby/host/ca-extra.crt")
         .containsEntry("SSL_CERT_FILE", "/run/cubby/host/ca-bundle.crt");
-    assertThat(offered("ca-extra.crt")).isEqualTo(withoutKey(company) + withoutKey(forNpm));
+    assertThat(offered("ca-extra.crt")).isEqualTo(withoutKey(company) + withoutKey(forNpm) + OWN);
     assertThat(offered("ca-bundle.crt")).isEqualTo(withoutKey(standard) + offered("ca-extra.crt"));
-    assertThat(shared.resolve("certificates").toFile().list()).hasSize(2);
+    assertThat(shared.resolve("certificates").toFile().list()).hasSize(3);
   }
 
   @Test
@@ -265,7 +266,7 @@ class MirrorsTest {
     Files.delete(maven);
     offer();
 
-    assertThat(shared.resolve("certificates")).isEmptyDirectory();
+    assertThat(shared.resolve("certificates").toFile().listFiles()).singleElement().satisfies(file -> assertThat(file).hasContent(OWN));
     assertThat(shared.resolve("maven-settings.xml")).doesNotExist();
     assertThat(gateway).isDirectory();
   }
@@ -299,7 +300,7 @@ class MirrorsTest {
 
   private Mirrors offer() {
     Mirrors mirrors = Mirrors.discover(root, root.resolve("home"), env);
-    mirrors.offer(shared, "");
+    mirrors.offer(shared, OWN);
     return mirrors;
   }
 

@@ -1,5 +1,6 @@
 package dev.cubby.core.process;
 
+import dev.cubby.core.id.ProjectId;
 import static dev.cubby.sdk.OutputStreamName.STDERR;
 import static dev.cubby.sdk.OutputStreamName.STDOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -50,14 +51,15 @@ class OutputLogTest {
   void open() {
     store = database.open(directory);
     store.change(db -> {
-      db.execute("INSERT INTO projects (id, name, created_at) VALUES ('p', 'p', 0)");
+      ProjectId project = ProjectId.random();
+db.execute("INSERT INTO projects (id, name, created_at) VALUES (?, 'p', 0)", project);
       db.execute(
           """
           INSERT INTO sandboxes (id, project_id, status, status_since, holder, resources, memory_mib,
             wish, env, disk_id, disk_made, checkpoints, created_at, last_used_at, busy_at)
-          VALUES (?, 'p', 'READY', 0, 'me', '', 0, '', '', '', TRUE, FALSE, 0, 0, 0)
+          VALUES (?, ?, 'READY', 0, 'me', '', 0, '', '', '', TRUE, FALSE, 0, 0, 0)
           """,
-          sandbox);
+          sandbox, project);
     });
   }
 
