@@ -39,7 +39,7 @@ export function Connect() {
       </Section>
       {key === PLACEHOLDER ? (
         <Notice action={create}>
-          Each snippet below needs an API key in place of {PLACEHOLDER}.{" "}
+          HTTP clients and programs need an API key in place of {PLACEHOLDER}.{" "}
           {create ? "A new one is filled in for you." : "Ask an admin of the project for one."}
         </Notice>
       ) : (
@@ -48,6 +48,10 @@ export function Connect() {
         </Notice>
       )}
       <Section title="Connect an agent">
+        <p className="faint">
+          Coding agents run the <Link href="/guides/local">cubby command</Link> on your computer,
+          which signs in through your browser and syncs your files.
+        </p>
         <Recipes label="MCP client" recipes={clientRecipes(session.url, key)} />
       </Section>
       <Section title="Call it from a program">

@@ -9,6 +9,7 @@ export const GUIDES = {
   accounting: "Credits, audit and metrics",
   running: "Running Cubby",
   mcp: "MCP",
+  local: "Your own files",
   api: "REST API",
   sdks: "SDKs",
   cli: "Command line",

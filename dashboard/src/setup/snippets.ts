@@ -9,30 +9,30 @@ const json = (value: object) => JSON.stringify(value, null, 2);
 
 export function clientRecipes(origin: string, key: string): Record<string, Recipe> {
   const url = `${origin}/mcp`;
-  const headers = { Authorization: `Bearer ${key}` };
-  const command = (program: string) =>
-    `${program} mcp add --transport http --scope user cubby '${url}' \\\n  --header 'Authorization: Bearer ${key}'`;
+  const cubby = { command: "cubby", args: ["mcp", "--url", origin] };
+  const command = (start: string) => `${start} cubby -- cubby mcp --url '${origin}'`;
+  const run = "Run this in a terminal.";
   return {
-    claude: { title: "Claude Code", how: "Run this in a terminal.", text: command("claude") },
-    codex: {
-      title: "Codex",
-      how: "Add this to ~/.codex/config.toml.",
-      text: `[mcp_servers.cubby]\nurl = "${url}"\nhttp_headers = { "Authorization" = "Bearer ${key}" }`,
+    claude: { title: "Claude Code", how: run, text: command("claude mcp add --scope user") },
+    codex: { title: "Codex", how: run, text: command("codex mcp add") },
+    gemini: {
+      title: "Gemini CLI",
+      how: "Add this to ~/.gemini/settings.json.",
+      text: json({ mcpServers: { cubby } }),
     },
-    gemini: { title: "Gemini CLI", how: "Run this in a terminal.", text: command("gemini") },
     cursor: {
       title: "Cursor",
       how: "Add this to ~/.cursor/mcp.json.",
-      text: json({ mcpServers: { cubby: { url, headers } } }),
+      text: json({ mcpServers: { cubby } }),
     },
     vscode: {
       title: "VS Code",
       how: 'Add this to the file that "MCP: Open User Configuration" opens.',
-      text: json({ servers: { cubby: { type: "http", url, headers } } }),
+      text: json({ servers: { cubby } }),
     },
     other: {
-      title: "Other",
-      how: "Use Streamable HTTP with this header, and the URL that suits the client.",
+      title: "HTTP",
+      how: "With nothing to install, and no sync: use Streamable HTTP with this header, and the URL that suits the client.",
       text: `Authorization: Bearer ${key}\n\n${url}        coding agents\n${url}/shell  chat assistants\n${url}/jobs   applications`,
     },
   };

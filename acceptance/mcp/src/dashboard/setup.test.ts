@@ -25,8 +25,13 @@ test("Setup gives snippets that work, scoped keys, the host's health and the gui
   await confirm(page, "Create");
   await button(page, "Cursor").click();
   await button(page, "Copy the snippet for Cursor").click();
-  const { url, headers } = JSON.parse(await clipboard(page)).mcpServers.cubby;
-  assert.equal(url, `${ORIGIN}/mcp`);
+  assert.deepEqual(JSON.parse(await clipboard(page)).mcpServers.cubby, {
+    command: "cubby",
+    args: ["mcp", "--url", ORIGIN],
+  });
+  await button(page, "HTTP").click();
+  await button(page, "Copy the snippet for HTTP").click();
+  const headers = { Authorization: (await clipboard(page)).match(/Bearer \w+/)?.[0] ?? "" };
   const status = async (method: string) =>
     (await fetch(`${ORIGIN}/v1/workspaces`, { method, headers })).status;
   assert.deepEqual([await status("GET"), await status("POST")], [200, 403]);

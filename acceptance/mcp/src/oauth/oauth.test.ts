@@ -17,6 +17,7 @@ import {
   Team,
 } from "../dashboard/team.js";
 import { request, send } from "../http.js";
+import { adapter } from "../stdio.js";
 import { App } from "./app.js";
 import { Cli } from "./cli.js";
 
@@ -220,4 +221,21 @@ test("apps sign in with OAuth", async (t) => {
     assert.equal(await status(accessToken), 401);
     assert.equal(cli.stored, undefined);
   });
+
+  await t.test(
+    "the stdio adapter has the agent ask for a sign-in, and then lists the tools",
+    async (t) => {
+      const agent = await adapter(t, "2026-07-28", ORIGIN, {});
+      assert.deepEqual(await agent.tools(), ["cubby_connect"]);
+      const { next } = await agent.refusal("cubby_connect");
+      await page.unrouteAll();
+      await page.goto(next.match(/http\S+/)[0]);
+      await choose("write");
+      await button(page, "Approve").click();
+
+      await agent.changed;
+      assert((await agent.tools()).includes("sandbox_sync"));
+      assert.deepEqual((await agent.call("sandbox_list")).sandboxes, []);
+    },
+  );
 });

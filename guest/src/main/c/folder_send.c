@@ -17,6 +17,7 @@ enum { MAX_PATTERNS = 256 };
 
 static const char *patterns[MAX_PATTERNS];  // Of what to leave out.
 static uint32_t pattern_count;
+static bool entries_only;
 
 int is_child(const struct dirent *entry) {
   return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
@@ -74,7 +75,7 @@ static void send_path(void) {
   if (lstat(path, &status) < 0) return fail_unless_deleted();
   struct entry entry = entry_of(path + name_start, &status);
   if (is_left_out(&entry)) return;
-  if (entry.kind == ENTRY_FILE) return send_file();
+  if (entry.kind == ENTRY_FILE) return entries_only ? send_entry(&entry) : send_file();
   if (entry.kind == ENTRY_SYMLINK) return send_symlink(&entry);
   if (entry.kind != ENTRY_FOLDER) return;
 
@@ -119,6 +120,7 @@ void send_selection(const char *root, struct reader *request) {
   pattern_count = get_u32(request);
   if (pattern_count > MAX_PATTERNS) fail(REFUSED_UNSUPPORTED, "", "too many patterns");
   for (uint32_t i = 0; i < pattern_count; i++) patterns[i] = get_text(request);
+  entries_only = request->left > 0 && get_u8(request);
   if (request->failed) fail(REFUSED_UNSUPPORTED, "", "malformed selection");
   if (!*child) return send_folder(root);
   enter(root);

@@ -73,8 +73,10 @@ class FirstRunTest {
   void upPrintsWhatToPasteIntoEachAgent() {
     assertThat(cubby.output())
         .contains("Claude Code", "Codex", "Gemini CLI", "Cursor", "VS Code")
-        .contains("claude mcp add --transport http --scope user cubby " + PUBLIC_URL + "/mcp")
-        .contains("$(cat '" + cubby.installation().ownerKeyFile() + "')")
+        .contains("Cubby is ready at " + PUBLIC_URL)
+        .contains(
+            "claude mcp add --scope user cubby -- %s mcp --data '%s'"
+                .formatted(Launcher.SCRIPT, cubby.data()))
         .doesNotContain(cubby.key());
   }
 

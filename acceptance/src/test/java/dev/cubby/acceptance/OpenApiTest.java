@@ -95,6 +95,7 @@ abstract class OpenApiTest extends SandboxFixture {
       call(name, "?path=a/b", "");
     }
     call("listFiles", "?path=a", "");
+    call("surveyFiles", "", "{\"path\": \".\", \"digests\": true}");
     BuildOperations.callAll(this);
     ImageOperations.callAll(this, scratch);
     call("uploadFolder", "?path=copy", call("downloadFolder", "?path=a", "").asString());

@@ -42,6 +42,12 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--previews", description = "Measure only previews, which needs no Docker.")
   boolean onlyPreviews;
 
+  @Option(names = "--sync", description = "Measure only syncing, which needs no Docker.")
+  boolean onlySync;
+
+  @Option(names = "--launcher", description = "The cubby command.")
+  Path launcher = Path.of("");
+
   private Bench() {}
 
   public static void main(String[] args) {
@@ -52,11 +58,18 @@ public final class Bench implements Callable<Integer> {
   public Integer call() throws Exception {
     try (var warm = new CubbyEngine(warmData)) {
       System.out.println(Machine.describe() + ".");
-      if (!onlyPreviews) {
+      if (!onlyPreviews && !onlySync) {
         againstDocker(warm);
       }
-      if (!onlyUndo) {
+      if (!onlyUndo && !onlySync) {
         System.out.print("\n" + previews(warm));
+      }
+      if (!onlyUndo && !onlyPreviews) {
+        System.err.println("cubby: Measuring syncs.");
+        System.out.print(
+            "\n"
+                + new SyncMeasurements(launcher, warmData, warmData.resolveSibling("sync"), quick)
+                    .markdown(new Machine(), warm));
       }
     }
     return 0;

@@ -1,5 +1,6 @@
 package dev.cubby.cli;
 
+import dev.cubby.cli.local.LocalFailures;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.Artifact;
 import dev.cubby.sdk.ArtifactPage;

@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cubby.cli.local.LocalFailures;
 import dev.cubby.sdk.CubbyClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cubby.cli.local.LocalFailures;
 import dev.cubby.cli.login.Login;
 import dev.cubby.cli.login.Logins;
 import dev.cubby.sdk.CubbyClient;
@@ -14,6 +15,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -41,10 +44,7 @@ final class Connection {
     String server = server();
     Optional<String> key = variable("CUBBY_API_KEY");
     Logins logins = logins();
-    // Naming a data directory alone asks for its owner's key.
-    if (key.isEmpty()
-        && (namedUrl().isPresent() || namedData().isEmpty())
-        && logins.of(server).isPresent()) {
+    if (maySignIn() && logins.of(server).isPresent()) {
       return CubbyClient.create(server, () -> logins.token(server), retryFor);
     }
     return CubbyClient.create(server, key.orElseGet(() -> ownerKey(directory(), server)), retryFor);
@@ -52,12 +52,29 @@ final class Connection {
 
   /** A key is never sent to a server merely because someone once signed in there. */
   String server() {
+    ProxyVariables.apply(System.getenv());
     return namedUrl()
         .or(() ->
             namedData().isPresent() || variable("CUBBY_API_KEY").isPresent()
                 ? Optional.empty()
                 : logins().latest().map(Login::url))
         .orElseGet(() -> localUrl(directory()));
+  }
+
+  /** Takes a toolset's path off the URL, where people paste it from other clients' settings. */
+  Optional<String> dropToolsetPath() {
+    Matcher toolset =
+        Pattern.compile("(.*//.+?)(/mcp(/shell|/jobs)?)/?").matcher(namedUrl().orElse("").strip());
+    if (!toolset.matches()) {
+      return Optional.empty();
+    }
+    url = toolset.group(1);
+    return Optional.of(toolset.group(2));
+  }
+
+  /** Whether a sign-in would be used. Naming a data directory alone asks for its owner's key. */
+  boolean maySignIn() {
+    return variable("CUBBY_API_KEY").isEmpty() && (namedUrl().isPresent() || namedData().isEmpty());
   }
 
   Logins logins() {

@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cubby.cli.local.LocalFailures;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;

@@ -6,6 +6,7 @@ import dev.cubby.cli.host.DoctorCommand;
 import dev.cubby.cli.host.DownCommand;
 import dev.cubby.cli.host.UpCommand;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -28,13 +29,11 @@ import picocli.CommandLine.ScopeType;
     })
 public final class Cubby {
   /** In the order of the help. */
-  private static final List<Class<?>> SUBCOMMANDS =
+  private static final List<Class<?>> CLIENT_COMMANDS =
       List.of(
-          UpCommand.class,
-          DownCommand.class,
-          DoctorCommand.class,
           LoginCommand.class,
           LoginCommand.Logout.class,
+          McpCommand.class,
           RunCommand.class,
           StartCommand.class,
           ListCommand.class,
@@ -49,6 +48,8 @@ public final class Cubby {
           ShotCommand.class,
           InputCommand.class,
           CdpCommand.class,
+          SyncCommand.class,
+          PullCommand.class,
           CopyCommand.class,
           GetCommand.class,
           UploadCommand.class,
@@ -92,6 +93,15 @@ public final class Cubby {
           MemberCommand.class,
           ProjectCommand.class,
           CompletionCommand.class);
+
+  /** The client-only package lacks the libraries that a host needs. */
+  private static final List<Class<?>> SUBCOMMANDS =
+      Boolean.getBoolean("cubby.client-only")
+          ? CLIENT_COMMANDS
+          : Stream.concat(
+                  Stream.of(UpCommand.class, DownCommand.class, DoctorCommand.class),
+                  CLIENT_COMMANDS.stream())
+              .toList();
 
   @Option(
       names = {"-h", "--help"},

@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cubby.cli.local.LocalFailures;
 import dev.cubby.core.oci.Reference;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;

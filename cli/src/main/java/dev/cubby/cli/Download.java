@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import dev.cubby.cli.CopyCommand.Copied;
 import dev.cubby.cli.CopyPath.Kind;
+import dev.cubby.cli.local.Modes;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.FileClient;

@@ -1,5 +1,6 @@
 package dev.cubby.cli;
 
+import dev.cubby.cli.local.LocalFailures;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;

@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.cli.local.OnExit;
 import dev.cubby.sdk.Attachment;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;

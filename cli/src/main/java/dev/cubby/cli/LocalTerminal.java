@@ -1,5 +1,6 @@
 package dev.cubby.cli;
 
+import dev.cubby.cli.local.OnExit;
 import dev.cubby.sdk.TerminalSize;
 import java.io.IOException;
 import java.util.EnumSet;

@@ -1,20 +1,17 @@
 package dev.cubby.cli;
 
 import dev.cubby.cli.login.Authorizer;
-import dev.cubby.cli.login.Callback;
 import dev.cubby.cli.login.Login;
+import dev.cubby.cli.login.SignIn;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Project;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -47,19 +44,17 @@ final class LoginCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     String url = connection.server();
     CubbyClient.create(url, () -> "", Duration.ZERO).close(); // Checks the URL's form.
-    Authorizer authorizer = new Authorizer(url);
     Login login;
-    try (Callback callback = new Callback()) {
-      Authorizer.Begun begun = authorizer.begin(callback.uri(), scope);
-      callback.listen(
-          begun, () -> Output.remark("That is not the address of this sign-in. Copy all of it."));
+    try (SignIn signIn = new SignIn(url, scope)) {
+      signIn.acceptPasted(
+          () -> Output.remark("That is not the address of this sign-in. Copy all of it."));
       Output.remark(
           "Approve the sign-in at:\n\n  %s\n\nIf your browser is on another computer, it ends at an address that it cannot open. Paste that here."
-              .formatted(begun.page()));
+              .formatted(signIn.page()));
       if (!noBrowser) {
-        browse(begun.page());
+        signIn.browse();
       }
-      login = authorizer.finish(begun, callback.await());
+      login = signIn.await();
     }
     Optional<Login> replaced = connection.logins().of(url);
     connection.logins().add(login);
@@ -85,22 +80,6 @@ final class LoginCommand implements Callable<Integer> {
           "The old sign-in is forgotten here, but could not be revoked; do that in the dashboard's"
               + " Setup. "
               + e.getMessage());
-    }
-  }
-
-  private static void browse(URI page) {
-    String system = System.getProperty("os.name");
-    List<String> opener =
-        system.startsWith("Windows")
-            ? List.of("rundll32", "url.dll,FileProtocolHandler")
-            : List.of(system.startsWith("Mac") ? "open" : "xdg-open");
-    try {
-      new ProcessBuilder(Stream.concat(opener.stream(), Stream.of(page.toString())).toList())
-          .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-          .redirectError(ProcessBuilder.Redirect.DISCARD)
-          .start();
-    } catch (IOException _) {
-      // The address has been printed.
     }
   }
 

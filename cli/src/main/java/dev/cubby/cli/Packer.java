@@ -3,6 +3,7 @@ package dev.cubby.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.cubby.cli.local.Modes;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.IOException;

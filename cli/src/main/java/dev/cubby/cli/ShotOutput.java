@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.cli.local.LocalFailures;
 import dev.cubby.sdk.Artifact;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;

@@ -3,6 +3,8 @@ package dev.cubby.cli;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import dev.cubby.cli.local.LocalFailures;
+import dev.cubby.cli.local.OnExit;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.cubby.cli;
 
+import dev.cubby.cli.local.LocalFailures;
 import dev.cubby.sdk.Attachment;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;

@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.cubby.cli.local.Modes;
 import dev.cubby.sdk.CubbyException;
 import java.io.IOException;
 import java.io.InputStream;

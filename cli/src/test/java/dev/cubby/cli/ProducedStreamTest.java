@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cubby.cli.local.ProducedStream;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 

@@ -45,6 +45,7 @@ import dev.cubby.core.project.Projects;
 import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Balances;
+import dev.cubby.core.sandbox.Conversations;
 import dev.cubby.core.sandbox.Instructions;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Rests;
@@ -311,6 +312,7 @@ public final class Core implements AutoCloseable {
     duties.every(collection, toolchains::collect);
     duties.every(collection, journal::collect);
     duties.every(collection, turns::collect);
+    duties.every(collection, conversations()::collect);
     duties.every(collection, handovers.reviews()::collect);
     duties.every(collection, people.signIns()::collect);
     duties.every(collection, oauth.grants()::collect);
@@ -525,6 +527,10 @@ public final class Core implements AutoCloseable {
 
   public Customs customs() {
     return customs;
+  }
+
+  public Conversations conversations() {
+    return new Conversations(context);
   }
 
   public Balances balances() {

@@ -15,6 +15,7 @@ import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
 import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Step;
 import dev.cubby.sdk.StopResult;
@@ -316,5 +317,23 @@ class LifecycleTest extends CoreFixture {
     assertThat(replies).extracting(Sandbox::status).containsOnly(SandboxStatus.READY);
     assertThat(replies).filteredOn(Sandbox::created).hasSize(expectedCreations);
     return replies.getFirst();
+  }
+
+  @Test
+  void anAgentHasLeftOnceItsAdapterIsSilentOrSaysSo() {
+    Caller agent = owner.inConversation("adapter");
+    Sandbox sandbox = sandboxes.start(agent, StartRequest.builder().build());
+    core.conversations().beat(agent, false);
+    pass(Duration.ofSeconds(44));
+    assertThat(status(sandbox).agent().state()).isEqualTo(Sandbox.AgentState.WORKING);
+    pass(Duration.ofSeconds(1));
+    assertThat(status(sandbox).agent().state()).isEqualTo(Sandbox.AgentState.LEFT);
+
+    pass(Duration.ofMinutes(3));
+    core.conversations().beat(agent, false);
+    core.conversations().beat(caller(Scope.WRITE, "other").inConversation("adapter"), true);
+    assertThat(status(sandbox).agent().state()).isEqualTo(Sandbox.AgentState.AWAY);
+    core.conversations().beat(agent, true);
+    assertThat(status(sandbox).agent().state()).isEqualTo(Sandbox.AgentState.LEFT);
   }
 }

@@ -47,6 +47,23 @@ public final class CubbyClient implements AutoCloseable {
     return new CubbyClient(new Transport(url, token, retryFor));
   }
 
+  /**
+   * A client whose calls belong to one conversation, which tells apart the agents that share a key.
+   * It shares this one's connections, and closing either closes both; likewise the next.
+   */
+  public CubbyClient inConversation(String id) {
+    return new CubbyClient(transport.inConversation(id));
+  }
+
+  public CubbyClient retryingFor(Duration time) {
+    return new CubbyClient(transport.retryingFor(time));
+  }
+
+  /** Addresses the toolset at a path such as {@code /mcp}. Makes no call. */
+  public McpClient mcp(String path) {
+    return new McpClient(transport, Route.of(path));
+  }
+
   public Health health() {
     return transport.health();
   }

@@ -3,12 +3,17 @@ package dev.cubby.sdk;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpTimeoutException;
 import java.nio.channels.UnresolvedAddressException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
@@ -18,6 +23,20 @@ import tools.jackson.core.JacksonException;
 /** Explains what went wrong between this computer and one server. */
 record Failures(String url) {
   CubbyException connection(Throwable failure) {
+    Optional<String> proxy = proxy();
+    if (proxy.isPresent()
+        && (causedBy(failure, ConnectException.class)
+            || causedBy(failure, HttpConnectTimeoutException.class)
+            || reason(failure).startsWith("Tunnel failed"))) {
+      return unreachable(
+          "the proxy "
+              + proxy.get()
+              + (reason(failure).startsWith("Tunnel failed")
+                  ? " refused (" + reason(failure) + ")"
+                  : " does not answer"),
+          "Check this computer's proxy settings, or exempt the server with NO_PROXY.",
+          failure);
+    }
     if (causedBy(failure, UnresolvedAddressException.class)
         || causedBy(failure, UnknownHostException.class)) {
       return unreachable(
@@ -96,6 +115,15 @@ record Failures(String url) {
 
   static boolean wasNeverSent(CubbyException failure) {
     return mayPass(failure) && causedBy(failure, ConnectException.class);
+  }
+
+  private Optional<String> proxy() {
+    return Stream.ofNullable(ProxySelector.getDefault())
+        .flatMap(selector -> selector.select(URI.create(url)).stream())
+        .filter(proxy -> proxy.type() == Proxy.Type.HTTP)
+        .map(proxy -> (InetSocketAddress) proxy.address())
+        .map(address -> address.getHostString() + ":" + address.getPort())
+        .findFirst();
   }
 
   private CubbyException unreachable(String why, String next, Throwable cause) {

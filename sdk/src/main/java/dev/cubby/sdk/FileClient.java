@@ -136,4 +136,9 @@ public final class FileClient {
   private Route route(String name, String path) {
     return sandbox.slash(name).with("path", path).with("user", user);
   }
+
+  public Survey survey(SurveyRequest request) {
+    return transport.postAgainIfLost(
+        sandbox.slash("files/survey").with("user", user), request, null, Survey.class);
+  }
 }

@@ -63,8 +63,9 @@ public record Sandbox(
   /** The conversation that last acted in a sandbox. */
   public record Agent(
       @Doc(
-              "working: acted in the last 3 minutes; away: not since then; idle: untouched for an"
-                  + " hour; untracked: the caller gave no conversation id.")
+              "working: acted in the last 3 minutes; away: not since then; left: its adapter ended"
+                  + " or went silent; idle: untouched for an hour; untracked: the caller gave no"
+                  + " conversation id.")
           AgentState state,
       @Doc("Whether that was the conversation that asks.") boolean thisConversation,
       @Doc("The name of its key, or of the member who acted.") String name) {}

@@ -18,6 +18,7 @@ import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
@@ -41,9 +42,11 @@ final class Transport implements AutoCloseable {
   private final HttpClient http;
 
   private final Duration retryFor;
+  private final @Nullable String conversation;
 
   Transport(String url, Supplier<String> token, Duration retryFor) {
     this.retryFor = retryFor;
+    this.conversation = null;
     this.url = checkedUrl(url);
     this.token = token;
     this.failures = new Failures(this.url);
@@ -55,6 +58,27 @@ final class Transport implements AutoCloseable {
       builder.sslContext(new NoTls()).sslParameters(new SSLParameters());
     }
     this.http = builder.build();
+  }
+
+  private Transport(Transport shared, @Nullable String conversation, Duration retryFor) {
+    this.url = shared.url;
+    this.token = shared.token;
+    this.failures = shared.failures;
+    this.http = shared.http;
+    this.conversation = conversation;
+    this.retryFor = retryFor;
+  }
+
+  Transport inConversation(String id) {
+    if (!id.matches("[!-~]{1,200}")) {
+      throw CubbyException.invalid(
+          "That cannot be a conversation's id.", "Use up to 200 ASCII characters, with no space.");
+    }
+    return new Transport(this, id, retryFor);
+  }
+
+  Transport retryingFor(Duration time) {
+    return new Transport(this, conversation, time);
   }
 
   Failures failures() {
@@ -110,6 +134,17 @@ final class Transport implements AutoCloseable {
 
   Written upload(Route route, String contentType, BodyPublisher body) {
     return upload(route, contentType, body, Written.class);
+  }
+
+  /** Whatever its status. Its body may go on for any time. */
+  HttpResponse<InputStream> postForStream(
+      Route route, String json, Map<String, String> headers, String accept) {
+    HttpRequest.Builder request =
+        request(route)
+            .timeout(ANSWER_TIMEOUT)
+            .headers("Content-Type", "application/json", "Accept", accept);
+    headers.forEach(request::header);
+    return send(request.POST(BodyPublishers.ofString(json)), BodyHandlers.ofInputStream());
   }
 
   InputStream download(Route route) {
@@ -174,7 +209,9 @@ final class Transport implements AutoCloseable {
   }
 
   private HttpRequest.Builder request(Route route) {
-    return HttpRequest.newBuilder(route.under(url)).header("Authorization", authorization());
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(route.under(url)).header("Authorization", authorization());
+    return conversation == null ? request : request.header("X-Cubby-Conversation", conversation);
   }
 
   private static Duration timeout(long waitSec) {
@@ -201,7 +238,7 @@ final class Transport implements AutoCloseable {
   }
 
   /** A call that is not {@code repeatable} is made again only if it never left this computer. */
-  private <T> T persist(boolean repeatable, Supplier<T> call) {
+  <T> T persist(boolean repeatable, Supplier<T> call) {
     Retries retries = retries();
     while (true) {
       try {

@@ -98,7 +98,7 @@ public final class UpCommand implements Callable<Integer> {
                     addresses.advertised(),
                     directory,
                     installation.ownerKeyFile(),
-                    printsToTerminal() ? key : null,
+                    System.getProperty("cubby.launcher", "cubby"),
                     FirstOwner.link(addresses.local(), key).orElse(null));
         throw serve(
             directory,
@@ -214,10 +214,5 @@ public final class UpCommand implements Callable<Integer> {
     directory.forgetServerUrl();
     supervisor.stop();
     Files.deleteIfExists(Role.UP.pidFile(installation));
-  }
-
-  @SuppressWarnings("SystemConsoleNull") // From JDK 25 on it is null again without a terminal.
-  private static boolean printsToTerminal() {
-    return System.console() != null && System.console().isTerminal();
   }
 }

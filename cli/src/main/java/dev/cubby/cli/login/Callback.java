@@ -20,7 +20,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
 /** Waits for the browser's return: on a loopback port, or as an address that is pasted in. */
-public final class Callback implements AutoCloseable {
+final class Callback implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private final HttpServer server;
@@ -35,9 +35,11 @@ public final class Callback implements AutoCloseable {
     return URI.create("http://127.0.0.1:%d/callback".formatted(server.getAddress().getPort()));
   }
 
-  /** {@code complain} hears of a pasted line that is no answer. */
-  public void listen(Authorizer.Begun begun, Runnable complain) {
+  void listen(Authorizer.Begun begun) {
     server.createContext("/callback", exchange -> receive(begun, exchange));
+  }
+
+  void acceptPasted(Authorizer.Begun begun, Runnable complain) {
     Thread.ofPlatform()
         .daemon()
         .start(() ->

@@ -6,48 +6,50 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 class WelcomeTest {
-  private static final URI URL = URI.create("http://[::1]:7700");
+  private static final String LAUNCHER = "/it's ${url} \"mine\"/cubby";
 
   @TempDir Path folder;
 
-  @Test
-  void onATerminalTheEditorsSnippetsAreJsonWithTheKey() throws IOException {
-    List<JsonNode> snippets =
-        Welcome.text(URL, new DataDirectory(folder), folder.resolve("owner.key"), "cubby_k", null)
-            .lines()
-            .filter(line -> line.strip().startsWith("{"))
-            .map(Json.MAPPER::readTree)
-            .toList();
+  private Stream<String> lines() throws IOException {
+    return Welcome.text(
+            URI.create("http://[::1]:7700"),
+            new DataDirectory(folder),
+            folder.resolve("owner.key"),
+            LAUNCHER,
+            null)
+        .lines()
+        .map(String::strip);
+  }
 
+  @Test
+  void theEditorsSnippetsAreJsonWhateverThePath() throws IOException {
     assertThat(
-            List.of(snippets.get(0).at("/mcpServers/cubby"), snippets.get(1).at("/servers/cubby")))
+            lines()
+                .filter(line -> line.startsWith("{"))
+                .map(line -> Json.MAPPER.readTree(line).findValue("cubby")))
+        .hasSize(2)
         .allSatisfy(server -> {
-          assertThat(server.get("url").asString()).isEqualTo(URL + "/mcp");
-          assertThat(server.at("/headers/Authorization").asString()).isEqualTo("Bearer cubby_k");
+          assertThat(server.get("command").asString()).isEqualTo(LAUNCHER);
+          assertThat(server.get("args").valueStream().map(JsonNode::asString))
+              .containsExactly("mcp", "--data", folder.toString());
         });
   }
 
   @Test
-  void inALogTheCommandReadsTheKeyFromItsFileWhateverItsName() throws IOException {
-    Path keyFile = Files.writeString(folder.resolve("it's ${url} \"mine\""), "cubby_k\n");
+  void aShellReadsTheCommandsWhateverThePath() throws IOException {
     String command =
-        Welcome.text(URL, new DataDirectory(folder), keyFile, null, null)
-            .lines()
-            .filter(line -> line.contains("claude mcp add"))
-            .findFirst()
-            .orElseThrow();
+        lines().filter(line -> line.startsWith("claude mcp add")).findFirst().orElseThrow();
 
     Process shell = new ProcessBuilder("sh", "-c", "printf '%s\\n' " + command).start();
 
     assertThat(new String(shell.getInputStream().readAllBytes(), UTF_8).lines())
-        .endsWith(URL + "/mcp", "--header", "Authorization: Bearer cubby_k");
+        .endsWith("--", LAUNCHER, "mcp", "--data", folder.toString());
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.GuestFiles;
+import dev.cubby.core.guest.GuestTrees;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.StepId;
 import dev.cubby.core.project.Caller;
@@ -25,6 +26,8 @@ import dev.cubby.sdk.FileContent;
 import dev.cubby.sdk.FileEntry;
 import dev.cubby.sdk.FileListing;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.Survey;
+import dev.cubby.sdk.SurveyRequest;
 import dev.cubby.sdk.Written;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -65,7 +68,8 @@ public final class SandboxFiles {
   private final ConcurrentMap<SandboxId, CompletableFuture<Boolean>> edits =
       new ConcurrentHashMap<>();
 
-  private record Target(SandboxRow sandbox, GuestFiles files, String path, boolean hasTurn) {}
+  private record Target(
+      SandboxRow sandbox, GuestFiles files, GuestTrees trees, String path, boolean hasTurn) {}
 
   private interface Change {
     long apply() throws IOException;
@@ -108,6 +112,14 @@ public final class SandboxFiles {
                     each.mode(),
                     each.modifiedAt()))
             .toList());
+  }
+
+  /** Like an archive, it is for programs, and its names are not masked. */
+  public Survey survey(Caller caller, Place place, SurveyRequest request) {
+    Target target = open(caller, place);
+    try (Turns.Turn _ = turn(target)) {
+      return Surveys.take(context, target.sandbox().id(), target.trees(), target.path(), request);
+    }
   }
 
   /** A page of a file; {@code offset} and {@code limit} count bytes. */
@@ -223,6 +235,7 @@ public final class SandboxFiles {
     return new Target(
         sandbox,
         running.guest().files(sandbox.user(place.user())),
+        running.guest().trees(sandbox.user(place.user())),
         looking || place.clearance() == Place.Clearance.NONE
             ? sandbox.resolveFile("path", place.path())
             : place.path(),

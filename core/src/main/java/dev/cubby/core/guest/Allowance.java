@@ -22,11 +22,11 @@ public final class Allowance {
   }
 
   /** Takes a file's whole size before any of it is read, so that a huge one is refused at once. */
-  void take(Entry entry) {
+  void take(long size) {
     if (++entries > maxEntries) {
       throw spent("There are more than %,d files.".formatted(maxEntries));
     }
-    long size = entry.contentBytes();
+
     if (size > maxBytes - bytes) {
       throw spent("The files hold more than %s.".formatted(Texts.bytes(maxBytes)));
     }

@@ -77,13 +77,15 @@ record Entry(int kind, int mode, long size, Instant modifiedAt, String name, Str
   }
 
   FileEntry describe(String shownName) {
-    FileEntry.Type type =
-        switch (kind) {
-          case FILE -> FileEntry.Type.FILE;
-          case FOLDER -> FileEntry.Type.DIRECTORY;
-          case SYMLINK -> FileEntry.Type.SYMLINK;
-          default -> FileEntry.Type.OTHER;
-        };
-    return new FileEntry(shownName, type, size, "%04o".formatted(mode), modifiedAt);
+    return new FileEntry(shownName, type(), size, "%04o".formatted(mode), modifiedAt);
+  }
+
+  FileEntry.Type type() {
+    return switch (kind) {
+      case FILE -> FileEntry.Type.FILE;
+      case FOLDER -> FileEntry.Type.DIRECTORY;
+      case SYMLINK -> FileEntry.Type.SYMLINK;
+      default -> FileEntry.Type.OTHER;
+    };
   }
 }

@@ -1,6 +1,7 @@
 package dev.cubby.core.guest;
 
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.TreeEntry;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -29,6 +30,16 @@ public interface GuestTrees {
    * @throws CubbyException {@code TOO_LARGE} past the allowance
    */
   Fingerprint fingerprint(String folder, List<String> leftOut, Instant since, Allowance allowance);
+
+  /**
+   * Lists a folder at every depth. A name that is not UTF-8 has replacement characters.
+   *
+   * @param child the only one to list; empty for all
+   * @param leftOut as for {@link #fingerprint}
+   * @throws CubbyException {@code TOO_LARGE} past the allowance
+   */
+  List<TreeEntry> survey(
+      String folder, String child, List<String> leftOut, boolean digests, Allowance allowance);
 
   /**
    * Copies a file, link or folder with modes and times, in a form that only {@link #restore} reads.

@@ -3,6 +3,7 @@ package dev.cubby.core.guest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cubby.sdk.TreeEntry;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -33,8 +34,16 @@ final class SocketTrees implements GuestTrees {
   public Fingerprint fingerprint(
       String folder, List<String> leftOut, Instant since, Allowance allowance) {
     Fingerprinter fingerprinter = new Fingerprinter(since);
-    read(folder, "", leftOut, allowance, fingerprinter);
+    read(folder, "", leftOut, true, allowance, fingerprinter);
     return fingerprinter.finish();
+  }
+
+  @Override
+  public List<TreeEntry> survey(
+      String folder, String child, List<String> leftOut, boolean digests, Allowance allowance) {
+    Surveyor surveyor = new Surveyor(digests);
+    read(folder, child, leftOut, digests, allowance, surveyor);
+    return surveyor.finish();
   }
 
   @Override
@@ -58,7 +67,7 @@ final class SocketTrees implements GuestTrees {
             target.write(bytes);
           }
         };
-    read(parent(path), child, List.of(), allowance, saver);
+    read(parent(path), child, List.of(), true, allowance, saver);
     target.writeBoolean(false);
   }
 
@@ -89,13 +98,19 @@ final class SocketTrees implements GuestTrees {
   }
 
   private <E extends Exception> void read(
-      String folder, String child, List<String> leftOut, Allowance allowance, Reader<E> reader)
+      String folder,
+      String child,
+      List<String> leftOut,
+      boolean content,
+      Allowance allowance,
+      Reader<E> reader)
       throws E {
     Message request =
         files
             .request(Protocol.READ_SELECTION, folder)
             .text("The name", child)
-            .texts("A pattern", leftOut);
+            .texts("A pattern", leftOut)
+            .flag(!content);
     try (Connection connection = files.open(request, folder)) {
       connection.receive().expect(Protocol.OK);
       TreeOrder order = new TreeOrder();
@@ -103,9 +118,10 @@ final class SocketTrees implements GuestTrees {
         Entry entry = Entry.read(frame, ISO_8859_1);
         Failures.require(entry.kind() != Entry.OTHER, "a folder held a special file");
         order.check(entry);
-        allowance.take(entry);
+        long size = content ? entry.contentBytes() : 0;
+        allowance.take(size);
         reader.entry(entry);
-        for (long left = entry.contentBytes(); left > 0; ) {
+        for (long left = size; left > 0; ) {
           byte[] bytes = connection.receive().expect(Protocol.DATA).rest();
           left -= bytes.length;
           Failures.require(left >= 0, "a file was longer than announced");

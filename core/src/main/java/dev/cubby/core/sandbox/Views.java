@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows stored sandboxes to callers. */
 final class Views {
   private static final Duration WORKING = Duration.ofMinutes(3);
-  private static final Duration IDLE = Duration.ofHours(1);
+  static final Duration IDLE = Duration.ofHours(1);
 
   private Views() {}
 
@@ -59,7 +59,7 @@ final class Views {
         row.disk().checkpoints(),
         extras.checkpointNote(),
         row.resources(),
-        agent(row, caller, now),
+        agent(row, caller, context),
         row.createdAt(),
         row.lastUsedAt(),
         row.expiresAt(),
@@ -82,13 +82,16 @@ final class Views {
         diskBytes == null ? null : diskBytes >> 20);
   }
 
-  private static Sandbox.Agent agent(SandboxRow row, Caller caller, Instant now) {
+  private static Sandbox.Agent agent(SandboxRow row, Caller caller, Context context) {
+    Instant now = context.now();
     String conversation = row.conversation();
     Sandbox.AgentState state;
     if (row.lastUsedAt().plus(IDLE).isBefore(now)) {
       state = Sandbox.AgentState.IDLE;
     } else if (conversation == null) {
       state = Sandbox.AgentState.UNTRACKED;
+    } else if (new Conversations(context).hasLeft(row.project(), conversation)) {
+      state = Sandbox.AgentState.LEFT;
     } else {
       state =
           row.lastUsedAt().plus(WORKING).isBefore(now)

@@ -10,8 +10,8 @@ final class CodingToolset {
   private static final String INSTRUCTIONS =
       """
       Cubby gives you sandboxes: isolated Linux computers in which to build, run and test. They \
-      cannot see the person's files: bring those in with git clone, sandbox_files or a \
-      sandbox_upload link. apt-get, npm and git need no set-up. Inject secrets by name with \
+      cannot see the person's files: bring those in with \
+      %s. apt-get, npm and git need no set-up. Inject secrets by name with \
       sandbox_secrets.
       1. To check the connection, call sandbox_list; do not start a sandbox for that. If refused, \
       ask the person to reconnect this client. Never ask for a key in chat.
@@ -25,7 +25,7 @@ final class CodingToolset {
       a page's API calls through its own origin. If it breaks, read logs_errors.
       6. Verify before you hand over: run the tests, and look at a page with sandbox_shot.
       7. Your changes exist only in the sandbox. Hand them over as a patch (git diff) or with \
-      sandbox_get. Share URLs exactly as returned. Never say that the person's own files have changed.
+      %s. Share URLs exactly as returned. Never say that the person's own files have changed%s.
       8. End with sandbox_review (and no idle timeout) if the person should try the result; else \
       with sandbox_stop, which deletes its files and ends its previews. Stop only your own sandboxes.
       A frozen or parked sandbox wakes by itself. One that is terminated, expired, failed or \
@@ -36,13 +36,19 @@ final class CodingToolset {
 
   private CodingToolset() {}
 
-  static Toolset of(Core core) {
+  /** {@code local} is whether its calls come through the stdio adapter. */
+  static Toolset of(Core core, boolean local) {
+    Tool sync = LocalTools.sync();
+    Tool pull = LocalTools.pull();
     Tool scene = ServiceTools.scene(core.pages());
     Tool environments = OwnerTools.environments(core.environments());
     Tool device = OwnerTools.device(core.devices());
     return new Toolset(
         "/mcp",
-        INSTRUCTIONS,
+        local
+            ? INSTRUCTIONS.formatted("sandbox_sync", "sandbox_pull", " unless you pulled")
+            : INSTRUCTIONS.formatted(
+                "git clone, sandbox_files or a sandbox_upload link", "sandbox_get", ""),
         List.of(
             SandboxTools.start(core.sandboxes()),
             SandboxTools.list(core.sandboxes()),
@@ -50,6 +56,8 @@ final class CodingToolset {
             ProcessTools.exec(core.processes()),
             ProcessTools.procs(core.processes(), core.logs()),
             FileTools.files(core.files()),
+            sync,
+            pull,
             BuildTools.build(core.builds()),
             TransferTools.get(core.exports(), core.artifacts()),
             TransferTools.upload(core.uploads()),
@@ -72,8 +80,15 @@ final class CodingToolset {
             HandoverTools.feedback(core.handovers().feedback()),
             SandboxTools.stop(core.sandboxes())),
         Map.of(
-            scene, _ -> core.settings().get(Settings.PREVIEW_INJECT),
-            environments, caller -> !core.environments().list(caller).environments().isEmpty(),
-            device, caller -> !core.devices().list(caller, null).devices().isEmpty()));
+            sync,
+            _ -> local,
+            pull,
+            _ -> local,
+            scene,
+            _ -> core.settings().get(Settings.PREVIEW_INJECT),
+            environments,
+            caller -> !core.environments().list(caller).environments().isEmpty(),
+            device,
+            caller -> !core.devices().list(caller, null).devices().isEmpty()));
   }
 }

@@ -6,6 +6,7 @@ import static dev.cubby.server.mcp.RpcException.Code.PARSE_ERROR;
 import dev.cubby.core.Core;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.internal.Json;
+import dev.cubby.sdk.internal.LocalCalls;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Front;
 import dev.cubby.server.mcp.Delivery.Reply;
@@ -24,14 +25,16 @@ public final class McpFront implements Front {
 
   private final Core core;
   private final List<Toolset> toolsets;
+  private final Toolset forAdapter;
 
   public McpFront(Core core) {
-    this(core, List.of(CodingToolset.of(core), ShellToolset.of(core), JobsToolset.of(core)));
+    this(core, List.of(CodingToolset.of(core, false), ShellToolset.of(core), JobsToolset.of(core)));
   }
 
   McpFront(Core core, List<Toolset> toolsets) {
     this.core = core;
     this.toolsets = toolsets;
+    this.forAdapter = CodingToolset.of(core, true);
   }
 
   @Override
@@ -40,7 +43,15 @@ public final class McpFront implements Front {
     for (Toolset toolset : toolsets) {
       if (toolset.path().equals(path)) {
         exchange.name(path);
-        serve(exchange, new Methods(toolset, Bearers.authenticate(core, exchange, path), exchange));
+        boolean adapted =
+            path.equals(forAdapter.path()) && exchange.header(LocalCalls.ADAPTER_HEADER) != null;
+        serve(
+            exchange,
+            new Methods(
+                adapted ? forAdapter : toolset,
+                core.conversations(),
+                Bearers.authenticate(core, exchange, path),
+                exchange));
         return true;
       }
     }

@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.Conversations;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.internal.Json;
+import dev.cubby.sdk.internal.LocalCalls;
 import dev.cubby.server.http.Exchange;
 import java.time.Duration;
 import java.util.List;
@@ -17,7 +19,7 @@ import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Answers the MCP requests of one HTTP exchange. */
-record Methods(Toolset toolset, Caller caller, Exchange exchange) {
+record Methods(Toolset toolset, Conversations conversations, Caller caller, Exchange exchange) {
   private static final String SESSION_HEADER = "Mcp-Session-Id";
   private static final Duration CACHE_LIFETIME = Duration.ofMinutes(5);
 
@@ -37,6 +39,7 @@ record Methods(Toolset toolset, Caller caller, Exchange exchange) {
           switch (request.method()) {
             case "initialize" -> initialize(request);
             case "ping" -> object();
+            case LocalCalls.HEARTBEAT -> heartbeat(request);
             case "server/discover" -> complete(cacheable(discover()));
             case "tools/list" -> listTools();
             case "tools/call" -> callTool(request);
@@ -59,6 +62,15 @@ record Methods(Toolset toolset, Caller caller, Exchange exchange) {
     return introduction()
         .put("protocolVersion", Generation.negotiate(request))
         .set("serverInfo", serverInfo());
+  }
+
+  /** The names let the adapter see that the list has changed. */
+  private ObjectNode heartbeat(Message request) {
+    conversations.beat(caller, request.params().path("last").asBoolean(false));
+    return object()
+        .set(
+            "tools",
+            Json.MAPPER.valueToTree(toolset.toolsFor(caller).stream().map(Tool::name).toList()));
   }
 
   private ObjectNode discover() {

@@ -7,6 +7,8 @@ import dev.cubby.sdk.EditRequest;
 import dev.cubby.sdk.FileContent;
 import dev.cubby.sdk.FileEntry;
 import dev.cubby.sdk.FileListing;
+import dev.cubby.sdk.Survey;
+import dev.cubby.sdk.SurveyRequest;
 import dev.cubby.sdk.Written;
 import java.util.List;
 import java.util.Objects;
@@ -90,6 +92,18 @@ final class FileRoutes {
                   Range query = call.query(Range.class);
                   return files.read(
                       call.caller(), place(call), query.offset(), query.limit(), query.encoding());
+                }),
+        Route.of(
+                "POST" + FILES + "/survey",
+                "surveyFiles",
+                "List a folder at every depth, up to 100,000 entries.")
+            .query(Who.class)
+            .body(SurveyRequest.class)
+            .returns(
+                Survey.class,
+                call -> {
+                  SurveyRequest request = call.body(SurveyRequest.class);
+                  return files.survey(call.caller(), place(call, request.path()), request);
                 }),
         Route.of("POST" + FILES + "/edit", "editFile", "Replace one exact match in a file.")
             .query(Who.class)

@@ -1,4 +1,4 @@
-package dev.cubby.cli;
+package dev.cubby.cli.local;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,8 +8,8 @@ import java.nio.channels.Pipe;
 import org.jspecify.annotations.Nullable;
 
 /** What a producer writes on its own thread. Its failure comes in place of the stream's end. */
-final class ProducedStream extends InputStream {
-  interface Producer {
+public final class ProducedStream extends InputStream {
+  public interface Producer {
     void writeTo(OutputStream target) throws IOException;
   }
 
@@ -17,13 +17,13 @@ final class ProducedStream extends InputStream {
   private volatile boolean closed;
   private volatile @Nullable IOException failure;
 
-  ProducedStream(Producer producer) throws IOException {
+  public ProducedStream(Producer producer) throws IOException {
     Pipe pipe = Pipe.open();
     source = Channels.newInputStream(pipe.source());
     Thread.ofPlatform().daemon().name("producer").start(() -> produce(producer, pipe.sink()));
   }
 
-  void throwIfFailed() throws IOException {
+  public void throwIfFailed() throws IOException {
     IOException cause = failure;
     if (cause != null) {
       throw cause;

@@ -1,4 +1,4 @@
-package dev.cubby.cli;
+package dev.cubby.cli.local;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,11 +10,11 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 
 /** Explains failures of this computer's own files. */
-final class LocalFailures {
+public final class LocalFailures {
   private LocalFailures() {}
 
   /** The JDK leaves the reason out of its commonest exceptions, and gives only the path. */
-  static String reason(IOException failure) {
+  public static String reason(IOException failure) {
     return switch (failure) {
       case NoSuchFileException _ -> "no such file or folder";
       case AccessDeniedException _ -> "permission denied";
@@ -23,7 +23,7 @@ final class LocalFailures {
     };
   }
 
-  static CubbyException of(String attempt, IOException failure) {
+  public static CubbyException of(String attempt, IOException failure) {
     ErrorCode code =
         switch (failure) {
           case NoSuchFileException _ -> ErrorCode.NOT_FOUND;

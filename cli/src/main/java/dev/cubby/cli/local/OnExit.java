@@ -1,14 +1,14 @@
-package dev.cubby.cli;
+package dev.cubby.cli.local;
 
 import java.util.concurrent.locks.LockSupport;
 
 /** Clean-up that runs once: when closed, or when a signal such as Ctrl-C ends the program. */
-final class OnExit implements AutoCloseable {
+public final class OnExit implements AutoCloseable {
   private final Runnable action;
   private final Thread hook = new Thread(this::runOnce, "clean-up");
   private boolean done;
 
-  OnExit(Runnable action) {
+  public OnExit(Runnable action) {
     this.action = action;
     Runtime.getRuntime().addShutdownHook(hook);
   }

@@ -1,0 +1,168 @@
+package dev.cubby.cli.sync;
+
+import dev.cubby.sdk.FileEntry;
+import dev.cubby.sdk.Survey;
+import dev.cubby.sdk.TreeEntry;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How each file was on both sides when it last travelled. It is kept on this computer, since a
+ * sandbox could lie about it. Losing it only makes a pull more careful.
+ */
+final class Baseline {
+  private static final int FORMAT = 1;
+  private static final Duration KEEP = Duration.ofDays(60);
+
+  /** Within this of a file's time, another edit might leave that time as it is. */
+  private static final long RACY_NANOS = Duration.ofSeconds(2).toNanos();
+
+  private final Path file;
+  private final Map<String, Mark> marks = new HashMap<>();
+  private final String remotePrefix;
+  private final String localPrefix;
+  private boolean changed;
+
+  /** One file, as it was. */
+  record Mark(
+      String digest, long size, int localMode, long localNanos, int remoteMode, long remoteMs) {
+    static Mark of(String digest, LocalFile local, int remoteMode, long remoteMs) {
+      boolean racy = System.currentTimeMillis() * 1_000_000 - local.modifiedNanos() < RACY_NANOS;
+      return new Mark(
+          digest,
+          local.size(),
+          local.mode(),
+          racy ? -1 : local.modifiedNanos(),
+          remoteMode,
+          remoteMs);
+    }
+
+    /** By size and time alone. */
+    boolean looksLike(LocalFile local) {
+      return local.size() == size
+          && local.mode() == localMode
+          && local.modifiedNanos() == localNanos;
+    }
+
+    boolean isStill(LocalFile local) throws IOException {
+      return local.size() == size && local.mode() == localMode && local.digest().equals(digest);
+    }
+
+    boolean isStill(TreeEntry remote) {
+      return remote.link() != null
+          ? digest.equals(LocalFile.digestOfLink(remote.link()))
+          : remote.type() == FileEntry.Type.FILE
+              && remote.size() == size
+              && remote.mode() == remoteMode
+              && remote.modifiedMs() == remoteMs;
+    }
+  }
+
+  /**
+   * Names are relative to the two folders, so a sync of a folder also counts for a pull of a part
+   * of it.
+   */
+  Baseline(Survey remote, Path local) {
+    file = folder().resolve(DigestUtils.sha256Hex(remote.sandboxId()).substring(0, 32));
+    remotePrefix = remote.path().replaceFirst("/*$", "/");
+    localPrefix = "\0" + local.toString().replace(File.separatorChar, '/').replaceFirst("/*$", "/");
+    try (DataInputStream stored =
+        new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file)))) {
+      for (int left = stored.readInt() == FORMAT ? stored.readInt() : 0; left > 0; left--) {
+        marks.put(
+            stored.readUTF(),
+            new Mark(
+                stored.readUTF(),
+                stored.readLong(),
+                stored.readInt(),
+                stored.readLong(),
+                stored.readInt(),
+                stored.readLong()));
+      }
+    } catch (IOException _) {
+      marks.clear();
+    }
+  }
+
+  static Path folder() {
+    String chosen = System.getenv("XDG_STATE_HOME");
+    return (chosen == null || chosen.isBlank()
+            ? Path.of(System.getProperty("user.home"), ".local", "state")
+            : Path.of(chosen))
+        .resolve("cubby", "sync");
+  }
+
+  @Nullable Mark get(String name) {
+    return marks.get(key(name));
+  }
+
+  void put(String name, Mark mark) {
+    changed |= !mark.equals(marks.put(key(name), mark));
+  }
+
+  void remove(String name) {
+    changed |= marks.remove(key(name)) != null;
+  }
+
+  List<String> names() {
+    return marks.keySet().stream()
+        .filter(key -> key.startsWith(remotePrefix) && key.contains(localPrefix))
+        .map(key -> key.substring(remotePrefix.length(), key.indexOf('\0')))
+        .filter(name -> marks.containsKey(key(name)))
+        .toList();
+  }
+
+  void save() throws IOException {
+    if (!changed) {
+      return;
+    }
+    Path draft = Files.createTempFile(Files.createDirectories(folder()), "draft", "");
+    try (DataOutputStream out =
+        new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
+      out.writeInt(FORMAT);
+      out.writeInt(marks.size());
+      for (Map.Entry<String, Mark> each : marks.entrySet()) {
+        Mark mark = each.getValue();
+        out.writeUTF(each.getKey());
+        out.writeUTF(mark.digest());
+        out.writeLong(mark.size());
+        out.writeInt(mark.localMode());
+        out.writeLong(mark.localNanos());
+        out.writeInt(mark.remoteMode());
+        out.writeLong(mark.remoteMs());
+      }
+    }
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    forgetOld();
+  }
+
+  private String key(String name) {
+    return remotePrefix + name + localPrefix + name;
+  }
+
+  private static void forgetOld() throws IOException {
+    long limit = Instant.now().minus(KEEP).toEpochMilli();
+    try (DirectoryStream<Path> all = Files.newDirectoryStream(folder(), Files::isRegularFile)) {
+      for (Path each : all) {
+        if (each.toFile().lastModified() < limit) {
+          Files.deleteIfExists(each);
+        }
+      }
+    }
+  }
+}

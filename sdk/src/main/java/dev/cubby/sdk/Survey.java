@@ -1,0 +1,13 @@
+package dev.cubby.sdk;
+
+import java.time.Instant;
+import java.util.List;
+
+/** All that is in a sandbox's folder, without content. */
+public record Survey(
+    String sandboxId,
+    @Doc("The folder's absolute path.") String path,
+    @Doc("The sandbox's time.") Instant at,
+    @Doc("False if there is no such folder.") boolean found,
+    @Doc("Depth first. Links are not followed; devices, pipes and sockets are left out.")
+        List<TreeEntry> entries) {}
