@@ -1,5 +1,4 @@
 package dev.cubby.cli.host;
-import org.apache.commons.text.StringSubstitutor;
 
 import dev.cubby.sdk.internal.Json;
 import java.net.URI;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.text.StringSubstitutor;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code up} prints once sandboxes can start. */

@@ -133,23 +133,22 @@ public final class Sync {
       return;
     }
     Baseline.Mark mark = baseline.get(name);
-    boolean untouched = mark != null && mark.isStill(entry);
-    if (mark != null && untouched && mark.looksLike(file)) {
-      return;
-    }
-    if (mark != null && untouched
-        ? mark.isStill(file)
-        : (file.link() != null || entry.mode() == file.mode())
-            && remote.hasContentOf(entry, file)) {
-      baseline.put(name, Baseline.Mark.of(file.digest(), file, entry.mode(), entry.modifiedMs()));
-      if (!untouched) {
-        newlyKnown.add(name);
+    if (mark != null && mark.isStill(entry)) {
+      if (mark.looksLike(file)) {
+        return;
       }
+      if (mark.isStill(file)) {
+        baseline.put(name, Baseline.Mark.of(mark.digest(), file, entry.mode(), entry.modifiedMs()));
+      } else {
+        outgoing.put(name, file);
+      }
+    } else if ((file.link() != null || entry.mode() == file.mode())
+        && remote.hasContentOf(entry, file)) {
+      baseline.put(name, Baseline.Mark.of(file.digest(), file, entry.mode(), entry.modifiedMs()));
+      newlyKnown.add(name);
     } else {
       outgoing.put(name, file);
-      if (!untouched) {
-        replaced.add(name);
-      }
+      replaced.add(name);
     }
   }
 

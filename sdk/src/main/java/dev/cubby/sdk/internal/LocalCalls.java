@@ -16,7 +16,7 @@ public final class LocalCalls {
   /** The method by which it says that its conversation goes on, or with {@code last} has ended. */
   public static final String HEARTBEAT = "cubby/heartbeat";
 
-  private static final String EXCLUDE =
+  static final String EXCLUDE =
       "Paths to leave out, as in .gitignore but with no !: *.log, /docs, src/**/big.";
 
   private LocalCalls() {}
