@@ -5,7 +5,7 @@ import java.util.List;
 
 /** All that is in a sandbox's folder, without content. */
 public record Survey(
-    String sandboxId,
+    @Doc("Names the files' history: it is another after a rewind, and in a fork.") String disk,
     @Doc("The folder's absolute path.") String path,
     @Doc("The sandbox's time.") Instant at,
     @Doc("False if there is no such folder.") boolean found,

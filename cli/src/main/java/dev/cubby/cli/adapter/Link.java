@@ -35,7 +35,8 @@ public final class Link {
   private final String conversation;
   private final boolean browses;
   private @Nullable CubbyClient client;
-  private @Nullable SignIn signIn;
+  private boolean doubted;
+private @Nullable SignIn signIn;
 
   /**
    * @param logins null if a key was chosen, for which a sign-in must not stand in
@@ -55,7 +56,11 @@ public final class Link {
     this.conversation = conversation;
   }
 
-  /** For a call's work. */
+  boolean hasLocalTools() {
+return toolset.equals("/mcp");
+}
+
+/** For a call's work. */
   CubbyClient patient() {
     return client().retryingFor(RETRY_FOR);
   }
@@ -145,14 +150,21 @@ public final class Link {
   }
 
   private synchronized CubbyClient client() {
-    if (client == null) {
-      client = opener.get().inConversation(conversation);
-    }
-    return client;
-  }
+    if (client == null || doubted) {
+try {
+client = opener.get().inConversation(conversation);
+doubted = false;
+} catch (CubbyException e) {
+if (client == null) {
+throw e;
+}
+// A restarting server has no server.url for a moment, and calls wait for it where it was.
+}
+}
+return client;
+}
 
   /** Other calls may still use it, so it ends only when the last has let go. */
-  private synchronized void forget() {
-    client = null;
+  private synchronized void forget() { doubted = true;
   }
 }

@@ -99,11 +99,11 @@ final class Requests {
     String name = nameOf(request.path("params"));
     try {
       return switch (name) {
-        case LocalCalls.SYNC ->
+        case String _ when name.equals(LocalCalls.SYNC) && link.hasLocalTools() ->
             result(request, Sync.run(link.patient(), arguments(request, LocalCalls.Sync.class)));
-        case LocalCalls.PULL ->
+        case String _ when name.equals(LocalCalls.PULL) && link.hasLocalTools() ->
             result(request, Pull.run(link.patient(), arguments(request, LocalCalls.Pull.class)));
-        case Offline.TOOL -> {
+        case String _ when name.equals(Offline.TOOL) -> {
           heartbeat.beat();
           yield result(request, new Offline.Connected());
         }

@@ -1,5 +1,11 @@
 package dev.cubby.cli.sync;
 
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
+import java.util.Set;
+
 import dev.cubby.sdk.FileEntry;
 import dev.cubby.sdk.Survey;
 import dev.cubby.sdk.TreeEntry;
@@ -23,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How each file was on both sides when it last travelled. It is kept on this computer, since a
- * sandbox could lie about it. Losing it only makes a pull more careful.
+ * sandbox could lie about it. It belongs to one disk, so it says nothing of what a rewind brings back.
  */
 final class Baseline {
   private static final int FORMAT = 1;
@@ -33,10 +39,11 @@ final class Baseline {
   private static final long RACY_NANOS = Duration.ofSeconds(2).toNanos();
 
   private final Path file;
-  private final Map<String, Mark> marks = new HashMap<>();
+  private final Map<String, Mark> marks;
+private final Set<String> changed = new HashSet<>();
   private final String remotePrefix;
   private final String localPrefix;
-  private boolean changed;
+  
 
   /** One file, as it was. */
   record Mark(
@@ -78,10 +85,15 @@ final class Baseline {
    * of it.
    */
   Baseline(Survey remote, Path local) {
-    file = folder().resolve(DigestUtils.sha256Hex(remote.sandboxId()).substring(0, 32));
+    file = folder().resolve(DigestUtils.sha256Hex(remote.disk()).substring(0, 32));
     remotePrefix = remote.path().replaceFirst("/*$", "/");
     localPrefix = "\0" + local.toString().replace(File.separatorChar, '/').replaceFirst("/*$", "/");
-    try (DataInputStream stored =
+    marks = read(file);
+}
+
+private static Map<String, Mark> read(Path file) {
+Map<String, Mark> marks = new HashMap<>();
+try (DataInputStream stored =
         new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file)))) {
       for (int left = stored.readInt() == FORMAT ? stored.readInt() : 0; left > 0; left--) {
         marks.put(
@@ -97,6 +109,7 @@ final class Baseline {
     } catch (IOException _) {
       marks.clear();
     }
+return marks;
   }
 
   static Path folder() {
@@ -112,11 +125,15 @@ final class Baseline {
   }
 
   void put(String name, Mark mark) {
-    changed |= !mark.equals(marks.put(key(name), mark));
+    if (!mark.equals(marks.put(key(name), mark))) {
+changed.add(key(name));
+}
   }
 
   void remove(String name) {
-    changed |= marks.remove(key(name)) != null;
+    if (marks.remove(key(name)) != null) {
+changed.add(key(name));
+}
   }
 
   List<String> names() {
@@ -127,11 +144,29 @@ final class Baseline {
         .toList();
   }
 
-  void save() throws IOException {
-    if (!changed) {
-      return;
-    }
-    Path draft = Files.createTempFile(Files.createDirectories(folder()), "draft", "");
+  /** A file beside it, for what else must be remembered of these two folders. */
+Path flag(String name) {
+return folder().resolve(DigestUtils.sha256Hex(file + key("")).substring(0, 32) + "." + name);
+}
+
+/** Keeps what other syncs with the same sandbox have saved meanwhile. */
+void save() throws IOException {
+if (changed.isEmpty()) {
+return;
+}
+Path lock = Files.createDirectories(folder()).resolveSibling("sync.lock");
+synchronized (Baseline.class) { // A file's lock is the whole process's.
+try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE); FileLock _ = channel.lock()) {
+Map<String, Mark> merged = read(file);
+changed.forEach(key -> merged.compute(key, (_, _) -> marks.get(key)));
+write(merged, file);
+forgetOld();
+}
+}
+}
+
+private static void write(Map<String, Mark> marks, Path file) throws IOException {
+Path draft = Files.createTempFile(folder(), "draft", "");
     try (DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
       out.writeInt(FORMAT);
@@ -148,7 +183,6 @@ final class Baseline {
       }
     }
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    forgetOld();
   }
 
   private String key(String name) {

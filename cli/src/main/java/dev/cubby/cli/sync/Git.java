@@ -1,5 +1,7 @@
 package dev.cubby.cli.sync;
 
+import java.util.Set;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -19,7 +21,7 @@ import java.util.concurrent.FutureTask;
 
 /** Asks this computer's git about one folder. Names are relative to it. */
 record Git(Path folder) {
-  /** Empty if no repository keeps track of the folder. */
+  /** Empty if no repository keeps track of the folder. One that is yet to be gets its top's. */
   static Optional<Git> of(Path folder) throws IOException {
     for (Path above = folder; above != null; above = above.getParent()) {
       if (Files.exists(above.resolve(".git"), NOFOLLOW_LINKS)) {
@@ -29,7 +31,7 @@ record Git(Path folder) {
                 && !new Git(above)
                     .ignored(List.of(LocalFile.nameOf(above, folder) + "/"))
                     .isEmpty();
-        return ignored ? Optional.empty() : Optional.of(new Git(folder));
+        return ignored ? Optional.empty() : Optional.of(new Git(Files.isDirectory(folder) ? folder : above));
       }
     }
     return Optional.empty();
@@ -50,20 +52,22 @@ record Git(Path folder) {
   }
 
   /**
-   * Those of the names that it would ignore, whether they exist or not. None may lie below a link
-   * or in a submodule.
+   * Those of the names that it would ignore, whether they exist or not. None may lie below a link.
    */
   List<String> ignored(Collection<String> names) throws IOException {
-    // Without ./ a name that begins with a colon would be read as a pathspec's magic.
-    return names.isEmpty()
-        ? List.of()
-        : run(names.stream().map("./"::concat).toList(), "check-ignore", "-z", "--stdin").stream()
-            .map(name -> name.substring(2))
-            .toList();
-  }
+    if (names.isEmpty()) {
+return List.of();
+}
+// Without ./ a name that begins with a colon would be read as a pathspec's magic, and without
+// --no-index one in a submodule that is not checked out would be fatal.
+List<String> matching = run(names.stream().map("./"::concat).toList(), "check-ignore", "--no-index", "-z", "--stdin");
+Set<String> tracked = Set.copyOf(matching.isEmpty() ? List.of() : run(List.of(), "ls-files", "-z"));
+return matching.stream().map(name -> name.substring(2)).filter(name -> !tracked.contains(name)).toList();
+}
 
   private List<String> run(List<String> input, String... arguments) throws IOException {
-    ProcessBuilder command = new ProcessBuilder("git", "-C", folder.toString());
+    // Files in the folder must not choose a program for git to run.
+ProcessBuilder command = new ProcessBuilder("git", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit", "-C", folder.toString());
     command.command().addAll(List.of(arguments));
     command.environment().keySet().removeAll(List.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"));
     Process git;

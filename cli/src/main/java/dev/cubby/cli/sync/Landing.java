@@ -35,11 +35,8 @@ import org.jspecify.annotations.Nullable;
 record Landing(Path root, Remote remote, Baseline baseline) {
   private static final int AT_ONCE = 8;
 
-  /**
-   * @param old what was at its path when it was judged
-   * @param backedUp whether that is local work
-   */
-  record Arrival(TreeEntry entry, Path path, @Nullable LocalFile old, boolean backedUp) {}
+  /** {@code old} is what was at its path when it was judged. */
+record Arrival(TreeEntry entry, Path path, @Nullable LocalFile old) {}
 
   /** What keeps a file from {@code path}: a link or file above it, or a folder or device there. */
   static Optional<Path> obstacle(Path root, Path path) throws IOException {
@@ -65,23 +62,16 @@ record Landing(Path root, Remote remote, Baseline baseline) {
     Path staging = Files.createTempDirectory(Files.createDirectories(root), ".cubby-");
     try (OnExit _ = new OnExit(() -> FileUtils.deleteQuietly(staging.toFile()))) {
       List<String> digests = fetchAll(arrivals, staging);
-      Path backup = null;
+      Backup backup = new Backup();
       for (int i = 0; i < arrivals.size(); i++) {
         Arrival arrival = arrivals.get(i);
         requireAsJudged(arrival);
-        if (arrival.backedUp() && arrival.old() != null) {
-          backup =
-              backup != null
-                  ? backup
-                  : Files.createTempDirectory(
-                      Files.createDirectories(Baseline.folder().resolveSibling("backups")), "");
-          Path copy = backup.resolve(root.relativize(arrival.path()));
-          Files.createDirectories(requireNonNull(copy.getParent()));
-          Files.copy(arrival.path(), copy, NOFOLLOW_LINKS, StandardCopyOption.COPY_ATTRIBUTES);
+        if (arrival.old() != null) {
+backup.keep(root, arrival.path());
         }
         place(arrival, staging.resolve(Integer.toString(i)), digests.get(i));
       }
-      return backup;
+      return backup.folder();
     }
   }
 

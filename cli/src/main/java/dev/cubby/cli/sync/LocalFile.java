@@ -58,6 +58,9 @@ record LocalFile(
 
   /** As a person would type it: absolute, relative, or from {@code ~}. */
   static Path typed(String text) {
+if (text.isBlank()) {
+throw CubbyException.invalid("localPath is empty.", "Name a folder; . is the current one.");
+}
     try {
       return (text.matches("(?s)~([/\\\\].*)?")
               ? Path.of(System.getProperty("user.home"), text.substring(1))

@@ -94,7 +94,21 @@ public final class Pull {
     }
   }
 
-  /** The person's own links above and at localPath are followed. */
+  /** Whether a link at {@code name} stays below the root, also by way of others that do. */
+static boolean staysInside(String name, String link) {
+long depth = name.chars().filter(letter -> letter == '/').count();
+return link.matches("(\\./)*(\\.\\.(/|$)){0,%d}(?!/)((?!\\.\\.(/|$))[^/\\\\:]*+(/|$))*+".formatted(depth));
+}
+
+/** With a HEAD, any folder can be a repository, whose config names programs for git to run. */
+private static Optional<String> danger(TreeEntry entry) {
+if (entry.name().matches("(?is)(.*/)?HEAD[. ]*")) {
+return Optional.of("git could take its folder for a repository");
+}
+return entry.link() == null || staysInside(entry.name(), entry.link()) ? Optional.empty() : Optional.of("a link that leads outside");
+}
+
+/** The person's own links above and at localPath are followed. */
   private static Path real(Path path) throws IOException {
     return Files.exists(path)
         ? path.toRealPath()
@@ -113,7 +127,7 @@ public final class Pull {
                 .filter(name ->
                     !remote.entries.containsKey(name)
                         && !excludes.covers(name)
-                        && Selection.HEAVY.stream().noneMatch(name::contains)
+                        && !Selection.isHeavy(name)
                         && Files.exists(root.resolve(name), NOFOLLOW_LINKS))
                 .toList();
     if (!conflicts.isEmpty() && !overwrite && !dryRun) {
@@ -214,18 +228,19 @@ public final class Pull {
       }
       return;
     }
-    // After a rewind the sandbox has an older version than the one that it was sent.
-    boolean conflict =
-        local == null
-            ? mark != null
-            : mark == null
-                || !mark.isStill(local)
-                || (entry.link() == null && entry.modifiedMs() < mark.remoteMs());
-    if (conflict) {
-      conflicts.add(name);
-    }
-    if (!conflict || overwrite) {
-      incoming.add(new Landing.Arrival(entry, path, local, conflict));
-    }
+    boolean conflict = local == null ? mark != null : mark == null || !mark.isStill(local);
+Optional<String> danger = danger(entry);
+if (conflict && (local != null || !overwrite) && remote.isAsMarked(entry, mark)) {
+keptLocal.add(name);
+} else if (danger.isPresent()) {
+skipped.add(name + ": " + danger.get());
+} else {
+if (conflict) {
+conflicts.add(name);
+}
+if (!conflict || overwrite) {
+incoming.add(new Landing.Arrival(entry, path, local));
+}
+}
   }
 }

@@ -49,18 +49,27 @@ final class Remote {
     if (entry.link() != null) {
       return entry.link().equals(local.link());
     }
-    if (digested == null) {
-      digested = digests();
-    }
-    TreeEntry read = digested.get(entry.name());
-    return read != null && local.digest().equals(read.sha256());
-  }
+    String digest = digestOf(entry);
+return digest != null && digest.equals(local.digest());
+}
 
-  InputStream open(TreeEntry entry) {
+/** Whether it is as it last travelled, even if it has been written again. */
+boolean isAsMarked(TreeEntry entry, Baseline.@Nullable Mark mark) {
+return mark != null && (mark.isStill(entry) || (entry.size() == mark.size() && entry.mode() == mark.remoteMode() && mark.digest().equals(digestOf(entry))));
+}
+
+InputStream open(TreeEntry entry) {
     return files.open(survey.path() + "/" + entry.name());
   }
 
-  private Map<String, TreeEntry> digests() {
+  private @Nullable String digestOf(TreeEntry entry) {
+if (digested == null) {
+digested = digests();
+}
+return digested.getOrDefault(entry.name(), entry).sha256();
+}
+
+private Map<String, TreeEntry> digests() {
     try {
       return byName(
           files.survey(

@@ -59,7 +59,8 @@ final class Selection {
 
   final Map<String, LocalFile> files = new LinkedHashMap<>();
   final List<String> skipped = new ArrayList<>();
-  private final Path root;
+  boolean hasNestedRepositories;
+private final Path root;
   private final Excludes excludes;
   private final boolean everything;
   private final Map<Path, Boolean> realFolders = new HashMap<>();
@@ -76,7 +77,11 @@ final class Selection {
     }
   }
 
-  static boolean isInGit(String name) {
+  static boolean isHeavy(String name) {
+return HEAVY.stream().anyMatch(heavy -> name.contains(heavy) && ("/" + name).contains("/" + heavy + "/"));
+}
+
+static boolean isInGit(String name) {
     return GIT.matcher(name.replaceAll("\\p{Cf}", "")).matches();
   }
 
@@ -86,7 +91,7 @@ final class Selection {
   static Set<String> ignored(Path root, Collection<String> names) throws IOException {
     Set<String> ignored = new HashSet<>();
     Map<Git, List<String>> asked = new HashMap<>();
-    Optional<Git> outermost = Files.isDirectory(root) ? Git.of(root) : Optional.empty();
+    Optional<Git> outermost = Git.of(root);
     for (String name : names) {
       Optional<Git> git = outermost;
       boolean derived = false;
@@ -178,7 +183,8 @@ final class Selection {
       }
     } else if (file.type() == FileEntry.Type.DIRECTORY) {
       if (!everything && Files.exists(file.path().resolve(".git"))) {
-        addTracked(new Git(file.path()), name + "/");
+        hasNestedRepositories = true;
+addTracked(new Git(file.path()), name + "/");
       } else if (!listed) {
         addContents(file.path(), name + "/");
       }

@@ -1,5 +1,7 @@
 package dev.cubby.cli.sync;
 
+import org.apache.commons.io.FileUtils;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -43,18 +45,12 @@ import org.jspecify.annotations.Nullable;
 /** Makes a sandbox's folder match a local one. */
 public final class Sync {
   private static final double DEFAULT_MAX_MB = 100;
-  private static final int NAMES_AT_ONCE = 5000;
-
-  /**
-   * With the files in git's index, git diff shows later changes, and nobody's branch gains a
-   * commit.
-   */
-  private static final String STAGE =
-      "git rev-parse --git-dir >/dev/null 2>&1 || git init -q && git update-index --add --remove"
-          + " --replace -z --stdin";
+  
 
   private final SandboxClient sandbox;
   private final Path root;
+private final boolean prunes;
+private final boolean everything;
   private final Selection local;
   private final Remote remote;
   private final Baseline baseline;
@@ -62,6 +58,7 @@ public final class Sync {
   private final List<String> replaced = new ArrayList<>();
   private final Set<String> doomed = new TreeSet<>();
   private final List<String> newlyKnown = new ArrayList<>();
+private final List<String> obstructed = new ArrayList<>();
 
   private Sync(CubbyClient cubby, LocalCalls.Sync request) throws IOException {
     root = LocalFile.typed(request.localPath()).toRealPath();
@@ -70,7 +67,12 @@ public final class Sync {
           root + " is not a folder.",
           "Sync the folder that it is in, or send it with sandbox_files or cubby cp.");
     }
-    sandbox = cubby.sandbox(request.id());
+    if (request.maxMB() != null && !(request.maxMB() >= 0)) {
+throw CubbyException.invalid("maxMB is not a number of megabytes.", "Pass 0 or more, or leave it out for 100.");
+}
+prunes = Objects.equals(request.prune(), true);
+everything = Objects.equals(request.includeIgnored(), true);
+sandbox = cubby.sandbox(request.id());
     Excludes excludes = new Excludes(request.exclude());
     Function<Boolean, Remote> survey =
         heavy ->
@@ -81,7 +83,7 @@ public final class Sync {
         CompletableFuture.supplyAsync(() -> survey.apply(false), Thread::startVirtualThread);
     CompletableFuture<Baseline> known =
         light.thenApply(surveyed -> new Baseline(surveyed.survey, root));
-    local = new Selection(root, excludes, Objects.equals(request.includeIgnored(), true));
+    local = new Selection(root, excludes, everything);
     try {
       baseline = known.join();
     } catch (CompletionException e) {
@@ -89,7 +91,7 @@ public final class Sync {
     }
     remote =
         local.files.keySet().stream()
-                .anyMatch(name -> Selection.HEAVY.stream().anyMatch(name::contains))
+                .anyMatch(Selection::isHeavy)
             ? survey.apply(true)
             : light.join();
   }
@@ -106,30 +108,37 @@ public final class Sync {
     for (Map.Entry<String, LocalFile> each : local.files.entrySet()) {
       compare(each.getKey(), each.getValue());
     }
-    if (Objects.equals(request.prune(), true)) {
+    if (prunes) {
       prune();
     }
     long bytes = outgoing.values().stream().mapToLong(LocalFile::size).sum();
     requireWithin(requireNonNullElse(request.maxMB(), DEFAULT_MAX_MB), bytes);
     boolean dryRun = Objects.equals(request.dryRun(), true);
-    String notice = dryRun ? null : apply();
+    String checkpoint = dryRun || (replaced.isEmpty() && doomed.stream().allMatch(this::isOnlyACopy)) ? null : sandbox.save().checkpoint();
+String notice = dryRun ? null : apply();
     return new LocalCalls.Synced(
         remote.survey.path(),
         dryRun,
         Names.of(outgoing.keySet()),
         bytes,
-        local.files.size() - outgoing.size(),
+        local.files.size() - outgoing.size() - obstructed.size(),
         Names.of(replaced),
         Names.of(doomed),
-        Names.of(local.skipped),
+        checkpoint,
+Names.of(Stream.concat(local.skipped.stream(), obstructed.stream()).toList()),
         notice);
   }
 
   private void compare(String name, LocalFile file) throws IOException {
     TreeEntry entry = remote.entries.get(name);
     if (entry == null || entry.type() == FileEntry.Type.DIRECTORY) {
-      outgoing.put(name, file);
-      clearTheWay(name);
+      Optional<String> obstacle = obstacle(name);
+if (obstacle.isPresent() && !prunes && !isOnlyACopy(obstacle.get())) {
+obstructed.add("%s: the sandbox's %s is in the way; prune deletes it".formatted(name, obstacle.get()));
+} else {
+outgoing.put(name, file);
+obstacle.ifPresent(doomed::add);
+}
       return;
     }
     Baseline.Mark mark = baseline.get(name);
@@ -148,24 +157,38 @@ public final class Sync {
       newlyKnown.add(name);
     } else {
       outgoing.put(name, file);
-      replaced.add(name);
+      if (!remote.isAsMarked(entry, mark)) {
+replaced.add(name);
+}
     }
   }
 
   /** A folder may have become a file, or the other way round. */
-  private void clearTheWay(String name) {
-    if (remote.entries.containsKey(name)) {
-      doomed.add(name);
-    }
-    for (int slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
-      TreeEntry above = remote.entries.get(name.substring(0, slash));
-      if (above != null && above.type() != FileEntry.Type.DIRECTORY) {
-        doomed.add(above.name());
-      }
-    }
-  }
+  private Optional<String> obstacle(String name) {
+for (int slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
+TreeEntry above = remote.entries.get(name.substring(0, slash));
+if (above != null && above.type() != FileEntry.Type.DIRECTORY) {
+return Optional.of(above.name());
+}
+}
+return Optional.of(name).filter(remote.entries::containsKey);
+}
 
-  private void prune() throws IOException {
+/** Whether the sandbox's file, or all in its folder, is as a sync left it. */
+private boolean isOnlyACopy(String name) {
+TreeEntry entry = requireNonNull(remote.entries.get(name));
+if (entry.type() != FileEntry.Type.DIRECTORY) {
+Baseline.Mark mark = baseline.get(name);
+return mark != null && mark.isStill(entry);
+}
+List<String> files = remote.entries.values().stream()
+.filter(each -> each.type() != FileEntry.Type.DIRECTORY && each.name().startsWith(name + "/"))
+.map(TreeEntry::name).toList();
+// One that looks empty may hold what the survey left out.
+return !files.isEmpty() && files.stream().allMatch(this::isOnlyACopy);
+}
+
+private void prune() throws IOException {
     Set<String> extra =
         remote.entries.values().stream()
             .filter(entry ->
@@ -196,7 +219,8 @@ public final class Sync {
 
   /** Returns a notice, if there is one. */
   private @Nullable String apply() throws IOException {
-    feed("xargs -0 rm -rf --", "Sync: delete what is gone locally", List.copyOf(doomed))
+    Chores chores = new Chores(sandbox, remote.survey.path());
+chores.delete(doomed)
         .ifPresent(failure -> {
           throw new CubbyException(
               ErrorCode.CONFLICT,
@@ -213,40 +237,31 @@ public final class Sync {
           });
     }
     baseline.save();
-    List<String> staged =
-        Stream.of(
-                doomed.stream()
-                    .filter(name -> !outgoing.containsKey(name) && !isFolderNow(name))
-                    .toList(),
-                outgoing.keySet(),
-                newlyKnown)
-            .flatMap(Collection::stream)
-            .toList();
-    return feed(STAGE, "Sync: mark the files, for git diff", staged)
-        .map(failure -> "The files are there, but git diff will not show what changes: " + failure)
-        .orElse(null);
-  }
+    return stage(chores).map("The files are there, but git diff will not show what changes: "::concat).orElse(null);
+}
+
+private Optional<String> stage(Chores chores) throws IOException {
+Path failedBefore = baseline.flag("unstaged");
+List<String> names = new ArrayList<>();
+doomed.stream().filter(name -> !outgoing.containsKey(name) && !isFolderNow(name)).forEach(names::add);
+names.addAll(outgoing.keySet());
+names.addAll(Files.exists(failedBefore) ? local.files.keySet() : newlyKnown);
+if (everything) {
+names.removeAll(Selection.ignored(root, names)); // The agent's next commit would take them.
+}
+Optional<String> failure = chores.stage(names, local.hasNestedRepositories || everything);
+if (failure.isPresent()) {
+FileUtils.touch(failedBefore.toFile());
+} else {
+Files.deleteIfExists(failedBefore);
+}
+return failure;
+}
 
   private boolean isFolderNow(String name) {
     return outgoing.keySet().stream()
         .anyMatch(other -> other.startsWith(name) && other.startsWith("/", name.length()));
   }
 
-  /** Runs a command in the folder, on names. Returns its complaint if it fails. */
-  private Optional<String> feed(String cmd, String note, List<String> names) {
-    for (List<String> some : names.stream().gather(Gatherers.windowFixed(NAMES_AT_ONCE)).toList()) {
-      ExecResult result =
-          sandbox.exec(
-              ExecRequest.shell(cmd)
-                  .cwd(remote.survey.path())
-                  .note(note)
-                  .stdin(String.join("\0", some) + "\0")
-                  .waitUpTo(Duration.ofMinutes(5))
-                  .build());
-      if (!Objects.equals(result.exitCode(), 0)) {
-        return Optional.of(Texts.abbreviate(result.stderr().strip(), 300));
-      }
-    }
-    return Optional.empty();
-  }
+  
 }

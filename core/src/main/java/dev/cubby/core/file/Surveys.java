@@ -1,5 +1,7 @@
 package dev.cubby.core.file;
 
+import dev.cubby.core.id.DiskId;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
@@ -24,7 +26,7 @@ final class Surveys {
   private Surveys() {}
 
   static Survey take(
-      Context context, SandboxId sandbox, GuestTrees trees, String folder, SurveyRequest request) {
+      Context context, DiskId disk, GuestTrees trees, String folder, SurveyRequest request) {
     List<String> leftOut = requireNonNullElse(request.leaveOut(), List.of());
     String only = requireNonNullElse(request.only(), "");
     if (leftOut.size() > MAX_PATTERNS) {
@@ -39,16 +41,13 @@ final class Surveys {
         new Allowance(MAX_ENTRIES, context.settings().get(Settings.TRANSFER), MAX_TIME);
     try {
       return new Survey(
-          sandbox.value(),
-          folder,
-          context.now(),
-          true,
+          disk.value(), folder, context.now(), true,
           trees.survey(folder, only, leftOut, Objects.equals(request.digests(), true), allowance));
     } catch (CubbyException e) {
       if (e.code() != ErrorCode.NOT_FOUND) {
         throw e;
       }
-      return new Survey(sandbox.value(), folder, context.now(), false, List.of());
+      return new Survey(disk.value(), folder, context.now(), false, List.of());
     }
   }
 }

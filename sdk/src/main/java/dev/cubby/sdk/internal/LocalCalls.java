@@ -64,8 +64,9 @@ public final class LocalCalls {
       Names sent,
       long bytes,
       int unchanged,
-      @Doc("Those of sent that the sandbox had changed since the last sync.") Names replaced,
+      @Doc("Those of sent of which the sandbox had a version of its own.") Names replaced,
       Names deleted,
+@Doc("If it replaced or deleted the sandbox's own work: a rewind to this brings that back.") @Nullable String checkpoint,
       @Doc("Each with its reason.") Names skipped,
       @Nullable String notice) {}
 
@@ -79,6 +80,6 @@ public final class LocalCalls {
       @Doc("Changed or deleted only locally, and left so.") Names keptLocal,
       @Doc("A pull deletes nothing, so these are still here.") Names deletedInSandbox,
       @Doc("Each with its reason.") Names skipped,
-      @Doc("The folder with the local versions that overwrite replaced.")
+      @Doc("The folder with the local versions that were replaced; kept for 30 days.")
           @Nullable String backup) {}
 }

@@ -21,7 +21,7 @@ final class LocalTools {
         repository it sends tracked and unignored files; elsewhere all but dependency and build \
         folders. skipped lists the rest, such as .env: use sandbox_secrets for those.
         Afterwards git diff in dest shows what has changed there since, and git status new files.
-        A file that was edited in the sandbox is replaced, so sandbox_pull first to keep it.
+        A file that was edited in the sandbox is replaced, after a checkpoint; sandbox_pull first to keep it.
         """,
         Set.of(Tool.Hint.DESTRUCTIVE, Tool.Hint.IDEMPOTENT),
         Scope.WRITE,
