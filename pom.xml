@@ -334,7 +334,7 @@
         </property>
       </activation>
       <properties>
-        <excludedGroups>slow</excludedGroups>
+        <excludedGroups>slow,agents</excludedGroups>
       </properties>
     </profile>
     <!-- Error Prone on all code and NullAway on the source. -Dquick leaves them out. -->

@@ -1,4 +1,12 @@
-import { Hand, Inbox, type LucideIcon, Megaphone, MessageSquare, QrCode } from "lucide-react";
+import {
+  Hand,
+  Inbox,
+  type LucideIcon,
+  Megaphone,
+  MessageSquare,
+  QrCode,
+  ShieldQuestion,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Schemas } from "../api/client";
@@ -6,11 +14,13 @@ import { useInbox, useProject } from "../api/project";
 import { ShareReview } from "../sandbox/dialogs";
 import { Button } from "../ui/Button";
 import { Ask, useDialog } from "../ui/Dialog";
+import { words } from "../ui/format";
 import { Empty, Loaded } from "../ui/Notice";
 import { Page, Section } from "../ui/Page";
 import { Status } from "../ui/Status";
 import { type Column, Table } from "../ui/Table";
 import { When } from "../ui/Time";
+import { needsApproval } from "./Resume";
 
 type Review = Schemas["Review"];
 
@@ -33,7 +43,19 @@ const PAST: Column<Review>[] = [
       </>
     ),
   },
-  { title: "Outcome", cell: ({ status }) => <Status of={status} /> },
+  {
+    title: "Outcome",
+    cell: ({ status, resume }) => (
+      <>
+        <Status of={status} />
+        {resume && (
+          <div className="faint" title={resume.text}>
+            Agent: {words(resume.state).toLowerCase()}
+          </div>
+        )}
+      </>
+    ),
+  },
   {
     title: "By",
     cell: (review) => <div className="clip who">{review.reportId ? authorOf(review) : "–"}</div>,
@@ -51,10 +73,11 @@ export function InboxPage() {
       <Loaded query={useInbox()}>
         {({ takeovers, reviews, feedback }) => {
           const pending = reviews.filter(({ status }) => status === "pending");
-          const past = reviews.filter(({ status }) => status !== "pending");
+          const held = reviews.filter(needsApproval);
+          const past = reviews.filter((each) => each.status !== "pending" && !needsApproval(each));
           return (
             <>
-              {takeovers.length + pending.length + feedback.length === 0 && (
+              {takeovers.length + pending.length + held.length + feedback.length === 0 && (
                 <Empty icon={Inbox} title="Nothing waits for you">
                   When an agent asks for a review, or needs you to log in somewhere, it shows here.
                 </Empty>
@@ -75,6 +98,21 @@ export function InboxPage() {
               ))}
               {pending.map((each) => (
                 <ReviewCard key={each.reviewId} review={each} />
+              ))}
+              {held.map((each) => (
+                <Card
+                  key={each.reviewId}
+                  icon={ShieldQuestion}
+                  kind="Approval"
+                  about={each}
+                  from={authorOf(each)}
+                  text={each.notes ?? each.what}
+                >
+                  <Link className="button primary" href={`/reports/${each.reportId}`}>
+                    Read and decide
+                  </Link>
+                  <span className="faint fine">{each.resume?.text}</span>
+                </Card>
               ))}
               {feedback.map((each) => (
                 <FeedbackCard key={each.feedbackId} feedback={each} />
@@ -166,7 +204,7 @@ function ReviewCard({ review }: { review: Review }) {
         </>
       )}
       <span className="faint fine">
-        Expires <When at={review.expiresAt} />. {review.notice}
+        Expires <When at={review.expiresAt} />. {review.resume?.text} {review.notice}
       </span>
     </Card>
   );

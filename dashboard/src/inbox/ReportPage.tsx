@@ -9,13 +9,14 @@ import { Loaded } from "../ui/Notice";
 import { Facts, Page, Section } from "../ui/Page";
 import { Status } from "../ui/Status";
 import { authorOf } from "./InboxPage";
+import { Approval, needsApproval, ResumeNotice } from "./Resume";
 
 export function ReportPage({ id }: { id: string }) {
   const { api, urlOf } = useProject();
   const query = useLive(
     ["report", id],
     (signal) => api.GET("/v1/reports/{reportId}", { params: { path: { reportId: id } }, signal }),
-    { every: 10_000 },
+    { every: 3000 },
   );
   const report = query.data;
   return (
@@ -30,7 +31,7 @@ export function ReportPage({ id }: { id: string }) {
       beside={report && <Status of={report.verdict} />}
       actions={
         report && (
-          <CopyButton text={report.message} tone="primary">
+          <CopyButton text={report.message} tone={report.resume ? undefined : "primary"}>
             Copy message for AI
           </CopyButton>
         )
@@ -45,9 +46,11 @@ export function ReportPage({ id }: { id: string }) {
           sandboxId,
           createdAt,
           acknowledgedAt,
+          resume,
           ...by
         }) => (
           <>
+            {resume && <ResumeNotice of={resume} />}
             <div className="card">
               <Facts
                 of={{
@@ -55,6 +58,8 @@ export function ReportPage({ id }: { id: string }) {
                   Sandbox: <Link href={`/sandboxes/${sandboxId}`}>{sandboxId}</Link>,
                   "Written by": `${authorOf(by)}, ${by.signedIn ? "a signed-in member" : "who had the link and was not signed in"}`,
                   Answered: moment(createdAt),
+                  "Approved by": resume?.approvedBy,
+                  Agent: resume && `${resume.provider} ${resume.nativeId ?? ""}`,
                   Acknowledged: acknowledgedAt && moment(acknowledgedAt),
                 }}
               />
@@ -88,6 +93,7 @@ export function ReportPage({ id }: { id: string }) {
                 <p className="faint">None were reported.</p>
               )}
             </Section>
+            {needsApproval({ resume }) && <Approval reportId={id} />}
           </>
         )}
       </Loaded>

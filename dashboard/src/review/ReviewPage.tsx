@@ -5,6 +5,7 @@ import { Link, useSearchParams } from "wouter";
 import { Doorway } from "../access/Doorway";
 import { anywhere, Failure, hasCode, result, type Schemas, signedUrl } from "../api/client";
 import { useLive } from "../api/queries";
+import { ResumeNotice } from "../inbox/Resume";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/Copy";
 import { useDialog } from "../ui/Dialog";
@@ -34,7 +35,7 @@ export default function ReviewPage({ token }: { token: string }) {
   const query = useLive(
     ["shared", token],
     (signal) => anywhere.GET("/v1/shared/{token}", { params: { path: { token } }, signal }),
-    { every: 10_000 },
+    { every: 5000 },
   );
   const [draft, setDraft] = useDraft(token);
   const [refusal, setRefusal] = useState<unknown>();
@@ -90,18 +91,25 @@ function Answered({
   unsent: Draft;
   refusal: unknown;
 }) {
+  const { resume } = review;
+  const resumes = resume && resume.state !== "stopped";
   return (
     <Doorway
       title={review.status === "approved" ? "Approved" : "Changes requested"}
-      about="An agent that is waiting has the answer now. If its conversation has ended, paste this there."
+      about={
+        resumes
+          ? undefined
+          : "An agent that is waiting has the answer now. If its conversation has ended, paste this there."
+      }
     >
+      {resume && <ResumeNotice of={resume} />}
       <Trouble error={refusal} />
       {!refusal && (unsent.notes || unsent.screenshots.length > 0) && (
         <Notice tone="warning">
           This review was answered while you were writing. The agent gets only the message below.
         </Notice>
       )}
-      <CopyButton text={review.message ?? ""} tone="primary">
+      <CopyButton text={review.message ?? ""} tone={resumes ? undefined : "primary"}>
         Copy message for AI
       </CopyButton>
       <TextField label="The message" readOnly rows={9} value={review.message} />
@@ -283,6 +291,7 @@ function Pending({ token, review, draft, setDraft, onOvertaken }: PendingProps) 
             onChange={({ target: { value } }) => setDraft((had) => ({ ...had, name: value }))}
           />
         )}
+        {review.resume && <ResumeNotice of={review.resume} />}
         <Trouble error={answer.error} />
         <div className="pair">
           <Button

@@ -10,6 +10,7 @@ export const GUIDES = {
   running: "Running Cubby",
   mcp: "MCP",
   local: "Your own files",
+  supervisor: "Agents that come back",
   api: "REST API",
   sdks: "SDKs",
   cli: "Command line",

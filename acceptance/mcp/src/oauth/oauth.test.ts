@@ -235,7 +235,7 @@ test("apps sign in with OAuth", async (t) => {
 
       await agent.changed;
       assert((await agent.tools()).includes("sandbox_sync"));
-      assert.deepEqual((await agent.call("sandbox_list")).sandboxes, []);
+      assert.equal((await agent.call("sandbox_list")).sandboxes[0].goal, "Made with a token");
     },
   );
 });

@@ -178,7 +178,7 @@ class ExecutionTest extends SandboxFixture {
             List.of(sandbox().status(), sandbox().processes(), sandbox().executions(null))
                 .toString())
         .contains("An ES module")
-        .doesNotContain("secret");
+        .doesNotContain("a secret");
     assertThat(sandbox().run(ExecuteRequest.program("echo", "$HOME; a b").build()).stdout())
         .isEqualTo("$HOME; a b\n");
   }

@@ -40,8 +40,11 @@ class LauncherTest {
     String scripts = Launcher.CHECKOUT.resolve("scripts").toString();
     Outcome.of("cp", "-r", Launcher.SCRIPT.toString(), scripts, checkout.toString()).succeeded();
     Files.createDirectories(checkout.resolve("cli/src/main"));
-    Files.createFile(checkout.resolve("pom.xml"));
-    Files.createFile(checkout.resolve("cli/pom.xml"));
+    Files.createDirectories(checkout.resolve("dashboard/src"));
+    for (String file :
+        List.of("pom.xml", "cli/pom.xml", "dashboard/bundle.js", "dashboard/package-lock.json")) {
+      Files.createFile(checkout.resolve(file));
+    }
     for (String program : BASICS) {
       program(program, "exec /usr/bin/" + program + " \"$@\"");
     }

@@ -87,7 +87,8 @@ class SyncTest extends UndoFixture {
         .isEqualTo(paths(planned, "sent"));
     assertThat(paths(second, "replaced")).containsExactly("-rf");
     assertThat(paths(second, "deleted")).containsExactly("extra", "gone", "shape");
-assertThat(sandbox().diff(second.get("checkpoint").asString()).toString()).contains("app/extra");
+    assertThat(sandbox().diff(second.get("checkpoint").asString()).toString())
+        .contains("app/extra");
     assertThat(run("cd app; cat src/deep/a shape/in build.log; git diff"))
         .isEqualTo("two\ng\nkept\n");
 
@@ -106,12 +107,13 @@ assertThat(sandbox().diff(second.get("checkpoint").asString()).toString()).conta
     assertThat(paths(sync(), "sent")).containsExactly("a", "big");
     assertThat(paths(sync("--include-ignored"), "sent"))
         .containsExactly("dist/c", "node_modules/x/b");
-assertThat(run("git -C app ls-files")).isEqualTo("a\nbig\n");
+    assertThat(run("git -C app ls-files")).isEqualTo("a\nbig\n");
 
-run("mkdir app/out; echo precious > app/out/file");
-here("echo x > out");
-assertThat(paths(sync(), "skipped")).contains("out: the sandbox's out is in the way; prune deletes it");
-assertThat(run("cat app/out/file")).isEqualTo("precious\n");
+    run("mkdir app/out; echo precious > app/out/file");
+    here("echo x > out");
+    assertThat(paths(sync(), "skipped"))
+        .contains("out: the sandbox's out is in the way; prune deletes it");
+    assertThat(run("cat app/out/file")).isEqualTo("precious\n");
   }
 
   @Test
@@ -139,7 +141,7 @@ assertThat(run("cat app/out/file")).isEqualTo("precious\n");
     assertThat(here("test -x new/é; cat link both mine gone"))
         .isEqualTo("them\nthem\nmine\nbase\n");
     assertThat(Path.of(pulled.get("backup").asString(), "both")).hasContent("mine");
-assertThat(Path.of(pulled.get("backup").asString(), "theirs")).hasContent("base");
+    assertThat(Path.of(pulled.get("backup").asString(), "theirs")).hasContent("base");
     assertThat(paths(sync(), "sent")).containsExactly("gone", "mine");
     assertThat(paths(json("pull", id + ":app/out.log", "../copy.txt"), "written")).hasSize(1);
     assertThat(scratch.resolve("copy.txt")).hasContent("x");
@@ -153,7 +155,7 @@ assertThat(Path.of(pulled.get("backup").asString(), "theirs")).hasContent("base"
     here("echo second > file");
     sync();
     sandbox().rewind(before);
-run("echo more >> app/file");
+    run("echo more >> app/file");
 
     assertThat(client("pull", id + ":app", ".").stderr())
         .contains("would replace local work: file");
@@ -162,32 +164,39 @@ run("echo more >> app/file");
   @Test
   void aPullWritesNothingThroughALinkOrIntoGit() throws IOException {
     Path outside = Files.createDirectory(scratch.resolve("outside"));
-    here("git init -q; echo safe > ../outside/file; ln -s '%s' door; ln -s '%1$s/file' file".formatted(outside));
-sync();
+    here(
+        "git init -q; echo safe > ../outside/file; ln -s '%s' door; ln -s '%1$s/file' file"
+            .formatted(outside));
+    sync();
     run(
-        "cd app; rm door file; ln -s .. up; mkdir -p door .git/hooks .GIT/hooks; for name in door/file file"
-            + " HEAD .git/hooks/x .GIT/hooks/x $'\\xff'; do echo planted > $name; done");
+        "cd app; rm door file; ln -s .. up; mkdir -p door .git/hooks .GIT/hooks; for name in"
+            + " door/file file HEAD .git/hooks/x .GIT/hooks/x $'\\xff'; do echo planted > $name;"
+            + " done");
 
     JsonNode pulled = json("pull", id + ":app", ".", "--overwrite");
 
     assertThat(paths(pulled, "written")).containsExactly("file");
-    assertThat(paths(pulled, "skipped")).hasSize(5).contains("door/file: door is in the way", "up: a link that leads outside");
+    assertThat(paths(pulled, "skipped"))
+        .hasSize(5)
+        .contains("door/file: door is in the way", "up: a link that leads outside");
     assertThat(here("grep -rl planted ..")).isEqualTo("../my app/file\n");
   }
 
   @Test
-void submodulesStaySubmodulesOnBothSides() {
-String link = "git update-index --add --cacheinfo 160000,%s,".formatted("1".repeat(40));
-here("git init -q; mkdir lib absent; %slib; %1$sabsent; cd lib; git init -q; echo a > file".formatted(link));
-run("mkdir -p app/absent; cd app; git init -q; %slib; echo b > absent/file".formatted(link));
+  void submodulesStaySubmodulesOnBothSides() {
+    String link = "git update-index --add --cacheinfo 160000,%s,".formatted("1".repeat(40));
+    here(
+        "git init -q; mkdir lib absent; %slib; %1$sabsent; cd lib; git init -q; echo a > file"
+            .formatted(link));
+    run("mkdir -p app/absent; cd app; git init -q; %slib; echo b > absent/file".formatted(link));
 
-assertThat(paths(sync(), "sent")).containsExactly("lib/file");
+    assertThat(paths(sync(), "sent")).containsExactly("lib/file");
 
-assertThat(run("git -C app ls-files")).isEqualTo("lib\n");
-assertThat(paths(json("pull", id + ":app", "."), "written")).containsExactly("absent/file");
-}
+    assertThat(run("git -C app ls-files")).isEqualTo("lib\n");
+    assertThat(paths(json("pull", id + ":app", "."), "written")).containsExactly("absent/file");
+  }
 
-private String here(String script) {
+  private String here(String script) {
     return Outcome.of(new ProcessBuilder("bash", "-es").directory(local.toFile()), script)
         .succeeded()
         .stdout();

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -59,6 +60,18 @@ final class Connection {
                 ? Optional.empty()
                 : logins().latest().map(Login::url))
         .orElseGet(() -> localUrl(directory()));
+  }
+
+  /** The option that makes the same choice again, from another folder and shell. */
+  List<String> asOption() {
+    String server = server();
+    return hasKey() || (maySignIn() && logins().of(server).isPresent())
+        ? List.of("--url", server)
+        : List.of("--data", directory().toAbsolutePath().toString());
+  }
+
+  boolean hasKey() {
+    return variable("CUBBY_API_KEY").isPresent();
   }
 
   /** Takes a toolset's path off the URL, where people paste it from other clients' settings. */

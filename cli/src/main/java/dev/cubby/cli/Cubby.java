@@ -34,6 +34,7 @@ public final class Cubby {
           LoginCommand.class,
           LoginCommand.Logout.class,
           McpCommand.class,
+          AgentCommand.class,
           RunCommand.class,
           StartCommand.class,
           ListCommand.class,

@@ -2,9 +2,13 @@ package dev.cubby.cli;
 
 import dev.cubby.cli.adapter.Adapter;
 import dev.cubby.cli.adapter.Link;
+import dev.cubby.cli.adapter.LocalAccess;
+import dev.cubby.sdk.internal.LocalCalls;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +52,17 @@ final class McpCommand implements Callable<Integer> {
       description = "What the server knows this agent by. Default: a new id.")
   String conversation = UUID.randomUUID().toString();
 
+  @Option(
+      names = "--within",
+      paramLabel = "DIR",
+      description = "Let sandbox_sync and sandbox_pull reach only into this folder.")
+  @Nullable Path within;
+
+  @Option(
+      names = "--no-pull",
+      description = "Leave out sandbox_pull, so that no local file is written.")
+  boolean noPull;
+
   @Option(names = "--no-browser", description = "For a sign-in, only give the agent the link.")
   boolean noBrowser;
 
@@ -63,7 +78,11 @@ final class McpCommand implements Callable<Integer> {
             !noBrowser,
             path,
             conversation);
-    new Adapter(link, System.in, Output.STDOUT).serve();
+    Set<String> tools =
+        !path.equals(Toolset.CODING.path)
+            ? Set.of()
+            : noPull ? Set.of(LocalCalls.SYNC) : Set.of(LocalCalls.SYNC, LocalCalls.PULL);
+    new Adapter(link, new LocalAccess(within, tools), System.in, Output.STDOUT).serve();
     return 0;
   }
 }

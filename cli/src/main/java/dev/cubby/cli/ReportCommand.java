@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cubby.sdk.ClaimRequest;
 import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.InboxClient;
 import dev.cubby.sdk.Report;
 import dev.cubby.sdk.ReportClaim;
 import dev.cubby.sdk.ReportPage;
@@ -18,11 +19,13 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "report",
-    description = "Read, claim and acknowledge the answers to reviews.",
+    description = "Read, approve, claim and acknowledge the answers to reviews.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       ReportCommand.ListReports.class,
       ReportCommand.Show.class,
+      ReportCommand.Approve.class,
+      ReportCommand.Dismiss.class,
       ReportCommand.Claim.class,
       ReportCommand.Acknowledge.class
     },
@@ -44,7 +47,7 @@ final class ReportCommand {
     @Override
     int run(CubbyClient cubby) throws IOException {
       ReportPage page = cubby.inbox().reports(cursor);
-      Table table = new Table().row("ID", "SANDBOX", "VERDICT", "CREATED", "ACKNOWLEDGED");
+      Table table = new Table().row("ID", "SANDBOX", "VERDICT", "CREATED", "ACKNOWLEDGED", "AGENT");
       page.reports()
           .forEach(each ->
               table.row(
@@ -52,7 +55,8 @@ final class ReportCommand {
                   each.sandboxId(),
                   each.verdict(),
                   each.createdAt(),
-                  each.acknowledgedAt()));
+                  each.acknowledgedAt(),
+                  each.resume() == null ? null : each.resume().state()));
       output.print(page, table::toString);
       if (page.cursor() != null && !output.json) {
         Output.remark("There are more: --cursor " + page.cursor());
@@ -88,6 +92,45 @@ final class ReportCommand {
         }
       }
       return 0;
+    }
+  }
+
+  /** What a member decides about a guest's report. */
+  abstract static class Decision extends ClientCommand {
+    @Parameters(paramLabel = "ID", description = "The report's id.")
+    String id = "";
+
+    @Mixin Output output = new Output();
+
+    abstract Report decide(InboxClient inbox);
+
+    @Override
+    int run(CubbyClient cubby) throws IOException {
+      Report report = decide(cubby.inbox());
+      output.print(report, () -> Printable.line(requireNonNull(report.resume()).text()));
+      return 0;
+    }
+  }
+
+  @Command(
+      name = "approve",
+      description = "Let a guest's report resume its agent. Needs the scope admin.",
+      footer = "  cubby report approve \"$id\"")
+  static final class Approve extends Decision {
+    @Override
+    Report decide(InboxClient inbox) {
+      return inbox.approve(id);
+    }
+  }
+
+  @Command(
+      name = "dismiss",
+      description = "Keep a guest's report from its agent. Needs the scope admin.",
+      footer = "  cubby report dismiss \"$id\"")
+  static final class Dismiss extends Decision {
+    @Override
+    Report decide(InboxClient inbox) {
+      return inbox.dismiss(id);
     }
   }
 

@@ -65,7 +65,10 @@ final class SyncCommand extends ClientCommand {
                 + SyncOptions.lines("replaced the sandbox's", synced.replaced())
                 + SyncOptions.lines("deleted", synced.deleted())
                 + SyncOptions.lines("skipped", synced.skipped())
-+ (synced.checkpoint() == null ? "" : "What the sandbox had is in the checkpoint %s\n".formatted(synced.checkpoint()))
+                + (synced.checkpoint() == null
+                    ? ""
+                    : "What the sandbox had is in the checkpoint %s\n"
+                        .formatted(synced.checkpoint()))
                 + options.summary(
                     synced.sent(), synced.bytes(), synced.dest(), synced.unchanged()));
     if (synced.notice() != null && !output.json) {

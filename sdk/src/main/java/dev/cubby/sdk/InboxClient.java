@@ -2,6 +2,7 @@ package dev.cubby.sdk;
 
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The calls on what passes between agents and people: reviews, reports, takeovers and feedback. */
@@ -55,6 +56,24 @@ public final class InboxClient {
         new Acknowledgement(claim),
         null,
         Report.class);
+  }
+
+  /** Lets a guest's report start its agent's next turn. Needs the scope admin. */
+  public Report approve(String reportId) {
+    return transport.postAgainIfLost(
+        REPORTS.id("report", reportId).slash("approve"), Map.of(), null, Report.class);
+  }
+
+  /** Keeps a guest's report from its agent for good. Needs the scope admin. */
+  public Report dismiss(String reportId) {
+    return transport.postAgainIfLost(
+        REPORTS.id("report", reportId).slash("dismiss"), Map.of(), null, Report.class);
+  }
+
+  /** For a program that resumes an agent. After 30 s without this call, it counts as offline. */
+  public DueReports supervise(Supervision supervision) {
+    return transport.postAgainIfLost(
+        Route.of("/v1/supervisors"), supervision, null, DueReports.class);
   }
 
   public Takeover takeover(String takeoverId) {

@@ -22,6 +22,7 @@ public record Report(
     Instant createdAt,
     @Doc("Until then, nobody else can claim it.") @Nullable Instant claimedUntil,
     @Nullable Instant acknowledgedAt,
+    @Doc("Absent unless the agent has a supervisor.") @Nullable Resume resume,
     @Doc("All this as text, to paste into a conversation.") String message,
     String dashboardUrl) {
   /** What the person decided. */

@@ -16,6 +16,7 @@ public record Review(
     @Doc("Whether a signed-in member answered. If not, anyone with the link may have.")
         @Nullable Boolean signedIn,
     @Nullable String notice,
+    @Doc("Absent unless the agent has a supervisor.") @Nullable Resume resume,
     String what,
     Subject open,
     String sandboxId,

@@ -138,7 +138,8 @@ final class BtrfsDriverTest extends DriverContracts {
     assertFull(shell, "head -c 20M /dev/zero > /workspace/more");
     shell.run("rm /workspace/*");
     eventuallyWrite(shell, "again", 55);
-    assertFull(shell, "head -c 20M /dev/zero > /workspace/more");
+    // A measurement that the deletion overtook allows too much, until the next.
+    eventually().untilAsserted(() -> assertFull(shell, "head -c 20M /dev/zero > /workspace/more"));
   }
 
   @Test

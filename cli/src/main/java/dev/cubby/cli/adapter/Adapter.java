@@ -30,10 +30,10 @@ public final class Adapter {
   /** The ids of those whose answer the client still wants. The work of the others goes on. */
   private final Set<JsonNode> awaited = ConcurrentHashMap.newKeySet();
 
-  public Adapter(Link link, InputStream in, OutputStream out) {
+  public Adapter(Link link, LocalAccess access, InputStream in, OutputStream out) {
     wire = new Wire(in, out);
     heartbeat = new Heartbeat(link, wire);
-    requests = new Requests(link, wire, heartbeat);
+    requests = new Requests(link, access, wire, heartbeat);
   }
 
   /** Returns once the input has ended and every request has been answered. */

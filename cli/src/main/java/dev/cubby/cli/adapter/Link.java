@@ -36,7 +36,7 @@ public final class Link {
   private final boolean browses;
   private @Nullable CubbyClient client;
   private boolean doubted;
-private @Nullable SignIn signIn;
+  private @Nullable SignIn signIn;
 
   /**
    * @param logins null if a key was chosen, for which a sign-in must not stand in
@@ -56,11 +56,7 @@ private @Nullable SignIn signIn;
     this.conversation = conversation;
   }
 
-  boolean hasLocalTools() {
-return toolset.equals("/mcp");
-}
-
-/** For a call's work. */
+  /** For a call's work. */
   CubbyClient patient() {
     return client().retryingFor(RETRY_FOR);
   }
@@ -151,20 +147,21 @@ return toolset.equals("/mcp");
 
   private synchronized CubbyClient client() {
     if (client == null || doubted) {
-try {
-client = opener.get().inConversation(conversation);
-doubted = false;
-} catch (CubbyException e) {
-if (client == null) {
-throw e;
-}
-// A restarting server has no server.url for a moment, and calls wait for it where it was.
-}
-}
-return client;
-}
+      try {
+        client = opener.get().inConversation(conversation);
+        doubted = false;
+      } catch (CubbyException e) {
+        if (client == null) {
+          throw e;
+        }
+        // A restarting server has no server.url for a moment, and calls wait for it where it was.
+      }
+    }
+    return client;
+  }
 
   /** Other calls may still use it, so it ends only when the last has let go. */
-  private synchronized void forget() { doubted = true;
+  private synchronized void forget() {
+    doubted = true;
   }
 }

@@ -20,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Answers one request of the client: through the server, or here. */
@@ -28,13 +29,15 @@ final class Requests {
   private static final int INTERNAL_ERROR = -32603;
 
   private final Link link;
+  private final LocalAccess access;
   private final Wire wire;
   private final Heartbeat heartbeat;
   private final Set<String> readOnly = ConcurrentHashMap.newKeySet();
   private volatile @Nullable String negotiated;
 
-  Requests(Link link, Wire wire, Heartbeat heartbeat) {
+  Requests(Link link, LocalAccess access, Wire wire, Heartbeat heartbeat) {
     this.link = link;
+    this.access = access;
     this.wire = wire;
     this.heartbeat = heartbeat;
   }
@@ -92,6 +95,9 @@ final class Requests {
         .map(Requests::nameOf)
         .forEach(readOnly::add);
     heartbeat.listed(tools.stream().map(Requests::nameOf).toList());
+    if (reply.at("/result/tools") instanceof ArrayNode offered) {
+      offered.removeIf(tool -> access.withholds(nameOf(tool)));
+    }
     return reply;
   }
 
@@ -99,11 +105,17 @@ final class Requests {
     String name = nameOf(request.path("params"));
     try {
       return switch (name) {
-        case String _ when name.equals(LocalCalls.SYNC) && link.hasLocalTools() ->
-            result(request, Sync.run(link.patient(), arguments(request, LocalCalls.Sync.class)));
-        case String _ when name.equals(LocalCalls.PULL) && link.hasLocalTools() ->
-            result(request, Pull.run(link.patient(), arguments(request, LocalCalls.Pull.class)));
-        case String _ when name.equals(Offline.TOOL) -> {
+        case LocalCalls.SYNC -> {
+          LocalCalls.Sync sync = arguments(request, LocalCalls.Sync.class);
+          access.require(name, sync.localPath());
+          yield result(request, Sync.run(link.patient(), sync));
+        }
+        case LocalCalls.PULL -> {
+          LocalCalls.Pull pull = arguments(request, LocalCalls.Pull.class);
+          access.require(name, pull.localPath());
+          yield result(request, Pull.run(link.patient(), pull));
+        }
+        case Offline.TOOL -> {
           heartbeat.beat();
           yield result(request, new Offline.Connected());
         }

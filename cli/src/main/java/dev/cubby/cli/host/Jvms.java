@@ -1,10 +1,10 @@
 package dev.cubby.cli.host;
 
 import dev.cubby.cli.host.HostFiles.Owner;
+import dev.cubby.cli.local.Self;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +51,7 @@ final class Jvms {
     HostFiles.deleteTree(copy);
     HostFiles.directory(copy, Owner.ROOT, 0755);
     HostFiles.directory(copy.resolve("lib"), Owner.ROOT, 0755);
-    Path jar = ownJar();
+    Path jar = Self.jar();
     HostFiles.assign(Files.copy(jar, copy.resolve(JAR)), Owner.ROOT, 0644);
     try (DirectoryStream<Path> libraries = Files.newDirectoryStream(jar.resolveSibling("lib"))) {
       for (Path library : libraries) {
@@ -133,13 +133,5 @@ final class Jvms {
     return new ProcessBuilder(Stream.concat(Stream.of("setsid"), command.stream()).toList())
         .directory(Path.of("/").toFile())
         .redirectErrorStream(true);
-  }
-
-  private static Path ownJar() {
-    try {
-      return Path.of(Jvms.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    } catch (URISyntaxException e) {
-      throw new IllegalStateException("The class loader gave a malformed location.", e);
-    }
   }
 }

@@ -1,11 +1,6 @@
 package dev.cubby.cli.sync;
 
-import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
-import java.nio.file.StandardOpenOption;
-import java.util.HashSet;
-import java.util.Set;
-
+import dev.cubby.cli.local.Self;
 import dev.cubby.sdk.FileEntry;
 import dev.cubby.sdk.Survey;
 import dev.cubby.sdk.TreeEntry;
@@ -15,21 +10,27 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How each file was on both sides when it last travelled. It is kept on this computer, since a
- * sandbox could lie about it. It belongs to one disk, so it says nothing of what a rewind brings back.
+ * sandbox could lie about it. It belongs to one disk, so it says nothing of what a rewind brings
+ * back.
  */
 final class Baseline {
   private static final int FORMAT = 1;
@@ -40,10 +41,9 @@ final class Baseline {
 
   private final Path file;
   private final Map<String, Mark> marks;
-private final Set<String> changed = new HashSet<>();
+  private final Set<String> changed = new HashSet<>();
   private final String remotePrefix;
   private final String localPrefix;
-  
 
   /** One file, as it was. */
   record Mark(
@@ -89,11 +89,11 @@ private final Set<String> changed = new HashSet<>();
     remotePrefix = remote.path().replaceFirst("/*$", "/");
     localPrefix = "\0" + local.toString().replace(File.separatorChar, '/').replaceFirst("/*$", "/");
     marks = read(file);
-}
+  }
 
-private static Map<String, Mark> read(Path file) {
-Map<String, Mark> marks = new HashMap<>();
-try (DataInputStream stored =
+  private static Map<String, Mark> read(Path file) {
+    Map<String, Mark> marks = new HashMap<>();
+    try (DataInputStream stored =
         new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file)))) {
       for (int left = stored.readInt() == FORMAT ? stored.readInt() : 0; left > 0; left--) {
         marks.put(
@@ -109,15 +109,11 @@ try (DataInputStream stored =
     } catch (IOException _) {
       marks.clear();
     }
-return marks;
+    return marks;
   }
 
   static Path folder() {
-    String chosen = System.getenv("XDG_STATE_HOME");
-    return (chosen == null || chosen.isBlank()
-            ? Path.of(System.getProperty("user.home"), ".local", "state")
-            : Path.of(chosen))
-        .resolve("cubby", "sync");
+    return Self.state().resolve("sync");
   }
 
   @Nullable Mark get(String name) {
@@ -126,14 +122,14 @@ return marks;
 
   void put(String name, Mark mark) {
     if (!mark.equals(marks.put(key(name), mark))) {
-changed.add(key(name));
-}
+      changed.add(key(name));
+    }
   }
 
   void remove(String name) {
     if (marks.remove(key(name)) != null) {
-changed.add(key(name));
-}
+      changed.add(key(name));
+    }
   }
 
   List<String> names() {
@@ -145,28 +141,30 @@ changed.add(key(name));
   }
 
   /** A file beside it, for what else must be remembered of these two folders. */
-Path flag(String name) {
-return folder().resolve(DigestUtils.sha256Hex(file + key("")).substring(0, 32) + "." + name);
-}
+  Path flag(String name) {
+    return folder().resolve(DigestUtils.sha256Hex(file + key("")).substring(0, 32) + "." + name);
+  }
 
-/** Keeps what other syncs with the same sandbox have saved meanwhile. */
-void save() throws IOException {
-if (changed.isEmpty()) {
-return;
-}
-Path lock = Files.createDirectories(folder()).resolveSibling("sync.lock");
-synchronized (Baseline.class) { // A file's lock is the whole process's.
-try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE); FileLock _ = channel.lock()) {
-Map<String, Mark> merged = read(file);
-changed.forEach(key -> merged.compute(key, (_, _) -> marks.get(key)));
-write(merged, file);
-forgetOld();
-}
-}
-}
+  /** Keeps what other syncs with the same sandbox have saved meanwhile. */
+  void save() throws IOException {
+    if (changed.isEmpty()) {
+      return;
+    }
+    Path lock = Files.createDirectories(folder()).resolveSibling("sync.lock");
+    synchronized (Baseline.class) { // A file's lock is the whole process's.
+      try (FileChannel channel =
+              FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+          FileLock _ = channel.lock()) {
+        Map<String, Mark> merged = read(file);
+        changed.forEach(key -> merged.compute(key, (_, _) -> marks.get(key)));
+        write(merged, file);
+        forgetOld();
+      }
+    }
+  }
 
-private static void write(Map<String, Mark> marks, Path file) throws IOException {
-Path draft = Files.createTempFile(folder(), "draft", "");
+  private static void write(Map<String, Mark> marks, Path file) throws IOException {
+    Path draft = Files.createTempFile(folder(), "draft", "");
     try (DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
       out.writeInt(FORMAT);

@@ -1,7 +1,5 @@
 package dev.cubby.cli.sync;
 
-import java.util.Set;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -16,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
@@ -31,7 +30,9 @@ record Git(Path folder) {
                 && !new Git(above)
                     .ignored(List.of(LocalFile.nameOf(above, folder) + "/"))
                     .isEmpty();
-        return ignored ? Optional.empty() : Optional.of(new Git(Files.isDirectory(folder) ? folder : above));
+        return ignored
+            ? Optional.empty()
+            : Optional.of(new Git(Files.isDirectory(folder) ? folder : above));
       }
     }
     return Optional.empty();
@@ -56,18 +57,36 @@ record Git(Path folder) {
    */
   List<String> ignored(Collection<String> names) throws IOException {
     if (names.isEmpty()) {
-return List.of();
-}
-// Without ./ a name that begins with a colon would be read as a pathspec's magic, and without
-// --no-index one in a submodule that is not checked out would be fatal.
-List<String> matching = run(names.stream().map("./"::concat).toList(), "check-ignore", "--no-index", "-z", "--stdin");
-Set<String> tracked = Set.copyOf(matching.isEmpty() ? List.of() : run(List.of(), "ls-files", "-z"));
-return matching.stream().map(name -> name.substring(2)).filter(name -> !tracked.contains(name)).toList();
-}
+      return List.of();
+    }
+    // Without ./ a name that begins with a colon would be read as a pathspec's magic, and without
+    // --no-index one in a submodule that is not checked out would be fatal.
+    List<String> matching =
+        run(
+            names.stream().map("./"::concat).toList(),
+            "check-ignore",
+            "--no-index",
+            "-z",
+            "--stdin");
+    Set<String> tracked =
+        Set.copyOf(matching.isEmpty() ? List.of() : run(List.of(), "ls-files", "-z"));
+    return matching.stream()
+        .map(name -> name.substring(2))
+        .filter(name -> !tracked.contains(name))
+        .toList();
+  }
 
   private List<String> run(List<String> input, String... arguments) throws IOException {
     // Files in the folder must not choose a program for git to run.
-ProcessBuilder command = new ProcessBuilder("git", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit", "-C", folder.toString());
+    ProcessBuilder command =
+        new ProcessBuilder(
+            "git",
+            "-c",
+            "core.fsmonitor=false",
+            "-c",
+            "safe.bareRepository=explicit",
+            "-C",
+            folder.toString());
     command.command().addAll(List.of(arguments));
     command.environment().keySet().removeAll(List.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"));
     Process git;

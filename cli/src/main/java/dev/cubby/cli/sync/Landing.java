@@ -1,6 +1,5 @@
 package dev.cubby.cli.sync;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.cli.local.Modes;
@@ -36,7 +35,7 @@ record Landing(Path root, Remote remote, Baseline baseline) {
   private static final int AT_ONCE = 8;
 
   /** {@code old} is what was at its path when it was judged. */
-record Arrival(TreeEntry entry, Path path, @Nullable LocalFile old) {}
+  record Arrival(TreeEntry entry, Path path, @Nullable LocalFile old) {}
 
   /** What keeps a file from {@code path}: a link or file above it, or a folder or device there. */
   static Optional<Path> obstacle(Path root, Path path) throws IOException {
@@ -67,7 +66,7 @@ record Arrival(TreeEntry entry, Path path, @Nullable LocalFile old) {}
         Arrival arrival = arrivals.get(i);
         requireAsJudged(arrival);
         if (arrival.old() != null) {
-backup.keep(root, arrival.path());
+          backup.keep(root, arrival.path());
         }
         place(arrival, staging.resolve(Integer.toString(i)), digests.get(i));
       }

@@ -3,13 +3,11 @@ package dev.cubby.cli.sync;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.cubby.cli.local.Modes;
-import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.FileEntry;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -54,24 +52,6 @@ record LocalFile(
             found.isSymbolicLink()
                 ? Files.readSymbolicLink(path).toString().replace(File.separatorChar, '/')
                 : null));
-  }
-
-  /** As a person would type it: absolute, relative, or from {@code ~}. */
-  static Path typed(String text) {
-if (text.isBlank()) {
-throw CubbyException.invalid("localPath is empty.", "Name a folder; . is the current one.");
-}
-    try {
-      return (text.matches("(?s)~([/\\\\].*)?")
-              ? Path.of(System.getProperty("user.home"), text.substring(1))
-              : Path.of(text))
-          .toAbsolutePath()
-          .normalize();
-    } catch (InvalidPathException e) {
-      throw CubbyException.invalid(
-          "localPath is not a path on this computer: %s.".formatted(e.getReason()),
-          "Check its spelling.");
-    }
   }
 
   static String nameOf(Path root, Path path) {

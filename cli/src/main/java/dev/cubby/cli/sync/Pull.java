@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.cli.local.LocalFailures;
+import dev.cubby.cli.local.TypedPaths;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
@@ -45,7 +46,7 @@ public final class Pull {
 
   private Pull(CubbyClient cubby, LocalCalls.Pull request, Excludes excludes) throws IOException {
     FileClient files = cubby.sandbox(request.id()).files();
-    Path typed = real(LocalFile.typed(request.localPath()));
+    Path typed = TypedPaths.real(request.localPath());
     String path = request.path();
     if (files.stat(path).type() == FileEntry.Type.DIRECTORY) {
       only = null;
@@ -95,24 +96,20 @@ public final class Pull {
   }
 
   /** Whether a link at {@code name} stays below the root, also by way of others that do. */
-static boolean staysInside(String name, String link) {
-long depth = name.chars().filter(letter -> letter == '/').count();
-return link.matches("(\\./)*(\\.\\.(/|$)){0,%d}(?!/)((?!\\.\\.(/|$))[^/\\\\:]*+(/|$))*+".formatted(depth));
-}
+  static boolean staysInside(String name, String link) {
+    long depth = name.chars().filter(letter -> letter == '/').count();
+    return link.matches(
+        "(\\./)*(\\.\\.(/|$)){0,%d}(?!/)((?!\\.\\.(/|$))[^/\\\\:]*+(/|$))*+".formatted(depth));
+  }
 
-/** With a HEAD, any folder can be a repository, whose config names programs for git to run. */
-private static Optional<String> danger(TreeEntry entry) {
-if (entry.name().matches("(?is)(.*/)?HEAD[. ]*")) {
-return Optional.of("git could take its folder for a repository");
-}
-return entry.link() == null || staysInside(entry.name(), entry.link()) ? Optional.empty() : Optional.of("a link that leads outside");
-}
-
-/** The person's own links above and at localPath are followed. */
-  private static Path real(Path path) throws IOException {
-    return Files.exists(path)
-        ? path.toRealPath()
-        : real(requireNonNull(path.getParent())).resolve(path.getFileName());
+  /** With a HEAD, any folder can be a repository, whose config names programs for git to run. */
+  private static Optional<String> danger(TreeEntry entry) {
+    if (entry.name().matches("(?is)(.*/)?HEAD[. ]*")) {
+      return Optional.of("git could take its folder for a repository");
+    }
+    return entry.link() == null || staysInside(entry.name(), entry.link())
+        ? Optional.empty()
+        : Optional.of("a link that leads outside");
   }
 
   private LocalCalls.Pulled carryOut(Excludes excludes, boolean dryRun) throws IOException {
@@ -229,18 +226,18 @@ return entry.link() == null || staysInside(entry.name(), entry.link()) ? Optiona
       return;
     }
     boolean conflict = local == null ? mark != null : mark == null || !mark.isStill(local);
-Optional<String> danger = danger(entry);
-if (conflict && (local != null || !overwrite) && remote.isAsMarked(entry, mark)) {
-keptLocal.add(name);
-} else if (danger.isPresent()) {
-skipped.add(name + ": " + danger.get());
-} else {
-if (conflict) {
-conflicts.add(name);
-}
-if (!conflict || overwrite) {
-incoming.add(new Landing.Arrival(entry, path, local));
-}
-}
+    Optional<String> danger = danger(entry);
+    if (conflict && (local != null || !overwrite) && remote.isAsMarked(entry, mark)) {
+      keptLocal.add(name);
+    } else if (danger.isPresent()) {
+      skipped.add(name + ": " + danger.get());
+    } else {
+      if (conflict) {
+        conflicts.add(name);
+      }
+      if (!conflict || overwrite) {
+        incoming.add(new Landing.Arrival(entry, path, local));
+      }
+    }
   }
 }

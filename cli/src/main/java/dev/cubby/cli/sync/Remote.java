@@ -50,26 +50,30 @@ final class Remote {
       return entry.link().equals(local.link());
     }
     String digest = digestOf(entry);
-return digest != null && digest.equals(local.digest());
-}
+    return digest != null && digest.equals(local.digest());
+  }
 
-/** Whether it is as it last travelled, even if it has been written again. */
-boolean isAsMarked(TreeEntry entry, Baseline.@Nullable Mark mark) {
-return mark != null && (mark.isStill(entry) || (entry.size() == mark.size() && entry.mode() == mark.remoteMode() && mark.digest().equals(digestOf(entry))));
-}
+  /** Whether it is as it last travelled, even if it has been written again. */
+  boolean isAsMarked(TreeEntry entry, Baseline.@Nullable Mark mark) {
+    return mark != null
+        && (mark.isStill(entry)
+            || (entry.size() == mark.size()
+                && entry.mode() == mark.remoteMode()
+                && mark.digest().equals(digestOf(entry))));
+  }
 
-InputStream open(TreeEntry entry) {
+  InputStream open(TreeEntry entry) {
     return files.open(survey.path() + "/" + entry.name());
   }
 
   private @Nullable String digestOf(TreeEntry entry) {
-if (digested == null) {
-digested = digests();
-}
-return digested.getOrDefault(entry.name(), entry).sha256();
-}
+    if (digested == null) {
+      digested = digests();
+    }
+    return digested.getOrDefault(entry.name(), entry).sha256();
+  }
 
-private Map<String, TreeEntry> digests() {
+  private Map<String, TreeEntry> digests() {
     try {
       return byName(
           files.survey(

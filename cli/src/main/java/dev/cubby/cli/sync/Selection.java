@@ -60,7 +60,7 @@ final class Selection {
   final Map<String, LocalFile> files = new LinkedHashMap<>();
   final List<String> skipped = new ArrayList<>();
   boolean hasNestedRepositories;
-private final Path root;
+  private final Path root;
   private final Excludes excludes;
   private final boolean everything;
   private final Map<Path, Boolean> realFolders = new HashMap<>();
@@ -78,10 +78,11 @@ private final Path root;
   }
 
   static boolean isHeavy(String name) {
-return HEAVY.stream().anyMatch(heavy -> name.contains(heavy) && ("/" + name).contains("/" + heavy + "/"));
-}
+    return HEAVY.stream()
+        .anyMatch(heavy -> name.contains(heavy) && ("/" + name).contains("/" + heavy + "/"));
+  }
 
-static boolean isInGit(String name) {
+  static boolean isInGit(String name) {
     return GIT.matcher(name.replaceAll("\\p{Cf}", "")).matches();
   }
 
@@ -184,7 +185,7 @@ static boolean isInGit(String name) {
     } else if (file.type() == FileEntry.Type.DIRECTORY) {
       if (!everything && Files.exists(file.path().resolve(".git"))) {
         hasNestedRepositories = true;
-addTracked(new Git(file.path()), name + "/");
+        addTracked(new Git(file.path()), name + "/");
       } else if (!listed) {
         addContents(file.path(), name + "/");
       }

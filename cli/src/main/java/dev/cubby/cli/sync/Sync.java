@@ -1,17 +1,14 @@
 package dev.cubby.cli.sync;
 
-import org.apache.commons.io.FileUtils;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.cli.local.LocalFailures;
+import dev.cubby.cli.local.TypedPaths;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.ExecRequest;
-import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.FileEntry;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SurveyRequest;
@@ -21,10 +18,8 @@ import dev.cubby.sdk.internal.LocalCalls.Names;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -38,19 +33,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Gatherers;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a sandbox's folder match a local one. */
 public final class Sync {
   private static final double DEFAULT_MAX_MB = 100;
-  
 
   private final SandboxClient sandbox;
   private final Path root;
-private final boolean prunes;
-private final boolean everything;
+  private final boolean prunes;
+  private final boolean everything;
   private final Selection local;
   private final Remote remote;
   private final Baseline baseline;
@@ -58,21 +52,22 @@ private final boolean everything;
   private final List<String> replaced = new ArrayList<>();
   private final Set<String> doomed = new TreeSet<>();
   private final List<String> newlyKnown = new ArrayList<>();
-private final List<String> obstructed = new ArrayList<>();
+  private final List<String> obstructed = new ArrayList<>();
 
   private Sync(CubbyClient cubby, LocalCalls.Sync request) throws IOException {
-    root = LocalFile.typed(request.localPath()).toRealPath();
+    root = TypedPaths.real(request.localPath()).toRealPath();
     if (!Files.isDirectory(root)) {
       throw CubbyException.invalid(
           root + " is not a folder.",
           "Sync the folder that it is in, or send it with sandbox_files or cubby cp.");
     }
     if (request.maxMB() != null && !(request.maxMB() >= 0)) {
-throw CubbyException.invalid("maxMB is not a number of megabytes.", "Pass 0 or more, or leave it out for 100.");
-}
-prunes = Objects.equals(request.prune(), true);
-everything = Objects.equals(request.includeIgnored(), true);
-sandbox = cubby.sandbox(request.id());
+      throw CubbyException.invalid(
+          "maxMB is not a number of megabytes.", "Pass 0 or more, or leave it out for 100.");
+    }
+    prunes = Objects.equals(request.prune(), true);
+    everything = Objects.equals(request.includeIgnored(), true);
+    sandbox = cubby.sandbox(request.id());
     Excludes excludes = new Excludes(request.exclude());
     Function<Boolean, Remote> survey =
         heavy ->
@@ -90,8 +85,7 @@ sandbox = cubby.sandbox(request.id());
       throw e.getCause() instanceof CubbyException cause ? cause : e;
     }
     remote =
-        local.files.keySet().stream()
-                .anyMatch(Selection::isHeavy)
+        local.files.keySet().stream().anyMatch(Selection::isHeavy)
             ? survey.apply(true)
             : light.join();
   }
@@ -114,8 +108,11 @@ sandbox = cubby.sandbox(request.id());
     long bytes = outgoing.values().stream().mapToLong(LocalFile::size).sum();
     requireWithin(requireNonNullElse(request.maxMB(), DEFAULT_MAX_MB), bytes);
     boolean dryRun = Objects.equals(request.dryRun(), true);
-    String checkpoint = dryRun || (replaced.isEmpty() && doomed.stream().allMatch(this::isOnlyACopy)) ? null : sandbox.save().checkpoint();
-String notice = dryRun ? null : apply();
+    String checkpoint =
+        dryRun || (replaced.isEmpty() && doomed.stream().allMatch(this::isOnlyACopy))
+            ? null
+            : sandbox.save().checkpoint();
+    String notice = dryRun ? null : apply();
     return new LocalCalls.Synced(
         remote.survey.path(),
         dryRun,
@@ -125,7 +122,7 @@ String notice = dryRun ? null : apply();
         Names.of(replaced),
         Names.of(doomed),
         checkpoint,
-Names.of(Stream.concat(local.skipped.stream(), obstructed.stream()).toList()),
+        Names.of(Stream.concat(local.skipped.stream(), obstructed.stream()).toList()),
         notice);
   }
 
@@ -133,12 +130,13 @@ Names.of(Stream.concat(local.skipped.stream(), obstructed.stream()).toList()),
     TreeEntry entry = remote.entries.get(name);
     if (entry == null || entry.type() == FileEntry.Type.DIRECTORY) {
       Optional<String> obstacle = obstacle(name);
-if (obstacle.isPresent() && !prunes && !isOnlyACopy(obstacle.get())) {
-obstructed.add("%s: the sandbox's %s is in the way; prune deletes it".formatted(name, obstacle.get()));
-} else {
-outgoing.put(name, file);
-obstacle.ifPresent(doomed::add);
-}
+      if (obstacle.isPresent() && !prunes && !isOnlyACopy(obstacle.get())) {
+        obstructed.add(
+            "%s: the sandbox's %s is in the way; prune deletes it".formatted(name, obstacle.get()));
+      } else {
+        outgoing.put(name, file);
+        obstacle.ifPresent(doomed::add);
+      }
       return;
     }
     Baseline.Mark mark = baseline.get(name);
@@ -158,37 +156,40 @@ obstacle.ifPresent(doomed::add);
     } else {
       outgoing.put(name, file);
       if (!remote.isAsMarked(entry, mark)) {
-replaced.add(name);
-}
+        replaced.add(name);
+      }
     }
   }
 
   /** A folder may have become a file, or the other way round. */
   private Optional<String> obstacle(String name) {
-for (int slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
-TreeEntry above = remote.entries.get(name.substring(0, slash));
-if (above != null && above.type() != FileEntry.Type.DIRECTORY) {
-return Optional.of(above.name());
-}
-}
-return Optional.of(name).filter(remote.entries::containsKey);
-}
+    for (int slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
+      TreeEntry above = remote.entries.get(name.substring(0, slash));
+      if (above != null && above.type() != FileEntry.Type.DIRECTORY) {
+        return Optional.of(above.name());
+      }
+    }
+    return Optional.of(name).filter(remote.entries::containsKey);
+  }
 
-/** Whether the sandbox's file, or all in its folder, is as a sync left it. */
-private boolean isOnlyACopy(String name) {
-TreeEntry entry = requireNonNull(remote.entries.get(name));
-if (entry.type() != FileEntry.Type.DIRECTORY) {
-Baseline.Mark mark = baseline.get(name);
-return mark != null && mark.isStill(entry);
-}
-List<String> files = remote.entries.values().stream()
-.filter(each -> each.type() != FileEntry.Type.DIRECTORY && each.name().startsWith(name + "/"))
-.map(TreeEntry::name).toList();
-// One that looks empty may hold what the survey left out.
-return !files.isEmpty() && files.stream().allMatch(this::isOnlyACopy);
-}
+  /** Whether the sandbox's file, or all in its folder, is as a sync left it. */
+  private boolean isOnlyACopy(String name) {
+    TreeEntry entry = requireNonNull(remote.entries.get(name));
+    if (entry.type() != FileEntry.Type.DIRECTORY) {
+      Baseline.Mark mark = baseline.get(name);
+      return mark != null && mark.isStill(entry);
+    }
+    List<String> files =
+        remote.entries.values().stream()
+            .filter(each ->
+                each.type() != FileEntry.Type.DIRECTORY && each.name().startsWith(name + "/"))
+            .map(TreeEntry::name)
+            .toList();
+    // One that looks empty may hold what the survey left out.
+    return !files.isEmpty() && files.stream().allMatch(this::isOnlyACopy);
+  }
 
-private void prune() throws IOException {
+  private void prune() throws IOException {
     Set<String> extra =
         remote.entries.values().stream()
             .filter(entry ->
@@ -220,7 +221,8 @@ private void prune() throws IOException {
   /** Returns a notice, if there is one. */
   private @Nullable String apply() throws IOException {
     Chores chores = new Chores(sandbox, remote.survey.path());
-chores.delete(doomed)
+    chores
+        .delete(doomed)
         .ifPresent(failure -> {
           throw new CubbyException(
               ErrorCode.CONFLICT,
@@ -237,31 +239,33 @@ chores.delete(doomed)
           });
     }
     baseline.save();
-    return stage(chores).map("The files are there, but git diff will not show what changes: "::concat).orElse(null);
-}
+    return stage(chores)
+        .map("The files are there, but git diff will not show what changes: "::concat)
+        .orElse(null);
+  }
 
-private Optional<String> stage(Chores chores) throws IOException {
-Path failedBefore = baseline.flag("unstaged");
-List<String> names = new ArrayList<>();
-doomed.stream().filter(name -> !outgoing.containsKey(name) && !isFolderNow(name)).forEach(names::add);
-names.addAll(outgoing.keySet());
-names.addAll(Files.exists(failedBefore) ? local.files.keySet() : newlyKnown);
-if (everything) {
-names.removeAll(Selection.ignored(root, names)); // The agent's next commit would take them.
-}
-Optional<String> failure = chores.stage(names, local.hasNestedRepositories || everything);
-if (failure.isPresent()) {
-FileUtils.touch(failedBefore.toFile());
-} else {
-Files.deleteIfExists(failedBefore);
-}
-return failure;
-}
+  private Optional<String> stage(Chores chores) throws IOException {
+    Path failedBefore = baseline.flag("unstaged");
+    List<String> names = new ArrayList<>();
+    doomed.stream()
+        .filter(name -> !outgoing.containsKey(name) && !isFolderNow(name))
+        .forEach(names::add);
+    names.addAll(outgoing.keySet());
+    names.addAll(Files.exists(failedBefore) ? local.files.keySet() : newlyKnown);
+    if (everything) {
+      names.removeAll(Selection.ignored(root, names)); // The agent's next commit would take them.
+    }
+    Optional<String> failure = chores.stage(names, local.hasNestedRepositories || everything);
+    if (failure.isPresent()) {
+      FileUtils.touch(failedBefore.toFile());
+    } else {
+      Files.deleteIfExists(failedBefore);
+    }
+    return failure;
+  }
 
   private boolean isFolderNow(String name) {
     return outgoing.keySet().stream()
         .anyMatch(other -> other.startsWith(name) && other.startsWith("/", name.length()));
   }
-
-  
 }

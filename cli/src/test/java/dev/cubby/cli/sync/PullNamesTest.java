@@ -1,11 +1,10 @@
 package dev.cubby.cli.sync;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -50,9 +49,20 @@ class PullNamesTest {
     assertThat(Pull.isLocalName(Path.of("/root"), name) && !Selection.isInGit(name)).isTrue();
   }
 
-@Test
-void aLinkMayLeadUpToTheRootAndOnlyAtItsStart() {
-assertThat(List.of("x", ".", "./x/", "../x", "../..", "../../x/y", "..x/y..")).allMatch(link -> Pull.staysInside("a/b/link", link));
-assertThat(List.of("/etc", "../../..", "../../../x", "x/../y", "x/..", "..//../..", "C:x", "..\\..\\..")).noneMatch(link -> Pull.staysInside("a/b/link", link));
-}
+  @Test
+  void aLinkMayLeadUpToTheRootAndOnlyAtItsStart() {
+    assertThat(List.of("x", ".", "./x/", "../x", "../..", "../../x/y", "..x/y.."))
+        .allMatch(link -> Pull.staysInside("a/b/link", link));
+    assertThat(
+            List.of(
+                "/etc",
+                "../../..",
+                "../../../x",
+                "x/../y",
+                "x/..",
+                "..//../..",
+                "C:x",
+                "..\\..\\.."))
+        .noneMatch(link -> Pull.staysInside("a/b/link", link));
+  }
 }

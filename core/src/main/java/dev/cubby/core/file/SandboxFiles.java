@@ -118,7 +118,8 @@ public final class SandboxFiles {
   public Survey survey(Caller caller, Place place, SurveyRequest request) {
     Target target = open(caller, place);
     try (Turns.Turn _ = turn(target)) {
-      return Surveys.take(context, target.sandbox().disk().id(), target.trees(), target.path(), request);
+      return Surveys.take(
+          context, target.sandbox().disk().id(), target.trees(), target.path(), request);
     }
   }
 

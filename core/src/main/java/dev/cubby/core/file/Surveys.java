@@ -1,13 +1,11 @@
 package dev.cubby.core.file;
 
-import dev.cubby.core.id.DiskId;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.Allowance;
 import dev.cubby.core.guest.GuestTrees;
-import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.id.DiskId;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -41,7 +39,10 @@ final class Surveys {
         new Allowance(MAX_ENTRIES, context.settings().get(Settings.TRANSFER), MAX_TIME);
     try {
       return new Survey(
-          disk.value(), folder, context.now(), true,
+          disk.value(),
+          folder,
+          context.now(),
+          true,
           trees.survey(folder, only, leftOut, Objects.equals(request.digests(), true), allowance));
     } catch (CubbyException e) {
       if (e.code() != ErrorCode.NOT_FOUND) {

@@ -20,6 +20,7 @@ public record Handovers(
     Reviews reviews,
     SharedReviews shared,
     Reports reports,
+    Supervisors supervisors,
     Takeovers takeovers,
     FeedbackBox feedback,
     Webhooks webhooks) {
@@ -44,6 +45,7 @@ public record Handovers(
         reviews,
         new SharedReviews(context, reviews, reports, needs),
         reports,
+        new Supervisors(context, reports),
         new Takeovers(context, needs.sandboxes()),
         new FeedbackBox(context, needs.sandboxes()),
         new Webhooks(context, needs.outbound(), needs.authorities()));

@@ -104,7 +104,7 @@ final class ReportTable {
         .first(row -> new Reports.Image(row.text("type"), row.bytes("content")));
   }
 
-  /** The oldest that nobody holds or has dealt with. */
+  /** The oldest that nobody holds, supervises or has dealt with. */
   static Optional<String> claimable(
       Sql db,
       ProjectId project,
@@ -114,7 +114,9 @@ final class ReportTable {
     return db.select(
             ROWS
                 + "acknowledged_at IS NULL AND claimed_until <= ? AND (? OR conversation = ?) AND"
-                + " (? OR sandbox_id = ?) ORDER BY p.created_at, p.id LIMIT 1",
+                + " (? OR sandbox_id = ?) AND NOT "
+                + SupervisorTable.SUPERVISED
+                + "ORDER BY p.created_at, p.id LIMIT 1",
             project,
             now,
             conversation == null,

@@ -9,6 +9,7 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.store.Row;
+import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.Acknowledgement;
@@ -140,13 +141,13 @@ public final class Reports {
   }
 
   private List<Report> select(String condition, Object... values) {
-    return store.read(db ->
-        db.select(ReportTable.ROWS + condition, values)
-            .list(row -> view(row, ReportTable.screenshots(db, row.text("id")))));
+    return store.read(
+        db -> db.select(ReportTable.ROWS + condition, values).list(row -> view(db, row)));
   }
 
-  private Report view(Row row, List<Report.Screenshot> screenshots) {
+  private Report view(Sql db, Row row) {
     String id = row.text("id");
+    List<Report.Screenshot> screenshots = ReportTable.screenshots(db, id);
     Report.Verdict verdict = Report.Verdict.valueOf(row.text("status"));
     List<LogEntry> errors = List.of(row.json("page_errors", LogEntry[].class));
     ReviewRow.Reply reply =
@@ -168,6 +169,9 @@ public final class Reports {
         row.instant("created_at"),
         claimedUntil.isAfter(context.now()) ? claimedUntil : null,
         row.instantOrNull("acknowledged_at"),
+        SupervisorTable.standing(db, row.text("review_id"))
+            .map(standing -> standing.view(context.now()))
+            .orElse(null),
         ReportMessage.of(
             row.text("sandbox_id"), row.text("what"), verdict, reply, screenshots, errors.size()),
         DashboardUrls.report(context.settings(), id));

@@ -23,6 +23,7 @@ import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Resume;
 import dev.cubby.sdk.Review;
 import dev.cubby.sdk.ReviewRequest;
 import dev.cubby.sdk.Scope;
@@ -40,6 +41,9 @@ public final class Reviews {
   private static final int MAX_PENDING = 200;
   private static final int MAX_PENDING_PER_SANDBOX = 10;
   private static final int PAST_IN_INBOX = 50;
+  private static final String END_YOUR_TURN =
+      "You have a supervisor, so do not wait: give the person shareUrl and end your turn. The"
+          + " report starts your next one.";
 
   private final Context context;
   private final Store store;
@@ -116,8 +120,10 @@ public final class Reviews {
   }
 
   public void collect() {
-    store.change(db ->
-        ReviewTable.forget(db, context.now().minus(context.settings().get(Settings.REVIEW_KEEP))));
+    store.change(db -> {
+      ReviewTable.forget(db, context.now().minus(context.settings().get(Settings.REVIEW_KEEP)));
+      SupervisorTable.forget(db, context.now().minus(Duration.ofDays(1)));
+    });
   }
 
   List<Review> inbox(Caller caller) {
@@ -135,6 +141,24 @@ public final class Reviews {
 
   String shareUrl(ReviewRow review) {
     return DashboardUrls.review(context.settings(), links.seal(Links.Purpose.REVIEW, review.id()));
+  }
+
+  /** Null if it has no supervisor, or has ended unanswered. */
+  @Nullable Resume resume(ReviewRow review) {
+    return review.conversation() == null || (!review.isPending() && review.reply() == null)
+        ? null
+        : store
+            .read(db -> SupervisorTable.standing(db, review.id()))
+            .map(standing -> standing.view(context.now()))
+            .orElse(null);
+  }
+
+  /** Such a caller gets each report once, in a turn of its own, and so not from a waiting call. */
+  private boolean isSupervisedAsker(Caller caller, ReviewRow review) {
+    String conversation = caller.conversation();
+    return conversation != null
+        && conversation.equals(review.conversation())
+        && store.read(db -> SupervisorTable.isSupervised(db, caller.project(), conversation));
   }
 
   private void withdraw(ReviewRow review, String actor, @Nullable String why) {
@@ -233,7 +257,11 @@ public final class Reviews {
         caller,
         context
             .hints()
-            .await(review.id(), wait, () -> require(caller, review.id()), now -> !now.isPending()),
+            .await(
+                review.id(),
+                isSupervisedAsker(caller, review) ? Duration.ZERO : wait,
+                () -> require(caller, review.id()),
+                now -> !now.isPending()),
         problem);
   }
 
@@ -251,15 +279,25 @@ public final class Reviews {
 
   private Review view(Caller caller, ReviewRow review, @Nullable String problem) {
     ReviewRow.Reply reply = review.reply();
+    boolean supervised = isSupervisedAsker(caller, review);
+    Resume resume = resume(review);
+    String notice = review.isPending() ? notice(review, problem) : null;
+    if (supervised
+        && resume != null
+        && resume.state() != Resume.State.DELIVERED
+        && resume.state() != Resume.State.RUNNING) {
+      notice = notice == null ? END_YOUR_TURN : notice + " " + END_YOUR_TURN;
+    }
     return new Review(
         review.id(),
         review.status(),
         caller.may(Scope.WRITE) ? shareUrl(review) : null,
         reply == null ? null : reply.reportId(),
-        reply == null ? null : reply.notes(),
-        reply == null ? null : reply.author(),
+        reply == null || supervised ? null : reply.notes(),
+        reply == null || supervised ? null : reply.author(),
         reply == null ? null : reply.signedIn(),
-        review.isPending() ? notice(review, problem) : null,
+        notice,
+        resume,
         review.what(),
         review.subject(),
         review.sandbox().value(),

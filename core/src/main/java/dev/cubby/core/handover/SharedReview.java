@@ -1,6 +1,7 @@
 package dev.cubby.core.handover;
 
 import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.Resume;
 import dev.cubby.sdk.Review;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -17,4 +18,5 @@ public record SharedReview(
     Instant expiresAt,
     @Doc("The member as whom an answer would be signed.") @Nullable String member,
     @Doc("Once it is answered: text to paste into the agent's conversation.")
-        @Nullable String message) {}
+        @Nullable String message,
+    @Doc("Absent unless the agent has a supervisor.") @Nullable Resume resume) {}

@@ -7,6 +7,7 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.http.Duplex;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ProjectId;
+import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.link.Links;
 import dev.cubby.core.member.Credential;
 import dev.cubby.core.project.Caller;
@@ -22,6 +23,7 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.LogEntry;
 import dev.cubby.sdk.LogQuery;
 import dev.cubby.sdk.Report;
+import dev.cubby.sdk.Resume;
 import dev.cubby.sdk.Review;
 import dev.cubby.sdk.Scope;
 import java.util.List;
@@ -69,6 +71,7 @@ public final class SharedReviews {
     } else if (live && review.subject() == Review.Subject.WEB && appUrl == null) {
       notice = "This link does not open the app at present. You can still send your notes.";
     }
+    Resume resume = reviews.resume(review);
     return new SharedReview(
         review.status(),
         review.what(),
@@ -81,7 +84,10 @@ public final class SharedReviews {
         member(review, session).orElse(null),
         review.reply() == null
             ? null
-            : reports.get(as(review, STRANGER, Scope.READ), review.reply().reportId()).message());
+            : reports.get(as(review, STRANGER, Scope.READ), review.reply().reportId()).message(),
+        resume == null
+            ? null
+            : new Resume(resume.state(), resume.text(), resume.provider(), null, null));
   }
 
   /** The sandbox's screen, with its mouse and keyboard, for as long as the review is pending. */
@@ -134,6 +140,11 @@ public final class SharedReviews {
       if (ReviewTable.close(db, review, status)) {
         requireRoom(db, review.project(), screenshots);
         ReportTable.add(db, review.id(), reply, screenshots, errors, context.now());
+        boolean held =
+            SupervisorTable.standing(db, review.id()).filter(Standing::needsApproval).isPresent();
+        if (held) {
+          askForApproval(db, review, reply);
+        }
         NewStep step =
             NewStep.done(
                 NewStep.Kind.ANSWER,
@@ -142,7 +153,9 @@ public final class SharedReviews {
         Timeline.note(
             db,
             review.sandbox(),
-            step.withNote(reply.notes() == null ? null : Texts.abbreviate(reply.notes(), 1000)),
+            // The agent reads the timeline.
+            step.withNote(
+                held || reply.notes() == null ? null : Texts.abbreviate(reply.notes(), 1000)),
             context.now());
       }
     });
@@ -160,6 +173,19 @@ public final class SharedReviews {
           "Copy your notes, and give them to the agent yourself.");
     }
     return describe(token, session);
+  }
+
+  private void askForApproval(Sql db, ReviewRow review, ReviewRow.Reply reply) {
+    Webhooks.queue(
+        db,
+        review.project(),
+        Webhooks.Announcement.of(
+            "approval",
+            "A guest's answer waits for approval",
+            review.what(),
+            DashboardUrls.report(context.settings(), reply.reportId()),
+            review.sandbox().value()),
+        context.now());
   }
 
   private ReviewRow require(String token) {

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MirrorsTest {
-private static final String OWN = "the installation's own authority\n";
+  private static final String OWN = "the installation's own authority\n";
   @TempDir Path root;
   @TempDir Path shared;
   private final Map<String, String> env = new HashMap<>();
@@ -266,7 +266,9 @@ private static final String OWN = "the installation's own authority\n";
     Files.delete(maven);
     offer();
 
-    assertThat(shared.resolve("certificates").toFile().listFiles()).singleElement().satisfies(file -> assertThat(file).hasContent(OWN));
+    assertThat(shared.resolve("certificates").toFile().listFiles())
+        .singleElement()
+        .satisfies(file -> assertThat(file).hasContent(OWN));
     assertThat(shared.resolve("maven-settings.xml")).doesNotExist();
     assertThat(gateway).isDirectory();
   }

@@ -1,6 +1,5 @@
 package dev.cubby.core.process;
 
-import dev.cubby.core.id.ProjectId;
 import static dev.cubby.sdk.OutputStreamName.STDERR;
 import static dev.cubby.sdk.OutputStreamName.STDOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cubby.core.guest.OutputCursor;
 import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
@@ -52,14 +52,15 @@ class OutputLogTest {
     store = database.open(directory);
     store.change(db -> {
       ProjectId project = ProjectId.random();
-db.execute("INSERT INTO projects (id, name, created_at) VALUES (?, 'p', 0)", project);
+      db.execute("INSERT INTO projects (id, name, created_at) VALUES (?, 'p', 0)", project);
       db.execute(
           """
           INSERT INTO sandboxes (id, project_id, status, status_since, holder, resources, memory_mib,
             wish, env, disk_id, disk_made, checkpoints, created_at, last_used_at, busy_at)
           VALUES (?, ?, 'READY', 0, 'me', '', 0, '', '', '', TRUE, FALSE, 0, 0, 0)
           """,
-          sandbox, project);
+          sandbox,
+          project);
     });
   }
 

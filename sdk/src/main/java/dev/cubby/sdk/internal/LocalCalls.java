@@ -66,7 +66,8 @@ public final class LocalCalls {
       int unchanged,
       @Doc("Those of sent of which the sandbox had a version of its own.") Names replaced,
       Names deleted,
-@Doc("If it replaced or deleted the sandbox's own work: a rewind to this brings that back.") @Nullable String checkpoint,
+      @Doc("If it replaced or deleted the sandbox's own work: a rewind to this brings that back.")
+          @Nullable String checkpoint,
       @Doc("Each with its reason.") Names skipped,
       @Nullable String notice) {}
 

@@ -76,7 +76,7 @@ final class CodingToolset {
             device,
             HandoverTools.takeover(core.handovers().takeovers()),
             HandoverTools.review(core.handovers().reviews()),
-            HandoverTools.report(core.handovers().reports()),
+            HandoverTools.report(core.handovers()),
             HandoverTools.feedback(core.handovers().feedback()),
             SandboxTools.stop(core.sandboxes())),
         Map.of(

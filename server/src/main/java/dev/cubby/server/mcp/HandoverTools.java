@@ -5,7 +5,7 @@ import static dev.cubby.server.mcp.Tool.Hint.READ_ONLY;
 
 import dev.cubby.core.artifact.Picture;
 import dev.cubby.core.handover.FeedbackBox;
-import dev.cubby.core.handover.Reports;
+import dev.cubby.core.handover.Handovers;
 import dev.cubby.core.handover.Reviews;
 import dev.cubby.core.handover.Takeovers;
 import dev.cubby.core.project.Caller;
@@ -100,7 +100,7 @@ final class HandoverTools {
         Whoever has that link can use the app, with no sign-in, until it is answered or expires (3 days \
         by default). Where open is box they get the whole screen, and so the sandbox.
         - Then call again with reviewId to wait. If status stays pending you may end your turn: the \
-        person can paste the report to you later.
+        person can paste the report to you later. If notice says that you have a supervisor, just end it.
         - approved and changes_requested come with notes and a reportId, for sandbox_report. Unless \
         signedIn is true, anyone with the link may have written them.
         """,
@@ -112,7 +112,7 @@ final class HandoverTools {
             reviews.ask(caller, Target.of(arguments), arguments.as(ReviewRequest.class)));
   }
 
-  static Tool report(Reports reports) {
+  static Tool report(Handovers handovers) {
     return new Tool(
         "sandbox_report",
         "Read a review's report",
@@ -127,7 +127,7 @@ final class HandoverTools {
         Scope.READ,
         Shape.of(Reading.class),
         List.of(Illustrated.class),
-        (caller, arguments) -> read(reports, caller, arguments.as(Reading.class)));
+        (caller, arguments) -> read(handovers, caller, arguments.as(Reading.class)));
   }
 
   static Tool feedback(FeedbackBox feedback) {
@@ -146,8 +146,8 @@ final class HandoverTools {
         (caller, arguments) -> feedback.send(caller, arguments.as(FeedbackRequest.class)));
   }
 
-  private static Illustrated read(Reports reports, Caller caller, Reading reading) {
-    Report report = reports.get(caller, reading.reportId());
+  private static Illustrated read(Handovers handovers, Caller caller, Reading reading) {
+    Report report = handovers.supervisors().read(caller, reading.reportId());
     List<Integer> wanted =
         reading.screenshot() == null
             ? report.screenshots().stream().map(Report.Screenshot::number).toList()
@@ -156,7 +156,10 @@ final class HandoverTools {
     int room = Illustrated.roomBeside(Read.of(report, null));
     for (int number : wanted) {
       byte[] image =
-          reports.screenshot(caller, report.reportId(), Integer.toString(number)).bytes();
+          handovers
+              .reports()
+              .screenshot(caller, report.reportId(), Integer.toString(number))
+              .bytes();
       room -= image.length;
       if (room < 0 && !pictures.isEmpty()) {
         return new Illustrated(

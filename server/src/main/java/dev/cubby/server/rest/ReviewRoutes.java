@@ -6,15 +6,18 @@ import dev.cubby.core.handover.Reports;
 import dev.cubby.core.handover.Reviews;
 import dev.cubby.core.handover.SharedReview;
 import dev.cubby.core.handover.SharedReviews;
+import dev.cubby.core.handover.Supervisors;
 import dev.cubby.core.member.Credential;
 import dev.cubby.sdk.Acknowledgement;
 import dev.cubby.sdk.ClaimRequest;
 import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.DueReports;
 import dev.cubby.sdk.Report;
 import dev.cubby.sdk.ReportClaim;
 import dev.cubby.sdk.ReportPage;
 import dev.cubby.sdk.Review;
 import dev.cubby.sdk.ReviewRequest;
+import dev.cubby.sdk.Supervision;
 import java.util.List;
 import java.util.stream.Stream;
 import org.eclipse.jetty.websocket.server.ServerWebSocketContainer;
@@ -30,7 +33,8 @@ final class ReviewRoutes {
     return Stream.of(
             reviews(handovers.reviews()),
             shared(handovers.shared(), webSockets),
-            reports(handovers.reports()))
+            reports(handovers.reports()),
+            supervision(handovers.supervisors()))
         .flatMap(List::stream)
         .toList();
   }
@@ -105,6 +109,33 @@ final class ReviewRoutes {
                   ScreenSocket.upgrade(
                       webSockets, call.exchange(), () -> shared.screen(token, session));
                 }));
+  }
+
+  private static List<Route> supervision(Supervisors supervisors) {
+    return List.of(
+        Route.of(
+                "POST /v1/supervisors",
+                "supervise",
+                "Register a conversation's supervisor, say what became of its reports, and get"
+                    + " those that are due. Safe to repeat.")
+            .body(Supervision.class)
+            .returns(
+                DueReports.class,
+                call -> supervisors.hear(call.caller(), call.body(Supervision.class))),
+        Route.of(
+                "POST /v1/reports/{reportId}/approve",
+                "approveReport",
+                "Let a guest's report start its agent's next turn. For a signed-in member, or the"
+                    + " scope admin.")
+            .returns(
+                Report.class, call -> supervisors.approve(call.caller(), call.path("reportId"))),
+        Route.of(
+                "POST /v1/reports/{reportId}/dismiss",
+                "dismissReport",
+                "Keep a guest's report from its agent for good. For a signed-in member, or the"
+                    + " scope admin.")
+            .returns(
+                Report.class, call -> supervisors.dismiss(call.caller(), call.path("reportId"))));
   }
 
   private static List<Route> reports(Reports reports) {

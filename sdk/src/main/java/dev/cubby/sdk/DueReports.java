@@ -1,0 +1,12 @@
+package dev.cubby.sdk;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The reports that a supervisor has yet to deliver. */
+public record DueReports(String project, @Doc("The oldest 100, in order.") List<Due> reports) {
+  /** One report. */
+  public record Due(
+      String reportId,
+      @Doc("The turn in which the agent last read it.") @Nullable Integer readInTurn) {}
+}
