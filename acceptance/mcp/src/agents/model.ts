@@ -44,7 +44,9 @@ export class Question {
     this.send({ text });
   }
 
+  /** The model then refuses all, since a CLI tries again in other ways. */
   refuse(message: string): void {
+    this.model.refusal = message;
     const error = { type: "invalid_request_error", code: 400, status: "INVALID_ARGUMENT", message };
     this.response
       .writeHead(400, { "Content-Type": "application/json" })
@@ -66,6 +68,8 @@ export class Question {
 export class Model {
   /** How many questions the test has yet to take. */
   waiting = 0;
+  refusal = "";
+  url = "";
   private readonly arrivals = new EventEmitter();
   private readonly questions = on(this.arrivals, "question");
   private readonly server = createServer((request, response) =>
@@ -75,12 +79,9 @@ export class Model {
   static async start(t: TestContext): Promise<Model> {
     const model = new Model();
     await once(model.server.listen(0, "127.0.0.1"), "listening");
+    model.url = `http://127.0.0.1:${(model.server.address() as AddressInfo).port}`;
     t.after(() => model.server.close().closeAllConnections());
     return model;
-  }
-
-  get url(): string {
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
 
   async next(): Promise<Question> {
@@ -101,7 +102,9 @@ export class Model {
     }
     const body = await json(request);
     const question = new Question(this, dialect, request, body, response);
-    if (dialect.tools(body).length === 0) {
+    if (this.refusal) {
+      question.refuse(this.refusal);
+    } else if (dialect.tools(body).length === 0) {
       question.say("A title"); // The CLI's own errand, and no part of a turn.
     } else {
       this.waiting++;

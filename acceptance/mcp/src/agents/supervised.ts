@@ -41,7 +41,12 @@ export class Supervised {
   ) {
     mkdirSync(this.cwd);
     t.after(async () => {
-      if (this.session) t.diagnostic(JSON.stringify((await this.do("stop")).turns));
+      if (this.session)
+        t.diagnostic(
+          (await this.do("stop")).turns
+            .map(({ state, detail }) => `${state}: ${detail}`)
+            .join(" | "),
+        );
       rmSync(this.home, { recursive: true });
     });
   }
@@ -104,6 +109,7 @@ export class Supervised {
       HTTPS_PROXY: this.model.url,
       HTTP_PROXY: this.model.url,
       NO_PROXY: "127.0.0.1",
+      ENABLE_TOOL_SEARCH: "false", // Else Claude Code offers tools only once the model has looked for them.
       CUBBY_NO_BUILD: "1",
       CUBBY_API_KEY: this.cubbyKey,
       [this.provider.key]: MODEL_KEY,

@@ -231,6 +231,7 @@ for (const provider of PROVIDERS) {
     await becomes("cart", "failed");
     assert.match((await reviewOf("logo")).resume?.text ?? "", /an earlier turn went wrong/);
 
+    model.refusal = "";
     await agent.do("retry", ["--skip"]);
     await model.next();
     await becomes("cart", "dismissed");

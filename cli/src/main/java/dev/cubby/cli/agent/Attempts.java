@@ -79,6 +79,18 @@ record Attempts(Session session) {
     return Transcript.read(session.output(turn.attempt()), session.setup().provider().driver());
   }
 
+  /** Ends whatever may still write to the conversation. What a finished turn left running stays. */
+  Transcript end(Turn turn) throws IOException, InterruptedException {
+    Transcript before = transcript(turn);
+    if (before.hasSucceeded() && !turn.processes().getFirst().lives()) {
+      return before;
+    }
+    Pid.end(turn.processes());
+    Transcript after = transcript(turn);
+    // A CLI may call our own signal a failure, but how far it had got is unknown.
+    return after.hasSucceeded() || before.nativeId() == null ? after : before;
+  }
+
   /** The end of what it wrote to stderr. */
   String complaint(Turn turn) throws IOException {
     try (SeekableByteChannel errors = Files.newByteChannel(session.errors(turn.attempt()))) {

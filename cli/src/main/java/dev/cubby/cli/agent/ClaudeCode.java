@@ -37,6 +37,8 @@ final class ClaudeCode implements Driver {
                     Map.of(
                         "cubby",
                         Map.of("command", launch.program(), "args", launch.programArguments())))));
+    // It would otherwise delete a conversation that has waited for 30 days.
+    Files.writeString(launch.home().resolve("settings.json"), "{\"cleanupPeriodDays\": 36500}");
     String mode =
         switch (launch.setup().permissions()) {
           case READ -> "dontAsk";

@@ -102,10 +102,7 @@ public final class Supervisor {
   }
 
   private void conclude(Turn turn) throws IOException, InterruptedException {
-    if (!attempts.transcript(turn).hasSucceeded()) {
-      Pid.end(turn.processes());
-    }
-    Transcript transcript = attempts.transcript(turn);
+    Transcript transcript = attempts.end(turn);
     // Only the server knows which reports the turn has read.
     if (transcript.hasSucceeded() && !liaison.exchange(turn.attempt())) {
       return;
@@ -167,7 +164,7 @@ public final class Supervisor {
     Optional<Turn> running =
         session.journal().current().filter(turn -> turn.state() == Turn.State.RUNNING);
     if (running.isPresent()) {
-      Pid.end(running.get().processes());
+
       conclude(running.get());
     }
     // The first learns which reports are due, and the second says what became of them.
