@@ -33,6 +33,8 @@ sealed interface Driver permits ClaudeCode, Codex, Gemini {
   void hear(JsonNode event, Transcript transcript);
 
   /**
+   * What one turn is run with.
+   *
    * @param nativeId null for the first turn
    * @param adapter the command that serves Cubby's tools
    * @param passed the names of the variables that the adapter needs
