@@ -1,5 +1,7 @@
 package dev.cubby.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.Review;
 import dev.cubby.sdk.ReviewRequest;
@@ -7,9 +9,6 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
@@ -54,20 +53,30 @@ final class HandoverOperations {
             api.call("acknowledgeReport", "", "{\"claim\": %s}".formatted(claim))
                 .has("acknowledgedAt"))
         .isTrue();
-supervise(api, review.get("sandboxId").asString());
-}
+    supervise(api, review.get("sandboxId").asString());
+  }
 
-private static void supervise(OpenApiTest api, String sandbox) throws Exception {
-api.call("supervise", "", "{\"conversation\": \"described\", \"provider\": \"codex\", \"acceptsGuests\": false, \"state\": \"active\", \"turn\": 1, \"deliveries\": []}");
-try (CubbyClient agent = CubbyClient.create(api.cubby.url(), api.key).inConversation("described")) {
-for (String decision : List.of("approveReport", "dismissReport")) {
-Review asked = agent.sandbox(sandbox).review(new ReviewRequest(decision, null, null, 8000, 0.0));
+  private static void supervise(OpenApiTest api, String sandbox) throws Exception {
+    api.call(
+        "supervise",
+        "",
+        "{\"conversation\": \"described\", \"provider\": \"codex\", \"acceptsGuests\": false,"
+            + " \"state\": \"active\", \"turn\": 1, \"deliveries\": []}");
+    try (CubbyClient agent =
+        CubbyClient.create(api.cubby.url(), api.key).inConversation("described")) {
+      for (String decision : List.of("approveReport", "dismissReport")) {
+        Review asked =
+            agent.sandbox(sandbox).review(new ReviewRequest(decision, null, null, 8000, 0.0));
 
-Visitor.send(HttpRequest.newBuilder(URI.create(asked.shareUrl().replace("/review/", "/v1/shared/") + "/answer"))
-.POST(HttpRequest.BodyPublishers.ofString("{\"verdict\": \"approved\"}")), HttpResponse.BodyHandlers.discarding());
-api.parameters.put("{reportId}", agent.inbox().awaitReview(asked.reviewId(), Duration.ZERO).reportId());
-assertThat(api.call(decision, "", "").has("resume")).isTrue();
-}
-}
+        Visitor.send(
+            HttpRequest.newBuilder(
+                    URI.create(asked.shareUrl().replace("/review/", "/v1/shared/") + "/answer"))
+                .POST(HttpRequest.BodyPublishers.ofString("{\"verdict\": \"approved\"}")),
+            HttpResponse.BodyHandlers.discarding());
+        api.parameters.put(
+            "{reportId}", agent.inbox().awaitReview(asked.reviewId(), Duration.ZERO).reportId());
+        assertThat(api.call(decision, "", "").has("resume")).isTrue();
+      }
+    }
   }
 }

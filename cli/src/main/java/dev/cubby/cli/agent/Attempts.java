@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
  * on.
  */
 record Attempts(Session session) {
-  private static final String REPORT_PROMPT =
-      "Your review in Cubby has been answered. Call sandbox_report with reportId %s now, and act on"
-          + " it.";
   private static final int MAX_COMPLAINT = 1000;
 
   /**
@@ -34,7 +31,9 @@ record Attempts(Session session) {
     byte[] prompt =
         turn.reportId() == null
             ? Files.readAllBytes(session.prompt(turn))
-            : REPORT_PROMPT.formatted(turn.reportId()).getBytes(UTF_8);
+            : "Your review in Cubby has been answered. Call sandbox_report with reportId %s now, and act on it."
+                .formatted(turn.reportId())
+                .getBytes(UTF_8);
     ProcessBuilder command =
         new ProcessBuilder(setup.cli())
             .directory(new File(setup.cwd()))

@@ -12,30 +12,6 @@ import tools.jackson.databind.JsonNode;
 final class Codex implements Driver {
   private static final String ENDPOINT = "OPENAI_BASE_URL";
 
-  /** A snapshot of the shell would put its variables, and so the keys, on disk. */
-  private static final String CONFIG =
-      """
-      approval_policy = "never"
-      sandbox_mode = "%s"
-      features.shell_snapshot = false
-      shell_environment_policy.ignore_default_excludes = false
-      %s
-      [mcp_servers.cubby]
-      command = %s
-      args = %s
-      env_vars = %s
-      required = true
-      default_tools_approval_mode = "approve"
-      startup_timeout_sec = 60
-      tool_timeout_sec = 3600
-      """;
-
-  private static final String CUSTOM_ENDPOINT =
-      """
-      model_provider = "custom"
-      model_providers.custom = { name = "custom", wire_api = "responses", env_key = "CODEX_API_KEY", base_url = %s }
-      """;
-
   @Override
   public List<String> keyVariables() {
     return List.of("CODEX_API_KEY", "OPENAI_API_KEY");
@@ -54,21 +30,7 @@ final class Codex implements Driver {
   @Override
   public List<String> prepare(Launch launch) throws IOException {
     Setup setup = launch.setup();
-    String endpoint = setup.variables().get(ENDPOINT);
-    String mode =
-        switch (setup.permissions()) {
-          case READ -> "read-only";
-          case EDIT -> "workspace-write";
-          case FULL -> "danger-full-access";
-        };
-    Files.writeString(
-        launch.home().resolve("config.toml"),
-        CONFIG.formatted(
-            mode,
-            endpoint == null ? "" : CUSTOM_ENDPOINT.formatted(toml(endpoint)),
-            toml(launch.program()),
-            toml(launch.programArguments()),
-            toml(launch.passed())));
+    Files.writeString(launch.home().resolve("config.toml"), config(launch));
     List<String> arguments = new ArrayList<>(List.of("exec", "--json", "--skip-git-repo-check"));
     if (setup.model() != null) {
       arguments.add("--model=" + setup.model());
@@ -94,6 +56,46 @@ final class Codex implements Driver {
       }
       default -> {}
     }
+  }
+
+  /** A snapshot of the shell would put its variables, and so the keys, on disk. */
+  private static String config(Launch launch) {
+    String endpoint = launch.setup().variables().get(ENDPOINT);
+    String provider =
+        endpoint == null
+            ? ""
+            : """
+            model_provider = "custom"
+            model_providers.custom = { name = "custom", wire_api = "responses", env_key = "CODEX_API_KEY", base_url = %s }
+            """
+                .formatted(toml(endpoint));
+    String mode =
+        switch (launch.setup().permissions()) {
+          case READ -> "read-only";
+          case EDIT -> "workspace-write";
+          case FULL -> "danger-full-access";
+        };
+    return """
+    approval_policy = "never"
+    sandbox_mode = "%s"
+    features.shell_snapshot = false
+    shell_environment_policy.ignore_default_excludes = false
+    %s
+    [mcp_servers.cubby]
+    command = %s
+    args = %s
+    env_vars = %s
+    required = true
+    default_tools_approval_mode = "approve"
+    startup_timeout_sec = 60
+    tool_timeout_sec = 3600
+    """
+        .formatted(
+            mode,
+            provider,
+            toml(launch.program()),
+            toml(launch.programArguments()),
+            toml(launch.passed()));
   }
 
   /** JSON's strings and lists are also TOML's. */
