@@ -46,6 +46,7 @@ public final class Cubby {
           LogsCommand.class,
           KillCommand.class,
           ExecutionCommand.class,
+          PromptCommand.class,
           ShotCommand.class,
           InputCommand.class,
           CdpCommand.class,

@@ -206,13 +206,17 @@ final class ExecutionCommand {
   }
 
   /** Returns the exit code. */
-  private static int follow(ExecutionClient execution, Output output) throws IOException {
+  static int follow(ExecutionClient execution, Output output) throws IOException {
     Execution ended = output.json ? execution.await() : execution.stream(LogsCommand::copy);
     if (output.json) {
       Output.line(Printable.json(ended));
     } else if (ended.reason() != null) {
       Output.remark(ended.reason());
     }
+    return exitCode(ended);
+  }
+
+  static int exitCode(Execution ended) {
     return switch (ended.state()) {
       case SUCCEEDED -> 0;
       case TIMED_OUT -> PassesExitCode.TIMED_OUT;

@@ -42,6 +42,9 @@ import dev.cubby.core.process.Polls;
 import dev.cubby.core.process.Processes;
 import dev.cubby.core.project.Keys;
 import dev.cubby.core.project.Projects;
+import dev.cubby.core.prompt.ApiLine;
+import dev.cubby.core.prompt.PromptEscort;
+import dev.cubby.core.prompt.Prompts;
 import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Balances;
@@ -132,6 +135,7 @@ public final class Core implements AutoCloseable {
   private final Previews previews;
   private final Pages pages;
   private final Executions executions;
+  private final Prompts prompts;
   private final Thumbnails thumbnails;
   private final Screens screens;
   private final Cdp cdp;
@@ -219,11 +223,13 @@ public final class Core implements AutoCloseable {
     devices = new Devices(context, sandboxes, processes);
     services = new Services(context, sandboxes, book, processes.forServices(), journal);
     Authorities authorities = new Authorities(server.imageHost().authorities());
-    switchboard = services.switchboard(authorities);
+    switchboard = new ApiLine(context, services.switchboard(authorities));
     versions = new Versions(context, sandboxes, checkpoints);
     previews = new Previews(context, book, services.dialer());
     pages = new Pages(context, sandboxes, previews, journal);
-    executions = new Executions(context, sandboxes, processes.forExecutions(), logs);
+    PromptEscort escort = new PromptEscort(context, keys, sandboxes, checkpoints, keeper);
+    executions = new Executions(context, sandboxes, processes.forExecutions(), logs, escort);
+    prompts = new Prompts(context, sandboxes, executions);
     screens = new Screens(context, sandboxes, artifacts, thumbnails);
     cdp = new Cdp(context, sandboxes, keys, thumbnails);
     liveScreens = new LiveScreens(context, sandboxes, keys, thumbnails);
@@ -467,6 +473,10 @@ public final class Core implements AutoCloseable {
 
   public Executions executions() {
     return executions;
+  }
+
+  public Prompts prompts() {
+    return prompts;
   }
 
   public UsageTotals usage() {

@@ -120,6 +120,11 @@ public final class CubbyClient implements AutoCloseable {
     return new SandboxClient(transport, idOrName);
   }
 
+  /** Addresses the project's agent. Makes no call. */
+  public PromptClient prompts() {
+    return new PromptClient(transport);
+  }
+
   /** The images that the project can start from. Makes no call. */
   public ImageClient images() {
     return new ImageClient(transport);

@@ -51,15 +51,18 @@ public final class Executions {
   private final Sandboxes sandboxes;
   private final ExecutionCommands commands;
   private final Logs logs;
+  private final Escort escort;
   private final Runner runner;
 
-  public Executions(Context context, Sandboxes sandboxes, ExecutionCommands commands, Logs logs) {
+  public Executions(
+      Context context, Sandboxes sandboxes, ExecutionCommands commands, Logs logs, Escort escort) {
+    this.escort = escort;
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
     this.commands = commands;
     this.logs = logs;
-    this.runner = new Runner(context, sandboxes, commands);
+    this.runner = new Runner(context, sandboxes, commands, escort);
   }
 
   /**
@@ -86,6 +89,27 @@ public final class Executions {
       }
     }
     return view(sandbox, awaitEnd(execution, wait), true, null);
+  }
+
+  /** Stores a command in a transaction of the caller's. Call {@link #takeUp} after the commit. */
+  public ProcessId accept(
+      Sql db, Caller caller, SandboxId sandbox, PreparedCommand command, Duration timeout) {
+    return accept(
+            db, caller, sandbox, new Source(null, List.of(), timeout.toMillis(), command), null)
+        .id();
+  }
+
+  /** Sees an accepted command through, and waits up to {@code patience} for it to begin. */
+  public void takeUp(SandboxId sandbox, ProcessId id, Duration patience) {
+    ExecutionRow execution = store.read(db -> ExecutionTable.require(db, sandbox, id.value()));
+    runner.takeUp(execution);
+    var _ = await(execution, patience, row -> row.state() != Execution.State.QUEUED);
+  }
+
+  /** Describes an execution as a list does. */
+  public Execution glance(Caller caller, String reference, String id) {
+    SandboxRow sandbox = sandboxes.find(caller, reference);
+    return view(sandbox, find(sandbox, id), false, null);
   }
 
   /** Describes an execution, once it has ended or {@code waitSec} is over. */
@@ -262,7 +286,9 @@ public final class Executions {
             : store.read(db -> commands.report(db, sandbox, row.id(), outputBytes(), withOutput));
     String reason =
         row.state() == Execution.State.QUEUED
-            ? "It waits for its sandbox. " + requireNonNullElse(sandbox.reason(), "")
+            ? store
+                .read(db -> escort.whyWait(db, row.id()))
+                .orElse("It waits for its sandbox. " + requireNonNullElse(sandbox.reason(), ""))
             : requireNonNullElse(row.reason(), "")
                 + " "
                 + report.map(ExecutionCommands.Report::diagnosis).orElse("");

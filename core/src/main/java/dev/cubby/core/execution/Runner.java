@@ -49,6 +49,7 @@ final class Runner {
   private final Store store;
   private final Sandboxes sandboxes;
   private final ExecutionCommands commands;
+  private final Escort escort;
   private final Set<ProcessId> claimed = ConcurrentHashMap.newKeySet();
 
   private record End(Execution.State state, @Nullable String reason) {}
@@ -59,7 +60,8 @@ final class Runner {
     }
   }
 
-  Runner(Context context, Sandboxes sandboxes, ExecutionCommands commands) {
+  Runner(Context context, Sandboxes sandboxes, ExecutionCommands commands, Escort escort) {
+    this.escort = escort;
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
@@ -97,11 +99,14 @@ final class Runner {
     if (execution.cancelledBy() != null) {
       return Optional.of(cancelled(execution));
     }
+    if (!awaitTurn(execution)) {
+      return Optional.empty();
+    }
     SandboxRow sandbox = sandbox(execution);
     try {
       Caller caller = caller(execution, sandbox);
       if (sandboxes.awaitReady(caller, sandbox, BEAT).status() == SandboxStatus.READY) {
-        start(caller, sandboxes.use(caller, sandbox.id().value()), execution.id());
+        start(caller, sandboxes.use(caller, sandbox.id().value()), execution);
       }
       return Optional.empty();
     } catch (CubbyException e) {
@@ -118,7 +123,21 @@ final class Runner {
     }
   }
 
-  private void start(Caller caller, Running sandbox, ProcessId id) {
+  /** False if it has to wait on. */
+  private boolean awaitTurn(ExecutionRow execution) {
+    return context
+        .hints()
+        .await(
+            execution.sandbox(),
+            LOOK_AGAIN,
+            () -> store.read(db -> escort.whyWait(db, execution.id())),
+            Optional::isEmpty)
+        .isEmpty();
+  }
+
+  private void start(Caller caller, Running sandbox, ExecutionRow execution) {
+    ProcessId id = execution.id();
+    Escort.Outfit outfit = escort.outfit(id, execution.timeout());
     store
         .read(db -> ExecutionTable.source(db, id))
         .ifPresent(source ->
@@ -126,13 +145,14 @@ final class Runner {
                 caller,
                 sandbox,
                 id,
-                source.in(sandbox.row()),
+                source.in(sandbox.row()).env(outfit.env()).build(),
                 source.shown(),
                 db -> {
                   if (!ExecutionTable.begin(db, id)) {
                     throw new CubbyException(
                         ErrorCode.CONFLICT, "It is no longer queued.", "Look at its state.");
                   }
+                  outfit.alongside().accept(db);
                 }));
   }
 
@@ -269,6 +289,7 @@ final class Runner {
     String reason =
         Stream.of(
                 end.reason(),
+                escort.conclude(execution.id(), end.state()).orElse(null),
                 terminates && !sandbox.isOver() ? "That ended its sandbox too." : null,
                 end.state() == Execution.State.SUCCEEDED ? null : execution.reason())
             .filter(Objects::nonNull)

@@ -20,8 +20,13 @@ import org.jspecify.annotations.Nullable;
  * A checked request to run something.
  *
  * @param code an ES module; absent if there is a command
+ * @param prepared in place of both: a command of Cubby's own making
  */
-record Source(@Nullable String code, List<String> command, long timeoutMs) {
+record Source(
+    @Nullable String code,
+    List<String> command,
+    long timeoutMs,
+    @Nullable PreparedCommand prepared) {
   private static final int MAX_CODE_BYTES = 1 << 20;
   private static final List<String> NODE = List.of("node", "--input-type=module");
 
@@ -48,11 +53,20 @@ record Source(@Nullable String code, List<String> command, long timeoutMs) {
     }
     Duration timeout = Times.deadline("timeoutMs", request.timeoutMs(), Duration.ofMillis(1));
     return new Source(
-        code, command, requireNonNullElse(timeout, settings.get(Settings.EXEC_TIMEOUT)).toMillis());
+        code,
+        command,
+        requireNonNullElse(timeout, settings.get(Settings.EXEC_TIMEOUT)).toMillis(),
+        null);
   }
 
   /** A module comes on standard input, so that it is on no disk and in no list of processes. */
-  ExecRequest in(SandboxRow sandbox) {
+  ExecRequest.Builder in(SandboxRow sandbox) {
+    if (prepared != null) {
+      return ExecRequest.program(prepared.argv())
+          .stdin(prepared.stdin())
+          .cwd(prepared.cwd())
+          .timeout(Duration.ofMillis(timeoutMs));
+    }
     ExecRequest.Builder request =
         ExecRequest.program(code == null ? command : NODE)
             .stdin(code == null ? null : code.replaceFirst("^\uFEFF", ""))
@@ -61,11 +75,14 @@ record Source(@Nullable String code, List<String> command, long timeoutMs) {
       request.env(
           "NODE_OPTIONS", (sandbox.env().getOrDefault("NODE_OPTIONS", "") + " " + IMPORTS).strip());
     }
-    return request.build();
+    return request;
   }
 
   /** What the timeline says in place of a module. */
   @Nullable String shown() {
+    if (prepared != null) {
+      return prepared.shown();
+    }
     return code == null ? null : "An ES module of " + Texts.bytes(code.getBytes(UTF_8).length);
   }
 }

@@ -7,6 +7,7 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.guest.Guest;
 import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.log.Journal;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.project.Keys;
@@ -138,9 +139,11 @@ public final class Processes {
       @Nullable Double waitSec,
       @Nullable Integer tailBytes) {
     Results.checkTail(tailBytes);
-    SandboxRow sandbox = sandboxes.find(caller, reference);
-    ProcessRow process = find(store, sandbox, execId);
+    SandboxId id = sandboxes.find(caller, reference).id();
     long deadline = System.nanoTime() + Times.wait(context.settings(), waitSec).toNanos();
+    Scheduled.awaitBeginning(context, id, new ProcessId(execId.strip()), deadline);
+    SandboxRow sandbox = sandboxes.find(caller, id.value());
+    ProcessRow process = find(store, sandbox, execId);
     if (process.isRunning() && deadline - System.nanoTime() > 0) {
       sandboxes.thawed(caller, sandbox);
     }
@@ -153,6 +156,7 @@ public final class Processes {
               process,
               Duration.ofNanos(Math.min(deadline - System.nanoTime(), ACTIVITY_BEAT.toNanos())));
     }
+    Scheduled.awaitEnd(context, id, process.id(), deadline);
     return result(sandbox, process, tailBytes, Results.Remarks.NONE);
   }
 
@@ -250,9 +254,12 @@ public final class Processes {
     return store
         .read(db -> ProcessTable.find(db, sandbox.id(), id))
         .orElseThrow(() ->
-            CubbyException.notFound(
-                "Sandbox %s has no command %s.".formatted(sandbox.id(), id),
-                "List its processes to see their ids."));
+            store
+                .read(db -> Scheduled.absence(db, sandbox.id(), id))
+                .orElseGet(() ->
+                    CubbyException.notFound(
+                        "Sandbox %s has no command %s.".formatted(sandbox.id(), id),
+                        "List its processes to see their ids.")));
   }
 
   private List<ProcessInfo.Child> masked(SandboxRow sandbox, List<ProcessInfo.Child> children) {

@@ -1,6 +1,7 @@
 package dev.cubby.core.project;
 
 import dev.cubby.core.id.Ids;
+import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * Who makes a call. The project comes from the credential alone.
  *
  * @param key the id of the key, with which its links end; absent when Cubby itself acts
- * @param session the hash of a member's session, with which their open connections end
+ * @param session the hash of a member's session, or the id of the execution that holds a lent
+ *     token, with which open connections end
  * @param conversation tells apart the agents that share a key, if the client said
  */
 public record Caller(
@@ -47,7 +49,19 @@ public record Caller(
     return scope.compareTo(needed) >= 0;
   }
 
+  /** Whether it is an agent that acts with a token lent for one prompt. */
+  public boolean isLent() {
+    return session != null && Ids.isValid(ProcessId.PREFIX, session);
+  }
+
   public void require(Scope needed) {
+    if (!may(needed) && isLent()) {
+      throw new CubbyException(
+          ErrorCode.FORBIDDEN,
+          "An agent's token has the scope %s, and the call needs %s."
+              .formatted(Json.name(scope), Json.name(needed)),
+          "Ask a person to make this call.");
+    }
     if (!may(needed) && key != null && Ids.isValid(MEMBERSHIP_PREFIX, key)) {
       throw new CubbyException(
           ErrorCode.FORBIDDEN,

@@ -72,6 +72,17 @@ public final class Keys {
     if (secret == null) {
       throw unauthenticated("The request has no API key or OAuth token.");
     }
+    if (secret.startsWith(LentTokens.PREFIX)) {
+      return store
+          .read(db -> LentTokens.identify(db, secret, clock.instant()))
+          .flatMap(loan -> holder(loan.key()).map(loan::borrower))
+          .orElseThrow(() ->
+              new CubbyException(
+                  ErrorCode.UNAUTHENTICATED,
+                  "This token has ended, with its prompt or with the credential of whoever sent"
+                      + " that.",
+                  "Read CUBBY_API_KEY afresh in each turn; do not save it."));
+    }
     if (secret.startsWith(AccessTokens.PREFIX)) {
       return store.read(db -> AccessTokens.identify(db, secret, resource, clock.instant()));
     }
@@ -105,8 +116,14 @@ SELECT s.id, project_id, name, scope FROM memberships s JOIN members m ON m.id =
 
   /** For an open connection: whether its caller would be let in again, with that scope. */
   public boolean stillAllows(Caller caller, Scope needed) {
+    if (caller.isLent()
+        && !store.read(
+            db -> LentTokens.isHeldBy(db, requireNonNull(caller.session()), clock.instant()))) {
+      return false;
+    }
     return allows(requireNonNull(caller.key()), needed)
         && (caller.session() == null
+            || caller.isLent()
             || store.read(db ->
                 db.select(
                         "SELECT EXISTS (SELECT 1 FROM sessions WHERE secret_hash = ? AND expires_at"

@@ -148,6 +148,19 @@ public final class Sandboxes {
     return started(caller, waits.awaitReady(caller, claim.sandbox(), wait), claim.created());
   }
 
+  /**
+   * Begins to start a sandbox with no name, workspace or key. {@code alongside} runs in the
+   * transaction that records it, under the {@link Admission#lock}; if it throws, there is none.
+   */
+  public SandboxId begin(Caller caller, StartRequest request, Wiring.Fitting alongside) {
+    caller.require(Scope.WRITE);
+    Wiring.Asked asked = wiring.check(caller, request);
+    Order order =
+        catalog.order(
+            caller, request, new Wiring.Asked(asked.env(), asked.fitting().and(alongside)));
+    return lifecycle.create(caller, List.of(order), false).getFirst().sandbox().id();
+  }
+
   private Sandbox started(Caller caller, SandboxRow sandbox, boolean created) {
     return Views.of(
         sandbox,

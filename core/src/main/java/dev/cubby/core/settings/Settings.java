@@ -350,6 +350,53 @@ public final class Settings {
           Values::duration,
           "How long a token for a CDP connection is good.");
 
+  // The agent that prompts go to
+
+  public static final Setting<String> PROMPT_AGENT =
+      define(
+          "prompt.agent",
+          "none",
+          Values.oneOf("none", "openclaw", "claude-code", "codex", "gemini"),
+          "The agent that answers prompts: openclaw, claude-code, codex, gemini or none.");
+  public static final Setting<Optional<AgentCommandLine>> PROMPT_COMMAND =
+      define(
+          "prompt.command",
+          "",
+          AgentCommandLine::parse,
+          "A program and its arguments, in place of that agent's. The word {prompt} stands for the"
+              + " prompt; without it, the prompt is its standard input.");
+  public static final Setting<String> PROMPT_IMAGE =
+      define("prompt.image", "", text -> text, "The image of its sandbox, if not sandbox.image.");
+  public static final Setting<List<String>> PROMPT_TOOLCHAINS =
+      define(
+          "prompt.toolchains",
+          "",
+          Values::list,
+          "Recipes to add to that image, besides the agent's own.");
+  public static final Setting<String> PROMPT_SIZE =
+      define("prompt.size", "1", Values.oneOf("0.5", "1", "2", "4"), "The size of its sandbox.");
+  public static final Setting<List<String>> PROMPT_SECRETS =
+      define(
+          "prompt.secrets",
+          "",
+          Values::list,
+          "The secrets that it gets, and that a project must have, in place of the agent's usual"
+              + " model keys.");
+  public static final Setting<String> PROMPT_MODEL =
+      define("prompt.model", "", text -> text, "Its model, if not the agent's default.");
+  public static final Setting<Optional<URI>> PROMPT_MODEL_URL =
+      define(
+          "prompt.model-url",
+          "",
+          Values::url,
+          "The base URL of its model's API, if not the provider's own.");
+  public static final Setting<Map<String, String>> PROMPT_ENV =
+      define(
+          "prompt.env",
+          "",
+          Words::variables,
+          "Further variables for it, as NAME=value with spaces between.");
+
   // People
 
   public static final Setting<Duration> SESSION_LIFETIME =

@@ -106,7 +106,7 @@ public final class SettingsFile {
     String key = line.substring(0, equals).strip().toLowerCase(Locale.ROOT);
     String value = line.substring(equals + 1).strip();
     Matcher quoted = QUOTED.matcher(value);
-    if (quoted.matches()) {
+    if (quoted.matches() && !quoted.group(2).contains(quoted.group(1))) {
       value = quoted.group(2).strip();
     }
     // Checked one by one, so that a refusal can name its line.

@@ -119,6 +119,17 @@ final class Values {
     return Optional.of(URI.create(url.group(1)));
   }
 
+  /** An http or https URL with no login or query, or nothing. */
+  static Optional<URI> url(String text) {
+    if (text.isEmpty()) {
+      return Optional.empty();
+    }
+    if (!text.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?")) {
+      throw new IllegalArgumentException("a URL such as https://models.example.com/v1");
+    }
+    return Optional.of(URI.create(text.replaceFirst("/+$", "")));
+  }
+
   private static long scaled(String text, Map<String, Long> units, String expected) {
     Matcher quantity = QUANTITY.matcher(text.strip().toLowerCase(Locale.ROOT));
     Long unit = quantity.matches() ? units.get(quantity.group(2)) : null;

@@ -17,11 +17,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The recipes at one moment: Cubby's own, and the owner's files, which override them. */
 final class Recipes {
-  private static final List<String> BUILT_IN = List.of("go", "java", "node", "rust");
+  private static final List<String> BUILT_IN =
+      List.of("claude-code", "codex", "gemini", "go", "java", "node", "openclaw", "rust");
+  private static final Pattern INCLUDE =
+      Pattern.compile("(?m)^\\h*#\\h*INCLUDE\\h+([\\w.-]+)\\h*$");
   private static final String SUFFIX = ".sh";
   private static final int MAX_BYTES = 64 << 10;
   private static final int MAX_FILES = 1000;
@@ -55,6 +60,30 @@ final class Recipes {
 
   /** Throws {@code INVALID} if there is none, or its file cannot be used. */
   Recipe read(String name) {
+    String script = readAlone(name).script();
+    if (INCLUDE.matcher(script).results().count() > 1) {
+      throw tooManyIncludes(name);
+    }
+    return new Recipe(
+        name,
+        INCLUDE
+            .matcher(script)
+            .replaceFirst(line -> {
+              String included = readAlone(line.group(1).toLowerCase(Locale.ROOT)).script();
+              if (INCLUDE.matcher(included).find()) {
+                throw tooManyIncludes(name);
+              }
+              return Matcher.quoteReplacement(included);
+            }));
+  }
+
+  private static CubbyException tooManyIncludes(String name) {
+    return CubbyException.invalid(
+        "The recipe %s includes more than one other, directly or through that.".formatted(name),
+        "Ask the owner to keep one INCLUDE line, and to copy the rest in.");
+  }
+
+  private Recipe readAlone(String name) {
     Spelling.requireKnown("toolchain", name, names());
     Path file = files.get(name);
     return file == null ? builtIn(name) : owners(name, file);

@@ -140,7 +140,7 @@ public final class SecretTable {
     return name.toLowerCase(Locale.ROOT);
   }
 
-  private static void changed(Sql db, ProjectId project) {
+  static void changed(Sql db, ProjectId project) {
     db.execute("UPDATE projects SET secrets_version = secrets_version + 1 WHERE id = ?", project);
   }
 

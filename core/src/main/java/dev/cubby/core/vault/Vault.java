@@ -3,6 +3,7 @@ package dev.cubby.core.vault;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.core.id.Ids;
+import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.store.Row;
@@ -73,6 +74,12 @@ public final class Vault {
         secret.updatedBy());
   }
 
+  /** Seals a lent token, which is masked like a secret once this transaction has stored it. */
+  public byte[] sealLent(Sql db, ProjectId project, ProcessId execution, String token) {
+    SecretTable.changed(db, project);
+    return sealer.seal(token, project + " " + execution);
+  }
+
   /** Throws {@code CONFLICT} if one cannot be decrypted. */
   public List<Held> heldBy(SandboxId sandbox) {
     return store.read(db ->
@@ -117,7 +124,10 @@ public final class Vault {
                 SELECT project_id, folded_name, sealed, hosts FROM secrets WHERE project_id = ?
                 UNION ALL
                 SELECT project_id, folded_name, sealed, '[]' FROM retired_secrets WHERE project_id = ?
+                UNION ALL
+                SELECT project_id, execution_id, sealed, '[]' FROM lent_tokens WHERE project_id = ?
                 """,
+                project,
                 project,
                 project)
             .list(row -> Map.entry(!SecretTable.hosts(row).isEmpty(), open(row).orElse("")))

@@ -42,6 +42,6 @@ END
 
 cd / && rm -r "$scratch"
 # For sudo, which has a PATH of its own.
-ln -s /opt/node/bin/node /opt/node/bin/npm /opt/node/bin/npx /usr/local/bin
+ln -sf /opt/node/bin/node /opt/node/bin/npm /opt/node/bin/npx /usr/local/bin
 node --version
 npm --version

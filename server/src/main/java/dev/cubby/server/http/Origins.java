@@ -2,6 +2,7 @@ package dev.cubby.server.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.core.prompt.ApiLine;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -23,7 +24,7 @@ final class Origins {
       Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}|\\[[0-9a-f:.]+]");
 
   private final Optional<URI> publicUrl;
-  private final Set<String> names = new HashSet<>(Set.of("localhost"));
+  private final Set<String> names = new HashSet<>(Set.of("localhost", ApiLine.NAME));
 
   Origins(Settings settings) {
     publicUrl = settings.get(Settings.PUBLIC_URL);

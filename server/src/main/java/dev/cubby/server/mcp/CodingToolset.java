@@ -43,6 +43,8 @@ final class CodingToolset {
     Tool scene = ServiceTools.scene(core.pages());
     Tool environments = OwnerTools.environments(core.environments());
     Tool device = OwnerTools.device(core.devices());
+    Tool prompt = PromptTools.prompt(core.prompts());
+    Tool command = PromptTools.command(core.prompts());
     return new Toolset(
         "/mcp",
         local
@@ -78,6 +80,8 @@ final class CodingToolset {
             HandoverTools.review(core.handovers().reviews()),
             HandoverTools.report(core.handovers()),
             HandoverTools.feedback(core.handovers().feedback()),
+            prompt,
+            command,
             SandboxTools.stop(core.sandboxes())),
         Map.of(
             sync,
@@ -86,6 +90,10 @@ final class CodingToolset {
             _ -> local,
             scene,
             _ -> core.settings().get(Settings.PREVIEW_INJECT),
+            prompt,
+            core.prompts()::isOfferedTo,
+            command,
+            core.prompts()::isOfferedTo,
             environments,
             caller -> !core.environments().list(caller).environments().isEmpty(),
             device,

@@ -32,6 +32,7 @@ public final class RestFront implements Front {
             ImageRoutes.of(core.images(), core.snapshotArchives()),
             ProcessRoutes.of(core, webSockets),
             ExecutionRoutes.of(core.executions(), core.usage()),
+            PromptRoutes.of(core.prompts()),
             ScreenRoutes.of(core, webSockets),
             BuildRoutes.of(core.builds(), core.toolchains()),
             FileRoutes.of(core.files()),

@@ -1,0 +1,9 @@
+package dev.cubby.sdk;
+
+/** A command that has been accepted. It is an execution of a sandbox that ends with it. */
+public record AgentCommand(
+    String sandboxId,
+    String execId,
+    @Doc("Whether the sandbox starts from the agent's snapshot. False while there is none.")
+        boolean restored,
+    String dashboardUrl) {}
