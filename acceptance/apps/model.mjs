@@ -15,7 +15,7 @@ function decide(body) {
   if (task === "0") return undefined;
   const outcome = new RegExp(`outcome ${task}: (notes=\\d* api=\\d*)`).exec(body)?.[1];
   if (outcome || !task) {
-    return { say: `${outcome} history=${tasks.join("")} mcp=${body.includes("sandbox_exec")}` };
+    return { say: `${outcome} history=${tasks.join("")}` };
   }
   const call = `curl -s -o /dev/null -w '%{http_code}' -H "Authorization: Bearer $CUBBY_API_KEY" "$CUBBY_URL/v1/sandboxes"`;
   return {
@@ -43,7 +43,11 @@ function anthropic(move, tool) {
     { type: "content_block_start", index: 0, content_block },
     { type: "content_block_delta", index: 0, delta },
     { type: "content_block_stop", index: 0 },
-    { type: "message_delta", delta: { stop_reason: "say" in move ? "end_turn" : "tool_use" }, usage },
+    {
+      type: "message_delta",
+      delta: { stop_reason: "say" in move ? "end_turn" : "tool_use" },
+      usage,
+    },
     { type: "message_stop" },
   ];
 }
@@ -53,7 +57,12 @@ function openAi(move) {
   const item =
     "say" in move
       ? { type: "message", role: "assistant", content: [{ type: "output_text", text: move.say }] }
-      : { type: "function_call", call_id: move.id, name: "exec_command", arguments: JSON.stringify({ cmd: move.run }) };
+      : {
+          type: "function_call",
+          call_id: move.id,
+          name: "exec_command",
+          arguments: JSON.stringify({ cmd: move.run }),
+        };
   const response = { id: `resp_${Date.now()}` };
   return [
     { type: "response.created", response },
@@ -88,7 +97,9 @@ createServer(async (request, response) => {
         : google(move);
     response.writeHead(200, { "Content-Type": "text/event-stream" });
     for (const event of events) {
-      response.write(`${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+      response.write(
+        `${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
+      );
     }
     response.end();
   }

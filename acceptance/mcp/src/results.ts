@@ -111,6 +111,8 @@ export interface Results {
   sandbox_secrets: { secrets: { name: string; hosts: string[]; injected?: boolean }[] };
   sandbox_environments: { environments: { name: string }[] };
   sandbox_device: { devices: { deviceId: string }[] };
+  prompt_sandbox: Command & { sandboxId: string; created: boolean };
+  run_sandbox_command: { sandboxId: string; execId: string };
   logs_search: Entries;
   logs_errors: Entries;
   logs_tail: Entries;

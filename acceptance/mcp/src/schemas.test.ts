@@ -45,6 +45,8 @@ const HINTS: Record<string, Record<string, boolean[]>> = {
     sandbox_review: [false, false, false, false],
     sandbox_report: [true, false, true, false],
     sandbox_feedback: [false, false, true, false],
+    prompt_sandbox: [false, true, false, true],
+    run_sandbox_command: [false, true, false, true],
     sandbox_stop: [false, true, true, false],
   },
   "/mcp/shell": {

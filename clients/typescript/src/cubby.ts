@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { PromptClient } from "./prompt.js";
 import { SandboxClient } from "./sandbox.js";
 import type { operations } from "./schema.js";
 import { type Options, type Schemas, segment, Transport } from "./transport.js";
@@ -30,6 +31,11 @@ export class Cubby {
   /** Addresses a sandbox by its id or name. Makes no call. */
   sandbox(id: string): SandboxClient {
     return new SandboxClient(this.#transport, segment(id));
+  }
+
+  /** Addresses the project's agent. */
+  get prompts(): PromptClient {
+    return new PromptClient(this.#transport);
   }
 
   /** One page of the project's sandboxes, newest first. */

@@ -17,5 +17,6 @@ export const GUIDES = {
   previews: "Previews",
   checkpoints: "Undo",
   jobs: "Jobs",
+  prompt: "Prompts",
   security: "Security",
 };

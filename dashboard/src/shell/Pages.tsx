@@ -7,6 +7,7 @@ import { EnvironmentsPage } from "../library/EnvironmentsPage";
 import { ImagesPage } from "../library/ImagesPage";
 import { SnapshotsPage } from "../library/SnapshotsPage";
 import { WorkspacesPage } from "../library/WorkspacesPage";
+import { PromptsPage } from "../prompt/PromptsPage";
 import { RunsPage } from "../runs/RunsPage";
 import { SandboxPage } from "../sandbox/SandboxPage";
 import { SetupPage } from "../setup/SetupPage";
@@ -27,6 +28,7 @@ export function Pages() {
         <Route path="/inbox" component={InboxPage} />
         <Route path="/takeovers/:id">{({ id }) => <TakeoverPage key={id} id={id} />}</Route>
         <Route path="/reports/:id">{({ id }) => <ReportPage id={id} />}</Route>
+        <Route path="/prompts" component={PromptsPage} />
         <Route path="/snapshots" component={SnapshotsPage} />
         <Route path="/workspaces" component={WorkspacesPage} />
         <Route path="/images" component={ImagesPage} />

@@ -8,9 +8,11 @@ import {
   dialog,
   heading,
   link,
+  MARKUP,
   ORIGIN,
   ok,
   shows,
+  showsMarkup,
   Team,
 } from "./team.js";
 
@@ -89,6 +91,23 @@ test("turning a project off takes its name, and deletes what it says", async (t)
   await button(page, "Turn on").click();
   await button(page, "Turn off").waitFor();
   await team.start();
+});
+
+test("a member prompts the project's agent, and resets it", async (t) => {
+  const team = await Team.form(t);
+  const page = await team.member("write");
+  await link(page, "Prompts").click();
+  await shows(page, "No prompts");
+  await button(page, "New prompt").click();
+  await dialog(page).getByLabel("Prompt", { exact: true }).fill(MARKUP);
+  await confirm(page, "Send");
+  await showsMarkup(page.getByRole("figure", { name: "stdout" }));
+  await shows(page, /succeeded/i);
+  await audit(page, "prompts");
+  await button(page, "Reset").click();
+  await shows(dialog(page), /its snapshot/);
+  await confirm(page, "Reset");
+  assert.equal((await ok(team.api.GET("/v1/agent-sandbox"))).sandboxId, undefined);
 });
 
 test("snapshots, workspaces, images and environments", async (t) => {

@@ -34,7 +34,9 @@ class McpClientsTest {
                 "egress.allow-private",
                 "host.cubby.internal:" + gitPort,
                 "preview.domain",
-                "preview.test"));
+                "preview.test",
+                "prompt.command",
+                SharedInstallation.AGENT));
     // The tools for these are listed only once there are any. Nothing connects to the device.
     cubby.client().environments().set(new Environment("staging", null, null));
     cubby.client().devices().register(new DeviceRequest("phone", "localhost:" + gitPort, null));

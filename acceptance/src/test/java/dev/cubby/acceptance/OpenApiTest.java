@@ -113,6 +113,7 @@ abstract class OpenApiTest extends SandboxFixture {
     call("listKeys", "", "");
     call("revokeKey", "", "");
 
+    PromptOperations.callAll(this);
     MemberOperations.callAll(this);
     // The tests that attach cover one WebSocket, and those with a browser the rest.
     assertThat(operations().map(Operation::name).filter(name -> !called.contains(name)))

@@ -22,9 +22,13 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * share a second one.
  */
 final class SharedInstallation implements ParameterResolver {
+  /** An agent that runs what follows "run " in a shell, and repeats any other prompt. */
+  static final String AGENT =
+      "sh -c 'case $0 in run\\ *) eval \"${0#run }\";; *) printf %s \"$0\";; esac' {prompt}";
+
   /** Small, so that tests can exceed both with little work. */
   private static final Map<String, String> SETTINGS =
-      Map.of("server.heap", "128 MiB", "size.memory", "256 MiB");
+      Map.of("server.heap", "128 MiB", "size.memory", "256 MiB", "prompt.command", AGENT);
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {

@@ -85,26 +85,30 @@ abstract class CoreFixture {
     if (core != null) {
       core.close();
     }
-    core =
-        new Core(
-            new Core.Server(
-                name,
-                new Settings(offline(settings)),
-                now::get,
-                directory.resolve("AGENTS.md"),
-                directory.resolve("toolchains"),
-                directory.resolve("doctor.sock"),
-                Map.of(),
-                new ImageHost(directory, directory.resolve("authorities.pem"), List.of()),
-                keyring),
-            store,
-            blobs,
-            machine.machine());
+    core = server(name, settings);
     core.keys().installOwnerKey(OWNER_KEY);
     owner = holderOf(OWNER_KEY);
     sandboxes = core.sandboxes();
     reconciler = sandboxes.reconciler();
     reconciler.renewLease();
+  }
+
+  /** Another server on the same store and machine, for the caller to close. */
+  Core server(String name, Map<String, String> settings) {
+    return new Core(
+        new Core.Server(
+            name,
+            new Settings(offline(settings)),
+            now::get,
+            directory.resolve("AGENTS.md"),
+            directory.resolve("toolchains"),
+            directory.resolve("doctor.sock"),
+            Map.of(),
+            new ImageHost(directory, directory.resolve("authorities.pem"), List.of()),
+            keyring),
+        store,
+        blobs,
+        machine.machine());
   }
 
   /** No test may reach Docker Hub. */

@@ -12,6 +12,7 @@ public record AgentCommandLine(List<String> words) {
   private static final String MARK = "{prompt}";
   private static final Pattern MARKED = Pattern.compile("(--[\\w-]+=)?\\{prompt}");
   private static final Pattern ATTEMPT = Pattern.compile("(?i)\\{\\s*prompt\\s*}");
+  private static final Pattern SHELL_SCRIPT = Pattern.compile("\\b(ba|da|z)?sh -\\w*c \\{prompt}");
   private static final Set<String> OPERATORS = Set.of("|", "||", "&&", ";", "<", ">", ">>", "2>&1");
 
   static Optional<AgentCommandLine> parse(String text) {
@@ -34,6 +35,10 @@ public record AgentCommandLine(List<String> words) {
       throw new IllegalArgumentException(
           "one program and its arguments; for a shell's operators, write sh -c 'LINE' and read the"
               + " prompt from standard input");
+    }
+    if (SHELL_SCRIPT.matcher(String.join(" ", words)).find()) {
+      throw new IllegalArgumentException(
+          "a command in which no shell runs the prompt, such as sh -c 'agent \"$0\"' {prompt}");
     }
     return Optional.of(new AgentCommandLine(words));
   }

@@ -11,6 +11,7 @@ const { AGENT_MODEL: model, AGENT_MODEL_URL: baseUrl, CUBBY_URL } = process.env;
 const headers = { Authorization: "Bearer ${CUBBY_API_KEY}" };
 const config = {
   agents: { defaults: { workspace: process.cwd(), skipBootstrap: true, model } },
+  logging: { consoleLevel: "error" }, // Its other levels would mix with the answer.
   mcp: { servers: { cubby: { url: `${CUBBY_URL}/mcp`, transport: "streamable-http", headers } } },
 };
 if (baseUrl) {

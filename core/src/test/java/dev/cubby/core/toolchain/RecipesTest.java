@@ -44,9 +44,21 @@ class RecipesTest {
     Files.writeString(folder.resolve("go.sh~"), "echo old");
     Files.writeString(folder.resolve("rust.sh.bak"), "echo old");
     Recipes recipes = new Recipes(folder);
-    assertThat(recipes.names()).containsExactly("go", "java", "node", "rust");
+    assertThat(recipes.names())
+        .containsExactly(
+            "claude-code", "codex", "gemini", "go", "java", "node", "openclaw", "rust");
     assertThat(recipes.read("go").script()).isEqualTo("echo mine");
     assertThat(recipes.read("rust").script()).contains("cargo");
+  }
+
+  @Test
+  void aRecipeIncludesAnotherAsTheOwnerHasItButNoDeeper() throws IOException {
+    Files.writeString(folder.resolve("node.sh"), "# ENV A=$1b\necho mine");
+    Files.writeString(folder.resolve("loop.sh"), "# INCLUDE loop");
+    Recipes recipes = new Recipes(folder);
+    assertThat(recipes.read("openclaw").script())
+        .containsSubsequence("A=$1b", "echo mine", "npm install");
+    assertThatThrownBy(() -> recipes.read("loop")).hasMessageContaining("more than one");
   }
 
   @Test
