@@ -208,8 +208,10 @@ class PromptTest {
 
   @Test
   void aCommandRunsInACopyThatEndsWithIt() {
-    assertThat(ended(prompts.run(AgentCommandRequest.of("no-such-program"))).exitCode()).isEqualTo(127);
-    assertThat(ended(prompts.run(new AgentCommandRequest("ls", null, "nowhere", null))).reason()).contains("did not start", "nowhere");
+    assertThat(ended(prompts.run(AgentCommandRequest.of("no-such-program"))).exitCode())
+        .isEqualTo(127);
+    assertThat(ended(prompts.run(new AgentCommandRequest("ls", null, "nowhere", null))).reason())
+        .contains("did not start", "nowhere");
     prompts.ask("run mkdir app; echo kept >'app/a $b'");
 
     AgentCommand command =

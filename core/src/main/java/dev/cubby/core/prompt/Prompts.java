@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What callers can do with their project's agent. */
 public final class Prompts {
-  private static final Duration TIMEOUT = Duration.ofSeconds(300);
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
   /** Within what Linux takes as one argument. */
   private static final int MAX_BYTES = 100_000;
