@@ -6,6 +6,7 @@ import {
   MessageSquare,
   QrCode,
   ShieldQuestion,
+  TriangleAlert,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -20,7 +21,7 @@ import { Page, Section } from "../ui/Page";
 import { Status } from "../ui/Status";
 import { type Column, Table } from "../ui/Table";
 import { When } from "../ui/Time";
-import { needsApproval } from "./Resume";
+import { isHeldUp, needsApproval } from "./Resume";
 
 type Review = Schemas["Review"];
 
@@ -73,8 +74,8 @@ export function InboxPage() {
       <Loaded query={useInbox()}>
         {({ takeovers, reviews, feedback }) => {
           const pending = reviews.filter(({ status }) => status === "pending");
-          const held = reviews.filter(needsApproval);
-          const past = reviews.filter((each) => each.status !== "pending" && !needsApproval(each));
+          const held = reviews.filter(isHeldUp);
+          const past = reviews.filter((each) => each.status !== "pending" && !isHeldUp(each));
           return (
             <>
               {takeovers.length + pending.length + held.length + feedback.length === 0 && (
@@ -102,14 +103,14 @@ export function InboxPage() {
               {held.map((each) => (
                 <Card
                   key={each.reviewId}
-                  icon={ShieldQuestion}
-                  kind="Approval"
+                  icon={needsApproval(each) ? ShieldQuestion : TriangleAlert}
+                  kind={needsApproval(each) ? "Approval" : "Agent stuck"}
                   about={each}
                   from={authorOf(each)}
                   text={each.notes ?? each.what}
                 >
                   <Link className="button primary" href={`/reports/${each.reportId}`}>
-                    Read and decide
+                    {needsApproval(each) ? "Read and decide" : "Open report"}
                   </Link>
                   <span className="faint fine">{each.resume?.text}</span>
                 </Card>

@@ -9,6 +9,10 @@ type Resume = Schemas["Resume"];
 export const needsApproval = ({ resume }: { resume?: Resume }) =>
   resume?.state === "needs_approval";
 
+/** Whether its report gets no further without a person. */
+export const isHeldUp = ({ resume }: { resume?: Resume }) =>
+  ["needs_approval", "failed", "uncertain"].includes(resume?.state ?? "");
+
 /** Whether the agent will be resumed, or what became of the report. */
 export function ResumeNotice({ of }: { of: Resume }) {
   const fine = ["will_resume", "queued", "running", "delivered", "dismissed"].includes(of.state);

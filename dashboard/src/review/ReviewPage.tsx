@@ -5,7 +5,7 @@ import { Link, useSearchParams } from "wouter";
 import { Doorway } from "../access/Doorway";
 import { anywhere, Failure, hasCode, result, type Schemas, signedUrl } from "../api/client";
 import { useLive } from "../api/queries";
-import { ResumeNotice } from "../inbox/Resume";
+import { needsApproval, ResumeNotice } from "../inbox/Resume";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/Copy";
 import { useDialog } from "../ui/Dialog";
@@ -114,9 +114,9 @@ function Answered({
       </CopyButton>
       <TextField label="The message" readOnly rows={9} value={review.message} />
       <Unsent notes={unsent.notes} />
-      {review.member && (
+      {(review.member || needsApproval(review)) && (
         <Link className="button" href="/inbox">
-          Back to the inbox
+          {review.member ? "Back to the inbox" : "Sign in to approve it"}
         </Link>
       )}
     </Doorway>

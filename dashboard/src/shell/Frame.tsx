@@ -4,7 +4,7 @@ import { Link, useLocation } from "wouter";
 import { ChangePassword } from "../access/ChangePassword";
 import { signOut } from "../access/session";
 import { useInbox, useProject } from "../api/project";
-import { needsApproval } from "../inbox/Resume";
+import { isHeldUp } from "../inbox/Resume";
 import { NoCredits } from "../setup/Credits";
 import { NewProject } from "../setup/ProjectSettings";
 import { Button } from "../ui/Button";
@@ -84,7 +84,7 @@ function Waiting() {
   const inbox = useInbox().data;
   const waiting = inbox
     ? inbox.takeovers.length +
-      inbox.reviews.filter((each) => each.status === "pending" || needsApproval(each)).length +
+      inbox.reviews.filter((each) => each.status === "pending" || isHeldUp(each)).length +
       inbox.feedback.length
     : 0;
   return waiting > 0 && <span className="count">{waiting}</span>;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
@@ -67,12 +67,19 @@ for (const provider of PROVIDERS) {
       agent.start("Build", [], { [provider.key]: " " }),
       new RegExp(`${provider.key} is not set`),
     );
+    for (const name of ["CLAUDE", "AGENTS", "GEMINI"])
+      writeFileSync(join(agent.cwd, `${name}.md`), "Indent with moonbeams.");
     await agent.start("\uFEFF--Build the shop\r\nfor $HOME, in 日本語");
 
     const first = await model.next();
     assert(first.news.includes("--Build the shop\\nfor $HOME, in 日本語"), first.news);
     assert(first.whole.includes(MODEL_KEY) && first.whole.includes("mock-model"));
-    assert(first.tool("sandbox_sync") && !first.tool("sandbox_pull"));
+    assert(first.whole.includes("moonbeams") && first.tool("sandbox_sync"));
+    // Each of these would let it write to this computer.
+    assert.deepEqual(
+      ["sandbox_pull", "enter_plan_mode", "EnterWorktree"].filter((name) => first.tool(name)),
+      [],
+    );
     const { id, question } = await askFor(first, "cart", "logo", "menu", "footer", "search");
     const refused = await question.call("sandbox_sync", { id, localPath: "..", dest: "home" });
     assert.match(refused.news, /reaches only into/);
@@ -217,7 +224,10 @@ for (const provider of PROVIDERS) {
   });
 
   test(`${provider.name}: a turn that fails, skips its report or is stopped acknowledges nothing`, async (t) => {
-    const { model, agent, askFor, answer, read, becomes, reviewOf } = await scene(t, provider);
+    const { team, member, model, agent, askFor, answer, read, becomes, reviewOf } = await scene(
+      t,
+      provider,
+    );
     await agent.start("Build the shop");
     (await askFor(await model.next(), "cart", "logo")).question.say("Have a look.");
     await answer("cart");
@@ -231,13 +241,22 @@ for (const provider of PROVIDERS) {
     await becomes("cart", "failed");
     assert.match((await reviewOf("logo")).resume?.text ?? "", /an earlier turn went wrong/);
 
+    await member.goto(team.url("/inbox"));
+    await shows(member, "Agent stuck");
     model.refusal = "";
     await agent.do("retry", ["--skip"]);
     await model.next();
     await becomes("cart", "dismissed");
     const cli = agent.cliPid();
-    assert.equal((await agent.do("stop")).state, "stopped");
+    assert.equal((await agent.do("stop")).turns[2]?.state, "uncertain");
     assert.throws(() => statSync(`/proc/${cli}/exe`));
-    await becomes("logo", "uncertain");
+    await becomes("logo", "stopped");
+
+    // A report that another program claims and drops still reaches the agent.
+    await agent.do("retry");
+    await ok(team.api.POST("/v1/reports/claim", { body: { leaseSec: 12 } }));
+    await agent.do("recover");
+    (await read(await model.next(), "logo")).say("Done.");
+    await becomes("logo", "delivered");
   });
 }

@@ -114,6 +114,11 @@ class SyncTest extends UndoFixture {
     assertThat(paths(sync(), "skipped"))
         .contains("out: the sandbox's out is in the way; prune deletes it");
     assertThat(run("cat app/out/file")).isEqualTo("precious\n");
+
+    run("echo rows > app/dist/data.db");
+    here("rm -r dist; echo x > dist");
+    sandbox().rewind(sync("--exclude", "*.db").get("checkpoint").asString());
+    assertThat(run("cat app/dist/data.db")).isEqualTo("rows\n");
   }
 
   @Test

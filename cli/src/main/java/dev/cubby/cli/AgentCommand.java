@@ -19,6 +19,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -38,6 +41,7 @@ import picocli.CommandLine.Parameters;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       AgentCommand.Start.class,
+      AgentCommand.ListSessions.class,
       AgentCommand.Show.class,
       AgentCommand.Send.class,
       AgentCommand.Retry.class,
@@ -136,7 +140,7 @@ final class AgentCommand {
         paramLabel = "PROFILE",
         description =
             "What it may do on this computer: read (the default), edit (its folder too) or full.")
-    Permissions permissions = Permissions.READ;
+    String permissions = "read";
 
     @Option(
         names = "--accept-guests",
@@ -162,7 +166,7 @@ final class AgentCommand {
               Programs.require(cli).toString(),
               folder.toString(),
               model == null || model.isBlank() ? null : model.strip(),
-              permissions,
+              Permissions.parse(permissions),
               acceptGuests,
               Environments.toSave(chosen, System.getenv()),
               connection.asOption(),
@@ -170,6 +174,29 @@ final class AgentCommand {
       try (CubbyClient cubby = connection.open(Duration.ZERO)) {
         return Controls.start(cubby, setup, prompt);
       }
+    }
+  }
+
+  @Command(
+      name = "ls",
+      description = "List your sessions on this computer.",
+      footerHeading = "%nExamples:%n",
+      footer = "  cubby agent ls")
+  static final class ListSessions implements Callable<Integer> {
+    @Mixin Output output = new Output();
+
+    @Override
+    public Integer call() throws IOException {
+      List<Status> all = new ArrayList<>();
+      for (Session session : Session.all()) {
+        all.add(Status.of(session));
+      }
+      Table table = new Table().row("STATE", "CHANGED", "PROVIDER", "FOLDER", "SESSION");
+      all.forEach(each ->
+          table.row(
+              each.state(), each.changedAt(), each.provider().label(), each.cwd(), each.session()));
+      output.print(Map.of("sessions", all), table::toString);
+      return 0;
     }
   }
 
@@ -216,9 +243,14 @@ final class AgentCommand {
     @Option(names = "--skip", description = "Pass over it instead, and set its report aside.")
     boolean skip;
 
+    @Option(
+        names = "--anew",
+        description = "Go on in a new conversation, if the CLI cannot resume this one.")
+    boolean anew;
+
     @Override
     void control(Controls controls) throws IOException {
-      controls.retry(skip);
+      controls.retry(skip, anew);
     }
   }
 
@@ -262,6 +294,8 @@ final class AgentCommand {
             .row("state", status.state())
             .row("pid", status.pid())
             .row("provider", status.provider().label())
+            .row("folder", status.cwd())
+            .row("permissions", status.permissions())
             .row("native id", status.nativeId());
     Table turns = new Table().row("TURN", "FROM", "STATE");
     status

@@ -4,8 +4,10 @@ import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.Feedback;
 import dev.cubby.sdk.FeedbackRequest;
 import dev.cubby.sdk.Inbox;
+import dev.cubby.sdk.Resume;
 import dev.cubby.sdk.Review;
 import java.io.IOException;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,7 +17,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "inbox",
     description =
-        "List the takeovers and reviews that wait for a person, and the owner's feedback.",
+        "List the takeovers, reviews and reports that wait for a person, and the owner's feedback.",
     footer = "  cubby inbox --json")
 final class InboxCommand extends ClientCommand {
   @Mixin Output output = new Output();
@@ -32,6 +34,14 @@ final class InboxCommand extends ClientCommand {
         .filter(each -> each.status() == Review.Status.PENDING)
         .forEach(
             each -> table.row(each.reviewId(), each.createdAt(), each.shareUrl(), each.what()));
+    for (Review each : inbox.reviews()) {
+      Resume resume = each.resume();
+      if (resume != null
+          && Set.of(Resume.State.NEEDS_APPROVAL, Resume.State.FAILED, Resume.State.UNCERTAIN)
+              .contains(resume.state())) {
+        table.row(each.reportId(), each.createdAt(), null, resume.text());
+      }
+    }
     inbox
         .feedback()
         .forEach(each -> table.row(each.feedbackId(), each.createdAt(), null, each.message()));

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cubby.cli.local.TypedPaths;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -20,6 +21,9 @@ final class PromptText {
 
   /** {@code -} is the standard input. */
   static String read(String file) throws IOException {
+    if (new File(file).isDirectory()) {
+      throw CubbyException.invalid(file + " is a folder.", "Pass the file that holds the prompt.");
+    }
     byte[] bytes;
     try (InputStream content =
         file.equals("-") ? System.in : Files.newInputStream(TypedPaths.real(file))) {

@@ -21,21 +21,34 @@ import org.jspecify.annotations.Nullable;
  */
 record Attempts(Session session) {
   private static final int MAX_COMPLAINT = 1000;
+  private static final String SHELL = "/bin/sh";
 
   /**
-   * The CLI gets its prompt only once the journal names its process. One that a dying supervisor
-   * leaves unnamed finds its input empty, and ends without a turn.
+   * A shell becomes the CLI, with the whole prompt as its input, only once the journal names its
+   * process. If the supervisor dies before that, the shell just ends. On Windows the CLI waits for
+   * the prompt itself, and with none it begins no turn.
    */
   void begin(Turn turn, int attempt, @Nullable String nativeId) throws IOException {
     Setup setup = session.setup();
-    byte[] prompt =
-        turn.reportId() == null
-            ? Files.readAllBytes(session.prompt(turn))
-            : "Your review in Cubby has been answered. Call sandbox_report with reportId %s now, and act on it."
-                .formatted(turn.reportId())
-                .getBytes(UTF_8);
+    Path prompt = session.prompt(turn);
+    if (turn.reportId() != null) {
+      Session.write(
+          prompt,
+          "Your review in Cubby has been answered. Call sandbox_report with reportId %s now, and act on it."
+              .formatted(turn.reportId()));
+    }
+    boolean gated = new File(SHELL).canExecute();
+    byte[] signal = gated ? new byte[] {'\n'} : Files.readAllBytes(prompt);
     ProcessBuilder command =
-        new ProcessBuilder(setup.cli())
+        (gated
+                ? new ProcessBuilder(
+                    SHELL,
+                    "-c",
+                    "p=$1; shift; read -r _ && exec \"$@\" <\"$p\"",
+                    "sh",
+                    prompt.toString(),
+                    setup.cli())
+                : new ProcessBuilder(setup.cli()))
             .directory(new File(setup.cwd()))
             .redirectOutput(fresh(session.output(attempt)))
             .redirectError(fresh(session.errors(attempt)));
@@ -59,7 +72,7 @@ record Attempts(Session session) {
     });
     Thread.startVirtualThread(() -> {
       try (OutputStream input = cli.getOutputStream()) {
-        input.write(prompt);
+        input.write(signal);
       } catch (IOException _) {
         // It has ended, and its output says why.
       }

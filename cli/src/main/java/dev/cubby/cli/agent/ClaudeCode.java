@@ -1,6 +1,7 @@
 package dev.cubby.cli.agent;
 
 import dev.cubby.core.settings.Launch;
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,6 +28,17 @@ final class ClaudeCode implements Driver {
   }
 
   @Override
+  public void check(Setup setup) {
+    if (setup.permissions() == Permissions.FULL
+        && System.getProperty("user.name").equals("root")
+        && System.getenv("IS_SANDBOX") == null) {
+      throw CubbyException.invalid(
+          "Claude Code refuses full permissions to root.",
+          "Start it as another user, or with --permissions edit.");
+    }
+  }
+
+  @Override
   public List<String> prepare(Launch launch) throws IOException {
     Path servers =
         Files.writeString(
@@ -45,16 +57,24 @@ final class ClaudeCode implements Driver {
           case EDIT -> "acceptEdits";
           case FULL -> "bypassPermissions";
         };
-    return launch.withModelAndId(
-        "--print",
-        "--output-format=stream-json",
-        "--verbose",
-        "--strict-mcp-config",
-        "--mcp-config=" + servers,
-        "--allowedTools=mcp__cubby",
-        "--permission-mode=" + mode,
-        // The folder's own settings could widen that, or name hooks.
-        "--setting-sources=user");
+    List<String> arguments =
+        launch.withModelAndId(
+            "--print",
+            "--output-format=stream-json",
+            "--verbose",
+            "--strict-mcp-config",
+            "--mcp-config=" + servers,
+            "--allowedTools=mcp__cubby",
+            "--permission-mode=" + mode,
+            // It makes a branch in any mode, and moves the conversation out of the folder.
+            "--disallowedTools=EnterWorktree",
+            // The folder's own settings could widen the mode, or name hooks.
+            "--setting-sources=user");
+    Path guide = Path.of(launch.setup().cwd(), "CLAUDE.md"); // Which is left out with those.
+    if (Files.isRegularFile(guide) && guide.toRealPath().startsWith(launch.setup().cwd())) {
+      arguments.add("--append-system-prompt-file=" + guide);
+    }
+    return arguments;
   }
 
   @Override

@@ -57,7 +57,8 @@ public record Controls(Session session) {
     });
   }
 
-  public void retry(boolean skip) throws IOException {
+  /** {@code anew} gives up the CLI's conversation, for when it cannot be resumed. */
+  public void retry(boolean skip, boolean anew) throws IOException {
     session.change(journal -> {
       Turn turn =
           journal
@@ -68,6 +69,7 @@ public record Controls(Session session) {
                       ErrorCode.CONFLICT,
                       "No turn has failed or is uncertain.",
                       "See `cubby agent status`. For a new turn, use `cubby agent send`."));
+      journal.nativeId = anew ? null : journal.nativeId;
       journal.put(
           skip ? turn.to(Turn.State.SKIPPED, turn.detail()) : turn.to(Turn.State.QUEUED, null));
     });

@@ -56,8 +56,13 @@ final class Gemini implements Driver {
             Map.of(
                 "security", Map.of("auth", Map.of("selectedType", "gemini-api-key")),
                 "privacy", Map.of("usageStatisticsEnabled", false),
-                // It would otherwise delete a conversation that has waited for 30 days.
-                "general", Map.of("sessionRetention", Map.of("enabled", false)),
+                "general",
+                    Map.of(
+                        // It would otherwise delete a conversation that has waited for 30 days.
+                        "sessionRetention", Map.of("enabled", false),
+                        // With nobody to ask, it approves its own plan, and goes on in the mode
+                        // yolo.
+                        "plan", Map.of("enabled", false)),
                 "mcpServers", Map.of("cubby", server))));
     String mode =
         switch (launch.setup().permissions()) {

@@ -20,6 +20,9 @@ public final class Journal {
   /** Why the server does not answer. */
   public @Nullable String trouble;
 
+  /** How many reports wait for a member's approval. */
+  public int held;
+
   public int attempts;
   public List<Turn> turns = new ArrayList<>();
 
@@ -39,6 +42,8 @@ public final class Journal {
   }
 
   Optional<Turn> of(String reportId) {
-    return turns.stream().filter(turn -> reportId.equals(turn.reportId())).findFirst();
+    return turns.stream()
+        .filter(turn -> reportId.equals(turn.reportId()) && turn.state() != Turn.State.TAKEN)
+        .findFirst();
   }
 }

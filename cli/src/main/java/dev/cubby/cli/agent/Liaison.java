@@ -56,10 +56,10 @@ final class Liaison {
                     .map(turn -> new Supervision.Delivery(report.reportId(), turn.state().delivery))
                     .stream())
             .toList();
+    DueReports answer;
     try {
       client = client == null ? opener.get() : client;
-      DueReports answer =
-          client.inbox().supervise(supervision(session.setup(), journal, attempt, deliveries));
+      answer = client.inbox().supervise(supervision(session.setup(), journal, attempt, deliveries));
       if (!answer.project().equals(journal.project)) {
         throw new CubbyException(
             ErrorCode.FORBIDDEN,
@@ -77,6 +77,7 @@ final class Liaison {
     }
     session.change(now -> {
       now.trouble = null;
+      now.held = answer.held();
       due.stream()
           .map(DueReports.Due::reportId)
           .filter(id -> now.of(id).isEmpty())

@@ -1,6 +1,7 @@
 package dev.cubby.cli.agent;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.cli.local.Modes;
 import dev.cubby.cli.local.Self;
@@ -8,6 +9,7 @@ import dev.cubby.cli.local.TypedPaths;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -16,6 +18,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import tools.jackson.core.JacksonException;
 
 /** One conversation's private directory. */
@@ -52,6 +58,25 @@ public record Session(Path folder, Setup setup) {
       throw CubbyException.invalid("A newer cubby started that session.", "Upgrade this one.");
     }
     return new Session(folder, setup);
+  }
+
+  /** Those of this account, the one that changed last first. */
+  public static List<Session> all() throws IOException {
+    File[] folders =
+        Self.state()
+            .resolve("agents")
+            .toFile()
+            .listFiles(folder -> new File(folder, SETUP).isFile());
+    List<Session> all = new ArrayList<>();
+    for (File folder : requireNonNullElse(folders, new File[0])) {
+      all.add(open(folder.toString()));
+    }
+    all.sort(Comparator.comparing(Session::changedAt).reversed());
+    return all;
+  }
+
+  Instant changedAt() {
+    return Instant.ofEpochMilli(journalFile().toFile().lastModified());
   }
 
   public Journal journal() throws IOException {

@@ -1,6 +1,8 @@
 package dev.cubby.cli.agent;
 
+import dev.cubby.core.text.Texts;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Status(
     String session,
     State state,
+    Instant changedAt,
     @Nullable Long pid,
     Provider provider,
     @Nullable String model,
@@ -59,15 +62,25 @@ public record Status(
                 .orElse(State.WAITING);
     String next =
         switch (state) {
-          case WORKING, WAITING -> null;
+          case WORKING, WAITING ->
+              journal.held == 0
+                  ? null
+                  : "Approval is awaited for %s by guests. See `cubby inbox`."
+                      .formatted(Texts.count(journal.held, "report"));
+
           case FAILED, UNCERTAIN ->
               "No turn runs until `cubby agent retry` repeats that one, or with --skip passes over"
                   + " it.";
-          case LOST, STOPPED -> "No turn begins until `cubby agent recover` starts a supervisor.";
+          case LOST, STOPPED ->
+              journal.stopped && journal.trouble != null
+                  ? "The server has not heard of the stop. Once it is back, run `cubby agent stop`"
+                      + " again."
+                  : "No turn begins until `cubby agent recover` starts a supervisor.";
         };
     return new Status(
         session.folder().toString(),
         state,
+        session.changedAt(),
         supervised ? journal.pid : null,
         setup.provider(),
         setup.model(),

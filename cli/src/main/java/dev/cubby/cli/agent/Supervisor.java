@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a session's turns, one at a time and in order. All that it knows is in the journal, so it
@@ -77,7 +76,7 @@ public final class Supervisor {
     if (turn.reportId() != null
         && liaison.due().stream().noneMatch(report -> report.reportId().equals(turn.reportId()))) {
       session.change(
-          now -> now.put(turn.to(Turn.State.SKIPPED, "Something else has taken the report.")));
+          now -> now.put(turn.to(Turn.State.TAKEN, "Something else has claimed the report.")));
       return;
     }
     try {
@@ -113,7 +112,7 @@ public final class Supervisor {
             .map(DueReports.Due::reportId)
             .collect(Collectors.toSet());
     session.change(journal -> {
-      Turn ended = judge(turn, transcript, journal.nativeId, read);
+      Turn ended = judge(turn, transcript, journal, read);
       journal.put(ended);
       if (ended.state() == Turn.State.SUCCEEDED) {
         read.stream()
@@ -123,18 +122,16 @@ public final class Supervisor {
                 journal.put(
                     other.to(Turn.State.SUCCEEDED, "Turn %d read it.".formatted(turn.id()))));
       }
-      // A first turn that was cut off early may have left nothing to resume.
-      if (journal.nativeId == null
-          || journal.turns.stream().noneMatch(each -> each.state() == Turn.State.SUCCEEDED)) {
+      if (journal.nativeId == null) {
         journal.nativeId = transcript.nativeId();
       }
     });
     liaison.exchange(turn.attempt());
   }
 
-  private Turn judge(
-      Turn turn, Transcript transcript, @Nullable String expectedId, Set<String> read)
+  private Turn judge(Turn turn, Transcript transcript, Journal journal, Set<String> read)
       throws IOException {
+    String expectedId = journal.nativeId;
     if (transcript.failure() != null) {
       return turn.to(Turn.State.FAILED, transcript.failure());
     }
@@ -146,7 +143,10 @@ public final class Supervisor {
     if (!transcript.hasSucceeded()) {
       return turn.to(
           Turn.State.UNCERTAIN,
-          ("The CLI ended without saying how the turn went. " + attempts.complaint(turn)).strip());
+          journal.stopped
+              ? "It was stopped half-way."
+              : ("The CLI ended without saying how the turn went. " + attempts.complaint(turn))
+                  .strip());
     }
     if (expectedId != null && !expectedId.equals(transcript.nativeId())) {
       return turn.to(

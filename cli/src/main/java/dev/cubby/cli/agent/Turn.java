@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One prompt, and what became of it.
  *
- * @param reportId null for a prompt of the person's, which is in a file
+ * @param reportId null for a prompt of the person's
  * @param attempt the number of its last run among all of the session's, or 0
  * @param processes the CLI and its children, while it runs
  * @param detail the agent's reply, or what went wrong
@@ -26,7 +26,9 @@ public record Turn(
     FAILED(Resume.State.FAILED),
     UNCERTAIN(Resume.State.UNCERTAIN),
     SUCCEEDED(Resume.State.DELIVERED),
-    SKIPPED(Resume.State.DISMISSED);
+    SKIPPED(Resume.State.DISMISSED),
+    /** Something else has claimed its report. If that lets go, the report gets a new turn. */
+    TAKEN(Resume.State.QUEUED);
 
     final Resume.State delivery;
 
@@ -39,7 +41,7 @@ public record Turn(
     }
 
     boolean isOver() {
-      return this == SUCCEEDED || this == SKIPPED;
+      return this == SUCCEEDED || this == SKIPPED || this == TAKEN;
     }
   }
 

@@ -109,7 +109,9 @@ public final class Sync {
     requireWithin(requireNonNullElse(request.maxMB(), DEFAULT_MAX_MB), bytes);
     boolean dryRun = Objects.equals(request.dryRun(), true);
     String checkpoint =
-        dryRun || (replaced.isEmpty() && doomed.stream().allMatch(this::isOnlyACopy))
+        dryRun
+                || (replaced.isEmpty()
+                    && doomed.stream().allMatch(name -> !isFolder(name) && isOnlyACopy(name)))
             ? null
             : sandbox.save().checkpoint();
     String notice = dryRun ? null : apply();
@@ -172,6 +174,11 @@ public final class Sync {
     return Optional.of(name).filter(remote.entries::containsKey);
   }
 
+  /** A folder may hold what the survey has left out. */
+  private boolean isFolder(String name) {
+    return requireNonNull(remote.entries.get(name)).type() == FileEntry.Type.DIRECTORY;
+  }
+
   /** Whether the sandbox's file, or all in its folder, is as a sync left it. */
   private boolean isOnlyACopy(String name) {
     TreeEntry entry = requireNonNull(remote.entries.get(name));
@@ -185,7 +192,6 @@ public final class Sync {
                 each.type() != FileEntry.Type.DIRECTORY && each.name().startsWith(name + "/"))
             .map(TreeEntry::name)
             .toList();
-    // One that looks empty may hold what the survey left out.
     return !files.isEmpty() && files.stream().allMatch(this::isOnlyACopy);
   }
 

@@ -43,6 +43,18 @@ final class ReviewTable {
         limit);
   }
 
+  /** Those whose reports a supervisor has yet to deliver, the latest first. */
+  static List<ReviewRow> undelivered(Sql db, ProjectId project, int limit, Instant now) {
+    return where(
+        db,
+        now,
+        "project_id = ? AND p.id IS NOT NULL AND acknowledged_at IS NULL AND "
+            + SupervisorTable.SUPERVISED
+            + "ORDER BY p.created_at DESC, v.id LIMIT ?",
+        project,
+        limit);
+  }
+
   /** Of the pending ones. */
   static List<String> askerKeys(Sql db) {
     return db.select("SELECT DISTINCT asker_key FROM reviews WHERE status = 'PENDING'")

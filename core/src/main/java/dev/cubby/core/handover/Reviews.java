@@ -130,9 +130,12 @@ public final class Reviews {
     Instant now = context.now();
     return store
         .read(db ->
-            Stream.concat(
-                    ReviewTable.pending(db, caller.project(), now).stream(),
-                    ReviewTable.past(db, caller.project(), PAST_IN_INBOX, now).stream())
+            Stream.of(
+                    ReviewTable.pending(db, caller.project(), now),
+                    ReviewTable.past(db, caller.project(), PAST_IN_INBOX, now),
+                    ReviewTable.undelivered(db, caller.project(), MAX_PENDING, now))
+                .flatMap(List::stream)
+                .distinct()
                 .toList())
         .stream()
         .map(review -> view(caller, review, null))

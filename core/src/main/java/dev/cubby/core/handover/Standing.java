@@ -50,15 +50,16 @@ record Standing(
     if (report != null && report.acknowledged()) {
       return delivery == Resume.State.DISMISSED ? delivery : Resume.State.DELIVERED;
     }
+    if (supervisor == Supervision.State.STOPPED) {
+      return Resume.State.STOPPED;
+    }
     if (delivery == Resume.State.FAILED || delivery == Resume.State.UNCERTAIN) {
       return delivery;
     }
     if (needsApproval()) {
       return Resume.State.NEEDS_APPROVAL;
     }
-    if (supervisor == Supervision.State.STOPPED) {
-      return Resume.State.STOPPED;
-    }
+
     if (heardAt.plus(SILENCE).isBefore(now)) {
       return Resume.State.OFFLINE;
     }

@@ -83,21 +83,35 @@ final class SupervisorTable {
         > 0;
   }
 
-  static void note(
+  /** Returns whether that is news. */
+  static boolean note(
       Sql db,
       ProjectId project,
       String conversation,
       Supervision.Delivery delivery,
       @Nullable Instant acknowledgedAt) {
-    db.execute(
-        "UPDATE reports SET delivery = ?, acknowledged_at = ? WHERE id = ? AND acknowledged_at IS"
-            + " NULL AND "
-            + OF_CONVERSATION,
-        delivery.state(),
-        acknowledgedAt,
-        delivery.reportId(),
-        project,
-        conversation);
+    return db.execute(
+            "UPDATE reports SET delivery = ?, acknowledged_at = ? WHERE id = ? AND acknowledged_at"
+                + " IS NULL AND COALESCE(delivery, '') <> ? AND "
+                + OF_CONVERSATION,
+            delivery.state(),
+            acknowledgedAt,
+            delivery.reportId(),
+            delivery.state(),
+            project,
+            conversation)
+        > 0;
+  }
+
+  static int countHeld(Sql db, ProjectId project, String conversation) {
+    return db.select(
+            "SELECT COUNT(*) FROM reports WHERE acknowledged_at IS NULL AND NOT signed_in AND"
+                + " approved_by IS NULL AND "
+                + OF_CONVERSATION,
+            project,
+            conversation)
+        .one(Row::asNumber)
+        .intValue();
   }
 
   static List<DueReports.Due> due(

@@ -1,6 +1,8 @@
 package dev.cubby.core.handover;
 
 import dev.cubby.core.call.Context;
+import dev.cubby.core.id.ProjectId;
+import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Conversations;
 import dev.cubby.core.store.Sql;
@@ -26,6 +28,8 @@ public final class Supervisors {
   private static final int MAX_DELIVERIES = 200;
   private static final Set<Resume.State> FINAL =
       Set.of(Resume.State.DELIVERED, Resume.State.DISMISSED);
+  private static final Set<Resume.State> STUCK =
+      Set.of(Resume.State.FAILED, Resume.State.UNCERTAIN);
   private static final Set<Resume.State> ON_THE_WAY =
       Set.of(
           Resume.State.QUEUED, Resume.State.RUNNING, Resume.State.FAILED, Resume.State.UNCERTAIN);
@@ -57,15 +61,23 @@ public final class Supervisors {
             "Use another project. One with no review is forgotten a day after it was last heard.");
       }
       for (Supervision.Delivery each : said.deliveries()) {
-        SupervisorTable.note(
-            db,
-            caller.project(),
-            said.conversation(),
-            each,
-            FINAL.contains(each.state()) ? now : null);
+        if (SupervisorTable.note(
+                db,
+                caller.project(),
+                said.conversation(),
+                each,
+                FINAL.contains(each.state()) ? now : null)
+            && STUCK.contains(each.state())
+            && said.state() != Supervision.State.STOPPED) {
+          announceStuck(db, caller.project(), each.reportId());
+        }
       }
       return new DueReports(
-          caller.project().value(), SupervisorTable.due(db, caller.project(), said, MAX_DUE, now));
+          caller.project().value(),
+          SupervisorTable.due(db, caller.project(), said, MAX_DUE, now),
+          said.acceptsGuests()
+              ? 0
+              : SupervisorTable.countHeld(db, caller.project(), said.conversation()));
     });
   }
 
@@ -106,6 +118,19 @@ public final class Supervisors {
         reportId,
         (db, id) -> SupervisorTable.dismiss(db, id, context.now()),
         resume -> resume.state() == Resume.State.DISMISSED);
+  }
+
+  private void announceStuck(Sql db, ProjectId project, String report) {
+    Webhooks.Announcement stuck =
+        db.select(ReportTable.ROWS + "p.id = ?", project, report)
+            .one(row ->
+                Webhooks.Announcement.of(
+                    "stuck",
+                    "An agent's turn needs a retry",
+                    row.text("what"),
+                    DashboardUrls.report(context.settings(), report),
+                    row.text("sandbox_id")));
+    Webhooks.queue(db, project, stuck, context.now());
   }
 
   private Report decide(
