@@ -123,12 +123,15 @@ function Answer({ execId }: { execId: string }) {
   return (
     <Section title="Answer" actions={execution}>
       <Loaded query={query}>
-        {({ state, problem, message, stdout, stderr }) => {
+        {({ state, problem, message, exitCode, stdout, stderr }) => {
           // A problem goes on to quote the output, which stands below.
           const remark = problem?.message.split("\nIts std")[0] ?? (state !== "running" && message);
           return (
             <>
               {remark && <Notice tone={state === "queued" ? "info" : "warning"}>{remark}</Notice>}
+              {!problem && !!exitCode && (
+                <Notice tone="warning">The agent exited with code {exitCode}.</Notice>
+              )}
               <Streams stdout={stdout} stderr={stderr} follow />
             </>
           );

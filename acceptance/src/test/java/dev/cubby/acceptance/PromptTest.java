@@ -126,6 +126,7 @@ class PromptTest {
   void theAgentActsInItsProjectWithAtMostWriteAndOnlyForItsTurn() {
     client.projects().setEgress(EgressRules.NONE);
     String owners = key(Scope.OWNER).secret();
+    prompts.ask("So that there is a snapshot");
     PromptResult turn;
     try (CubbyClient owner = CubbyClient.create(cubby.url(), owners)) {
       turn =
@@ -144,7 +145,13 @@ class PromptTest {
       assertThat(agent.sandbox(turn.sandboxId()).exec("true").exitCode()).isZero();
       assertThat(refusal(() -> agent.createKey(new KeyRequest("lasting", Scope.READ, null))).code())
           .isEqualTo(ErrorCode.FORBIDDEN);
-      assertThat(refusal(() -> agent.prompts().ask("again")).code()).isEqualTo(ErrorCode.FORBIDDEN);
+      assertThat(
+              List.of(
+                  refusal(() -> agent.prompts().ask("again")),
+                  refusal(() -> agent.prompts().reset()),
+                  refusal(() -> agent.sandbox(turn.sandboxId()).stop()),
+                  refusal(() -> agent.snapshots().delete("cubby-agent"))))
+          .allMatch(refused -> refused.code() == ErrorCode.FORBIDDEN);
 
       sandbox.exec("touch go");
       assertThat(prompts.await(turn.execId(), SandboxFixture.PATIENCE).exitCode()).isZero();

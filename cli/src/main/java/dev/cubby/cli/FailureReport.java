@@ -25,7 +25,8 @@ final class FailureReport implements IParameterExceptionHandler, IExecutionExcep
     CommandLine command = failure.getCommandLine();
     String next = "See `" + command.getCommandSpec().qualifiedName() + " --help`.";
     if (failure instanceof UnmatchedArgumentException unmatched
-        && !unmatched.getSuggestions().isEmpty()) {
+        && !unmatched.getSuggestions().isEmpty()
+        && unmatched.getUnmatched().stream().noneMatch(word -> word.contains(" "))) {
       next = "Did you mean " + String.join(" or ", unmatched.getSuggestions()) + "? " + next;
     }
     return report(

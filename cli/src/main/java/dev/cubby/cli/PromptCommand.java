@@ -55,10 +55,9 @@ final class PromptCommand {
     private static final Duration BEAT = Duration.ofSeconds(2);
 
     @Parameters(
-        arity = "1..*",
         paramLabel = "PROMPT",
-        description = "The prompt; - reads standard input.")
-    List<String> words = new ArrayList<>();
+        description = "The prompt, in quotes; - reads standard input.")
+    String prompt = "";
 
     @Option(
         names = "--timeout",
@@ -120,8 +119,8 @@ final class PromptCommand {
 
     /** Reads more than the server takes, so that the refusal is its own. */
     private String text() {
-      if (!words.equals(List.of("-"))) {
-        return String.join(" ", words);
+      if (!prompt.equals("-")) {
+        return prompt;
       }
       try {
         return new String(System.in.readNBytes(1 << 20), UTF_8).replaceFirst("^\uFEFF", "");

@@ -156,6 +156,9 @@ class PromptsTest extends GuestFixture {
         .extracting(PromptResult::stdout, PromptResult::snapshot)
         .containsExactly("hello", null);
     assertThat(result.message()).contains("No snapshot", "snapshot.max-count");
+    assertThat(
+            core.processes().await(owner, result.sandboxId(), result.execId(), 0.0, null).message())
+        .contains("No snapshot");
   }
 
   private void configure() {

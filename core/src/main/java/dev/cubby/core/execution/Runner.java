@@ -230,7 +230,7 @@ final class Runner {
                   : Execution.State.FAILED,
               null);
       case TIMED_OUT ->
-          new End(Execution.State.TIMED_OUT, "It ran for longer than timeoutMs, and was killed.");
+          new End(Execution.State.TIMED_OUT, "It ran for longer than its timeout, and was killed.");
       case STOPPED ->
           execution.cancelledBy() != null || command.reason() == null
               ? cancelled(execution)

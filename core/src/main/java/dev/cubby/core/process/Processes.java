@@ -156,8 +156,8 @@ public final class Processes {
               process,
               Duration.ofNanos(Math.min(deadline - System.nanoTime(), ACTIVITY_BEAT.toNanos())));
     }
-    Scheduled.awaitEnd(context, id, process.id(), deadline);
-    return result(sandbox, process, tailBytes, Results.Remarks.NONE);
+    String afterwards = Scheduled.awaitEnd(context, id, process.id(), deadline).orElse(null);
+    return result(sandbox, process, tailBytes, new Results.Remarks(afterwards, null));
   }
 
   public ProcessList list(Caller caller, String reference) {

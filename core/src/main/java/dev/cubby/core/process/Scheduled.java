@@ -24,9 +24,15 @@ final class Scheduled {
     await(context, sandbox, id, deadline, state -> state != Execution.State.QUEUED);
   }
 
-  /** An execution may have work to do after its command, such as a snapshot. */
-  static void awaitEnd(Context context, SandboxId sandbox, ProcessId id, long deadline) {
-    await(context, sandbox, id, deadline, Execution.State::isFinal);
+  /**
+   * An execution may have work to do after its command, such as a snapshot. Returns why that
+   * failed.
+   */
+  static Optional<String> awaitEnd(
+      Context context, SandboxId sandbox, ProcessId id, long deadline) {
+    return await(context, sandbox, id, deadline, Execution.State::isFinal)
+        .filter(execution -> execution.state() == Execution.State.SUCCEEDED)
+        .map(Standing::reason);
   }
 
   /** Why an execution has no command. */
@@ -46,13 +52,13 @@ final class Scheduled {
                         + " progress."));
   }
 
-  private static void await(
+  private static Optional<Standing> await(
       Context context,
       SandboxId sandbox,
       ProcessId id,
       long deadline,
       Predicate<Execution.State> done) {
-    context
+    return context
         .hints()
         .await(
             id,

@@ -47,8 +47,9 @@ final class Answers {
       advice = "It goes on. Wait for it by its sandboxId and execId; do not send it again.";
     } else if (Objects.equals(execution.exitCode(), NO_PROGRAM)) {
       advice =
-          "The agent's program may be missing: its sandbox and snapshot keep the image that they"
-              + " began with. After a change of agent or toolchains, run: cubby prompt reset";
+          "A program was not found; stderr says which. If it is the agent's own, check the prompt"
+              + " settings. A new agent or toolchain reaches only a new sandbox: cubby prompt reset"
+              + " gives one, and deletes all the agent's files and conversations.";
     }
     String message = (requireNonNullElse(execution.reason(), "") + " " + advice).strip();
     return message.isEmpty() ? null : message;

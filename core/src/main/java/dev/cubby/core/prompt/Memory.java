@@ -4,6 +4,7 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.checkpoint.Checkpoints;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.project.AgentHome;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Admission;
 import dev.cubby.core.snapshot.NamedSnapshots;
@@ -22,7 +23,7 @@ import java.util.Optional;
  * The snapshot from which an agent's next sandbox starts. Its name moves on with each good turn.
  */
 final class Memory {
-  static final String NAME = "cubby-agent";
+  static final String NAME = AgentHome.SNAPSHOT;
 
   private final Context context;
   private final Checkpoints checkpoints;

@@ -11,6 +11,7 @@ import dev.cubby.core.execution.PreparedCommand;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.link.DashboardUrls;
+import dev.cubby.core.project.AgentHome;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Admission;
 import dev.cubby.core.sandbox.SandboxRow;
@@ -157,6 +158,7 @@ public final class Prompts {
   /** Stops the agent's sandbox and deletes its snapshot. Safe to repeat. */
   public Removal reset(Caller caller, boolean dryRun) {
     caller.require(Scope.WRITE);
+    AgentHome.requireOutsider(caller);
     ProjectId project = caller.project();
     if (dryRun) {
       boolean any =

@@ -8,6 +8,7 @@ import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.link.DashboardUrls;
+import dev.cubby.core.project.AgentHome;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Image;
@@ -295,6 +296,7 @@ public final class Sandboxes {
   public StopResult stop(Caller caller, String reference, boolean dryRun) {
     caller.require(Scope.WRITE);
     SandboxRow row = find(caller, reference);
+    AgentHome.spare(store, caller, row.id());
     SandboxId id = row.id();
     String url = DashboardUrls.sandbox(context.settings(), id);
     if (dryRun) {

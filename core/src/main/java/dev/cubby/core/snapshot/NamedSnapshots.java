@@ -6,6 +6,7 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.project.AgentHome;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Sql;
@@ -47,6 +48,9 @@ public final class NamedSnapshots {
           "The checkpoint %s has no name, and only named snapshots are deleted by call."
               .formatted(snapshot.id()),
           "Leave it: it goes when newer ones need the room, or with its sandbox.");
+    }
+    if (AgentHome.SNAPSHOT.equalsIgnoreCase(snapshot.name())) {
+      AgentHome.requireOutsider(caller);
     }
     if (!dryRun) {
       store.change(db -> SnapshotTable.setName(db, snapshot.id(), null));

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.mirror.Mirrors;
+import dev.cubby.core.network.OwnAuthority;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.settings.Installation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -154,7 +156,7 @@ class SlimImageTest {
             .start();
     assertThat(openssl.waitFor()).isZero();
     Mirrors.discover(folder, folder, Map.of("SSL_CERT_FILE", "/shared/server.pem"))
-        .offer(folder.resolve("shared"), "");
+        .offer(folder.resolve("shared"), OwnAuthority.create("test", Instant.now()).certificates());
 
     String output =
         run(
@@ -170,7 +172,7 @@ class SlimImageTest {
             node -e "fetch('$url').then(r => r.text()).then(t => process.stdout.write(t))"
             git ls-remote https://127.0.0.1/
             /usr/lib/cubby/trust-host-certificates
-            cmp /etc/ssl/certs/host-*.pem /run/cubby/host/ca-extra.crt
+            [ "$(sort /etc/ssl/certs/host-*.pem)" = "$(sort /run/cubby/host/ca-extra.crt)" ]
             """,
             "--net");
 
