@@ -109,7 +109,7 @@ class ExecutionTest extends SandboxFixture {
 
     SandboxClient timed = sandbox(start(StartRequest.builder().terminateOnAbort(true)));
     assertThat(timed.run("throw new Error()").state()).isEqualTo(State.FAILED);
-    assertThat(timed.run(slow).reason()).contains("timeoutMs", "ended its sandbox");
+    assertThat(timed.run(slow).reason()).contains("its timeout", "ended its sandbox");
     assertThat(timed.status().statusReason()).contains("timed out");
 
     SandboxClient cancelled = sandbox(start(StartRequest.builder().terminateOnAbort(true)));
