@@ -10,8 +10,10 @@ import { button, ok, shows, Team } from "../dashboard/team.js";
 import { Model, type Question } from "./model.js";
 import { MODEL_KEY, PROVIDERS, Supervised } from "./supervised.js";
 
+/** The last, since what a failed turn left is news too. */
 const idIn = (question: Question, prefix: string) =>
-  question.news.match(`${prefix}_[0-9a-z]{20}`)?.[0] ?? assert.fail(question.news);
+  question.news.match(new RegExp(`${prefix}_[0-9a-z]{20}`, "g"))?.at(-1) ??
+  assert.fail(question.news);
 
 async function scene(t: TestContext, provider: (typeof PROVIDERS)[number]) {
   const team = await Team.form(t);
