@@ -4,13 +4,15 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MAX_TABLE_BYTES = 4 << 20, MAX_FIELDS = 7 };
+enum { MAX_TABLE_BYTES = 4 << 20, MAX_FIELDS = 7, MAX_NAME_BYTES = 255 };
 enum { NAME = 0, ID = 2, PASSWD_GID = 3, PASSWD_HOME = 5, GROUP_MEMBERS = 3 };
 
 // The sandbox can put anything at the path: what is not a regular file counts as empty.
@@ -106,4 +108,50 @@ bool account_join_groups(const struct account *account) {
   // A user namespace that maps a single id forbids setgroups altogether.
   if (setgroups(account->group_count, account->groups) < 0 && errno != EPERM) return false;
   return setgid(account->gid) == 0;
+}
+
+bool account_keep_root_rights(void) {
+  // As in linux/capability.h, version 3.
+  struct {
+    uint32_t version;
+    int pid;
+  } header = {.version = 0x20080522};
+  struct {
+    uint32_t effective, permitted, inheritable;
+  } sets[2];
+  if (syscall(SYS_capget, &header, sets) < 0) return false;
+  for (int i = 0; i < 2; i++) sets[i].effective = sets[i].permitted;
+  return syscall(SYS_capset, &header, sets) == 0;
+}
+
+// Neighbouring files mostly share an owner, so the last answer is kept.
+struct last_name {
+  uint32_t id;
+  char text[MAX_NAME_BYTES + 1];
+};
+
+static const char *name_in(const char *path, uint32_t wanted, struct last_name *last) {
+  if (*last->text && last->id == wanted) return last->text;
+  last->id = wanted;
+  snprintf(last->text, sizeof last->text, "%u", wanted);
+  char *text = read_table(path);
+  char *table = text;
+  char *fields[MAX_FIELDS];
+  for (uint32_t id; next_row(&table, fields, &id);) {
+    if (id != wanted) continue;
+    strlcpy(last->text, fields[NAME], sizeof last->text);
+    break;
+  }
+  free(text);
+  return last->text;
+}
+
+const char *account_user_name(uid_t uid) {
+  static struct last_name last;
+  return name_in("/etc/passwd", uid, &last);
+}
+
+const char *account_group_name(gid_t gid) {
+  static struct last_name last;
+  return name_in("/etc/group", gid, &last);
 }

@@ -20,3 +20,10 @@ bool account_find(const char *wanted, struct account *account);
 
 // Takes on the account's groups; changing the uid is left to the caller.
 bool account_join_groups(const struct account *account);
+
+// After seteuid(2): takes root's rights back, while the user still owns what is created.
+bool account_keep_root_rights(void);
+
+// The name, or else the number. It is valid until the next call.
+const char *account_user_name(uid_t uid);
+const char *account_group_name(gid_t gid);

@@ -62,7 +62,9 @@ static bool prepare_frame(struct attachment *self, const struct command *command
   if (!command->started) return false;
   self->fields.size = 0;
   if (self->told == TOLD_NOTHING) {
-    put_empty_frame(&self->fields, FRAME_OK);
+    begin_frame(&self->fields, FRAME_OK);
+    put_u32(&self->fields, (uint32_t)command->pid);
+    end_frame(&self->fields, 0);
     self->told = TOLD_STARTED;
   } else if (self->told == TOLD_STARTED && has_sent_up_to_exit(self, command)) {
     put_exit(&self->fields, command);

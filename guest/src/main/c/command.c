@@ -115,7 +115,7 @@ static void on_kill_due(void *owner) {
 
 static void end_tree(struct command *command, int64_t grace_ms) {
   if (!command->kill.armed) {
-    tree_terminate(command);
+    if (grace_ms > 0) tree_terminate(command);
   } else if (command->kill.due_ms <= now_ms() + grace_ms) {
     return;
   }
@@ -126,7 +126,11 @@ static void end_tree(struct command *command, int64_t grace_ms) {
 static void on_timeout(void *owner) {
   struct command *command = owner;
   command->timed_out = true;
-  end_tree(command, command->timing.kill_grace_ms);
+  if (command->timing.kill_grace_ms >= 0) {
+    end_tree(command, command->timing.kill_grace_ms);
+  } else if (command->leader) {
+    kill(command->leader, SIGKILL);
+  }
 }
 
 void command_stop(struct command *command, int64_t grace_ms) {
@@ -191,7 +195,7 @@ static void apply_report(const struct report *report) {
       return command_forget(command);
     case REPORT_STARTED:
       command->started = true;
-      command->leader = report->value;
+      command->pid = command->leader = report->value;
       break;
     case REPORT_EXITED:
       leader_ended(command, report->value);

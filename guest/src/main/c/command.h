@@ -18,8 +18,8 @@ struct stream {
 };
 
 struct timing {
-  int64_t timeout_ms;  // Negative for none.
-  int64_t kill_grace_ms;
+  int64_t timeout_ms;     // Negative for none.
+  int64_t kill_grace_ms;  // If negative, a timeout kills the leader alone.
   int64_t exit_grace_ms;
 };
 
@@ -29,6 +29,7 @@ struct command {
   uint32_t serial;
   pid_t keeper;  // 0 once it has ended.
   pid_t leader;  // 0 before it has started and once it has ended.
+  pid_t pid;     // The leader's, also once it has ended.
 
   // Each of these becomes true once, in this order.
   bool started;

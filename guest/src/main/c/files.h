@@ -1,4 +1,4 @@
-// File requests. Each runs in a helper of its own, with the rights of the user that it names.
+// File requests. Each runs in a helper of its own, as the user that it names.
 #pragma once
 
 #include "wire.h"

@@ -8,6 +8,7 @@
 
 // False for `.` and `..`.
 int is_child(const struct dirent *entry);
+int by_bytes(const struct dirent **left, const struct dirent **right);
 
 // Depth first, and sorted by bytes within each folder: that lets the server check the names.
 void send_folder(const char *root);

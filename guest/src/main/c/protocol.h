@@ -26,6 +26,13 @@ enum frame {
   FRAME_WRITE_TREE = 21,
   FRAME_READ_SELECTION = 22,
   FRAME_REMOVE = 23,
+  FRAME_HOME = 24,
+  FRAME_DESCRIBE = 25,
+  FRAME_OPEN = 26,
+  FRAME_PUT = 27,
+  FRAME_MAKE_FOLDER = 28,
+  FRAME_MOVE = 29,
+  FRAME_WATCH = 30,
   // All that follows a request, in either direction.
   FRAME_OK = 64,
   FRAME_REFUSED = 65,
@@ -38,6 +45,9 @@ enum frame {
   FRAME_DRAINED = 72,
   FRAME_ACKNOWLEDGE = 73,
   FRAME_RELEASE = 74,
+  FRAME_RANGE = 75,
+  FRAME_CHANGE = 76,
+  FRAME_CATCH_UP = 77,
 };
 
 enum refusal {
@@ -54,6 +64,7 @@ enum refusal {
   REFUSED_DISK_FULL = 11,
   REFUSED_LEAVES_FOLDER = 12,
   REFUSED_BAD_PATH = 13,
+  REFUSED_CANNOT_WATCH = 14,
 };
 
 enum entry_kind {
@@ -62,4 +73,12 @@ enum entry_kind {
   ENTRY_SYMLINK = 2,
   ENTRY_OTHER = 3,
   ENTRY_HARD_LINK = 4,
+};
+
+enum change {
+  CHANGE_CREATE = 0,
+  CHANGE_WRITE = 1,
+  CHANGE_REMOVE = 2,
+  CHANGE_RENAME = 3,
+  CHANGE_ATTRIBUTES = 4,
 };

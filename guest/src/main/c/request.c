@@ -44,6 +44,13 @@ static void dispatch(int fd, enum frame type, struct reader *payload) {
     case FRAME_WRITE_TREE:
     case FRAME_READ_SELECTION:
     case FRAME_REMOVE:
+    case FRAME_HOME:
+    case FRAME_DESCRIBE:
+    case FRAME_OPEN:
+    case FRAME_PUT:
+    case FRAME_MAKE_FOLDER:
+    case FRAME_MOVE:
+    case FRAME_WATCH:
       return handle_files(fd, type, payload);
     default:
       return refuse(fd, REFUSED_UNSUPPORTED, "unknown request");

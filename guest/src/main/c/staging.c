@@ -37,9 +37,21 @@ static const char *name_temporary(const char *path) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
   char name[64];
-  snprintf(name, sizeof name, ".cubby-%d-%ld", getpid(), now.tv_nsec);
+  struct stat status;
+  // A rename does not tell a watcher whether it replaced something, so the name does.
+  const char *purpose = lstat(path, &status) == 0 ? "over" : "new";
+  snprintf(name, sizeof name, ".cubby-%s-%d-%ld", purpose, getpid(), now.tv_nsec);
   sibling_path(temporary, path, name);
   return temporary;
+}
+
+enum staged staged_kind(const char *name) {
+  char purpose[5];
+  int length = 0;
+  sscanf(name, ".cubby-%4[a-z]-%*[0-9]-%*[0-9]%n", purpose, &length);
+  if (length == 0 || name[length]) return STAGED_NOT;
+  if (strcmp(purpose, "new") == 0) return STAGED_NEW;
+  return strcmp(purpose, "over") == 0 ? STAGED_OVER : STAGED_NOT;
 }
 
 static void rename_temporary(const char *path) {

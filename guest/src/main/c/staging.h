@@ -13,6 +13,10 @@ void commit_file(int file, const char *path);
 void place_symlink(const char *target, const char *path);
 void place_hard_link(const char *existing, const char *path);
 
+// Whether a name is a temporary one, and if so, whether it stands in for something that exists.
+enum staged { STAGED_NOT, STAGED_NEW, STAGED_OVER };
+enum staged staged_kind(const char *name);
+
 // Makes the folders above `path`.
 void make_parents(const char *path);
 

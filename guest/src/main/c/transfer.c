@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { SERVER_FD = STDIN_FILENO, FLUSH_BYTES = 32 << 10 };
+enum { FLUSH_BYTES = 32 << 10 };
 
 static struct writer queued;
 static struct inbox inbox;
@@ -21,14 +21,14 @@ static bool write_all(int fd, const uint8_t *bytes, size_t size) {
   return true;
 }
 
-static void flush(void) {
+void send_queued(void) {
   if (queued.failed || !write_all(SERVER_FD, queued.bytes, queued.size)) exit(1);
   queued.size = 0;
 }
 
 noreturn void fail(enum refusal reason, const char *path, const char *detail) {
   put_refusal(&queued, reason, path, detail);
-  flush();
+  send_queued();
   exit(1);
 }
 
@@ -61,6 +61,10 @@ noreturn void fail_with_errno(const char *path) {
   fail(refusal_for(errno), path, strerror(errno));
 }
 
+void require_whole(const struct reader *fields) {
+  if (fields->failed) fail(REFUSED_UNSUPPORTED, "", "malformed request");
+}
+
 struct entry entry_of(const char *name, const struct stat *status) {
   mode_t mode = status->st_mode;
   return (struct entry){
@@ -82,7 +86,17 @@ void send_empty(enum frame type) {
   put_empty_frame(&queued, type);
 }
 
-void send_entry(const struct entry *entry) {
+struct writer *begin_sending(enum frame type) {
+  begin_frame(&queued, type);
+  return &queued;
+}
+
+void end_sending(void) {
+  end_frame(&queued, 0);
+  if (queued.size >= FLUSH_BYTES) send_queued();
+}
+
+struct writer *begin_entry(const struct entry *entry) {
   begin_frame(&queued, FRAME_ENTRY);
   put_u8(&queued, (uint8_t)entry->kind);
   put_u32(&queued, entry->mode);
@@ -90,8 +104,12 @@ void send_entry(const struct entry *entry) {
   put_i64(&queued, entry->modified_ms);
   put_text(&queued, entry->name);
   put_text(&queued, entry->link);
-  end_frame(&queued, 0);
-  if (queued.size >= FLUSH_BYTES) flush();
+  return &queued;
+}
+
+void send_entry(const struct entry *entry) {
+  begin_entry(entry);
+  end_sending();
 }
 
 int64_t send_content(int file, int64_t length, const char *path) {
@@ -103,7 +121,7 @@ int64_t send_content(int file, int64_t length, const char *path) {
     if (count == 0) break;
     begin_frame(&queued, FRAME_DATA);
     end_frame(&queued, (size_t)count);
-    flush();
+    send_queued();
     if (!write_all(SERVER_FD, bytes, (size_t)count)) exit(1);
     sent += count;
   }
@@ -112,13 +130,12 @@ int64_t send_content(int file, int64_t length, const char *path) {
 
 noreturn void send_end(void) {
   send_empty(FRAME_END);
-  flush();
+  send_queued();
   exit(0);
 }
 
-// False at the end of a run of `wanted` frames.
-static bool receive(enum frame wanted, struct reader *payload) {
-  flush();
+bool receive_next(enum frame wanted, struct reader *payload) {
+  send_queued();
   enum frame type;
   if (receive_frame(&inbox, SERVER_FD, &type, payload) != RECEIPT_COMPLETE) exit(1);
   if (type != wanted && type != FRAME_END) fail(REFUSED_UNSUPPORTED, "", "unexpected frame");
@@ -127,7 +144,7 @@ static bool receive(enum frame wanted, struct reader *payload) {
 
 bool receive_entry(struct entry *entry) {
   struct reader payload;
-  if (!receive(FRAME_ENTRY, &payload)) return false;
+  if (!receive_next(FRAME_ENTRY, &payload)) return false;
   entry->kind = get_u8(&payload);
   entry->mode = get_u32(&payload) & 07777;
   entry->size = get_i64(&payload);
@@ -140,7 +157,7 @@ bool receive_entry(struct entry *entry) {
 
 void receive_content(int file, const char *path) {
   struct reader payload;
-  while (receive(FRAME_DATA, &payload)) {
+  while (receive_next(FRAME_DATA, &payload)) {
     if (!write_all(file, payload.next, payload.left)) fail_with_errno(path);
   }
 }

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param terminal present for a PTY, whose output is all stdout
  * @param openStdin false for immediate end of file
  * @param timeout after this the guest ends the whole tree, unless the command itself has exited
- * @param killGrace the time between TERM and KILL at a timeout
+ * @param killGrace the time between TERM and KILL at a timeout; null to kill only the command
+ *     itself then, and leave what it started
  * @param exitGrace how long to hold back the exit while a leftover child keeps a pipe open
  */
 public record Command(
@@ -31,5 +32,5 @@ public record Command(
     @Nullable TerminalSize terminal,
     boolean openStdin,
     @Nullable Duration timeout,
-    Duration killGrace,
+    @Nullable Duration killGrace,
     Duration exitGrace) {}

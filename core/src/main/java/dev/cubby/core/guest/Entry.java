@@ -81,6 +81,10 @@ record Entry(int kind, int mode, long size, Instant modifiedAt, String name, Str
   }
 
   FileEntry.Type type() {
+    return type(kind);
+  }
+
+  static FileEntry.Type type(int kind) {
     return switch (kind) {
       case FILE -> FileEntry.Type.FILE;
       case FOLDER -> FileEntry.Type.DIRECTORY;

@@ -21,6 +21,7 @@ final class Failures {
   private static final int DISK_FULL = 11;
   private static final int LEAVES_FOLDER = 12;
   private static final int BAD_PATH = 13;
+  private static final int CANNOT_WATCH = 14;
 
   private static final int MAX_DETAIL_BYTES = 200;
   private static final int MAX_QUOTED_LENGTH = 300;
@@ -63,6 +64,11 @@ final class Failures {
     private static final long serialVersionUID = 1;
   }
 
+  /** The cause of a refusal for want of a user. */
+  static final class NoUser extends IOException {
+    private static final long serialVersionUID = 1;
+  }
+
   static CubbyException refusal(Frame frame, Subject subject) {
     int reason = frame.u8();
     String named = frame.text(Protocol.MAX_PATH_BYTES + 1);
@@ -85,9 +91,11 @@ final class Failures {
           CubbyException.notFound(
               "The sandbox does not know that command.", "List its processes to see which it has.");
       case NO_USER ->
-          CubbyException.invalid(
+          new CubbyException(
+              ErrorCode.INVALID,
               "The sandbox has no user or group '%s'.".formatted(user),
-              "Use root, a name from its /etc/passwd, or a uid below 65536.");
+              "Use root, a name from its /etc/passwd, or a uid below 65536.",
+              new NoUser());
       case NO_DIRECTORY ->
           CubbyException.invalid(
               "Nothing ran, as the directory %s cannot be entered: %s.".formatted(path, detail),
@@ -132,6 +140,11 @@ final class Failures {
       case BAD_PATH ->
           CubbyException.invalid(
               "%s cannot be used: %s.".formatted(path, detail), "Check the path with a command.");
+      case CANNOT_WATCH ->
+          new CubbyException(
+              ErrorCode.CONFLICT,
+              "%s cannot be watched: %s.".formatted(path, detail),
+              "Stop other watches, or watch a smaller folder. List it to see its present state.");
       default -> breach("it refused for the unknown reason " + reason);
     };
   }

@@ -18,9 +18,18 @@ final class Frame {
     return type;
   }
 
+  int length() {
+    return payload.limit();
+  }
+
   Frame expect(int wanted) {
     Failures.require(type == wanted, "frame " + type + " came in place of " + wanted);
     return this;
+  }
+
+  /** For a field that an older guest does not send. */
+  boolean hasMore() {
+    return payload.hasRemaining();
   }
 
   int u8() {

@@ -65,4 +65,11 @@ public interface Guest {
 
   /** Whole trees of files, with the same rights. */
   GuestTrees trees(String user);
+
+  /**
+   * The sandbox's files with root's rights, on behalf of {@code user}.
+   *
+   * @param namespace how the names of the extended attributes that are metadata begin
+   */
+  GuestPaths paths(String user, String namespace);
 }

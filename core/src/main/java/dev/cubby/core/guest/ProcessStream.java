@@ -6,6 +6,9 @@ package dev.cubby.core.guest;
  * to the same command ends the earlier one.
  */
 public interface ProcessStream extends AutoCloseable {
+  /** The command's process id in the sandbox; 0 from a guest that does not say. */
+  int pid();
+
   /**
    * Blocks until the next event.
    *

@@ -32,6 +32,13 @@ final class Protocol {
   static final int WRITE_TREE = 21;
   static final int READ_SELECTION = 22;
   static final int REMOVE = 23;
+  static final int HOME = 24;
+  static final int DESCRIBE = 25;
+  static final int OPEN = 26;
+  static final int PUT = 27;
+  static final int MAKE_FOLDER = 28;
+  static final int MOVE = 29;
+  static final int WATCH = 30;
 
   static final int OK = 64;
   static final int REFUSED = 65;
@@ -44,6 +51,9 @@ final class Protocol {
   static final int DRAINED = 72;
   static final int ACKNOWLEDGE = 73;
   static final int RELEASE = 74;
+  static final int RANGE = 75;
+  static final int CHANGE = 76;
+  static final int CATCH_UP = 77;
 
   private Protocol() {}
 }

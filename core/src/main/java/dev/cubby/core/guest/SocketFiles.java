@@ -72,20 +72,30 @@ final class SocketFiles implements GuestFiles {
       throw CubbyException.invalid("An offset or length is negative.", "Pass 0 or more.");
     }
     try (Connection connection = open(request(Protocol.READ, path).i64(offset).i64(length), path)) {
-      long left = length;
-      for (Frame frame : connection.receiveUntilEnd()) {
-        byte[] bytes = frame.expect(Protocol.DATA).rest();
-        left -= bytes.length;
-        Failures.require(left >= 0, "it sent more of a file than was asked for");
-        target.write(bytes);
-      }
+      receiveContent(connection, length, target);
     }
+  }
+
+  static long receiveContent(Connection connection, long length, OutputStream target)
+      throws IOException {
+    long received = 0;
+    for (Frame frame : connection.receiveUntilEnd()) {
+      byte[] bytes = frame.expect(Protocol.DATA).rest();
+      received += bytes.length;
+      Failures.require(received <= length, "it sent more of a file than was asked for");
+      target.write(bytes);
+    }
+    return received;
   }
 
   @Override
   public long write(String path, @Nullable Integer mode, InputStream content) throws IOException {
     Message request =
         request(Protocol.WRITE, path).u32(mode == null ? KEEP_MODE : mode & Entry.MODE_BITS);
+    return upload(request, path, content);
+  }
+
+  long upload(Message request, String path, InputStream content) throws IOException {
     try (Upload upload = new Upload(open(request, path))) {
       upload.awaitConsent();
       long size = upload.sendContent(content);
@@ -114,13 +124,17 @@ final class SocketFiles implements GuestFiles {
   }
 
   Message request(int type, String path) {
+    return new Message(type).text("The user", user).text("The path", absolute(path));
+  }
+
+  static String absolute(String path) {
     if (!path.startsWith("/") || path.getBytes(UTF_8).length > Protocol.MAX_PATH_BYTES) {
       throw CubbyException.invalid(
           "'%s' is not an absolute path of at most %d bytes."
               .formatted(Failures.quotable(path), Protocol.MAX_PATH_BYTES),
           "Pass a path such as /workspace/notes.txt.");
     }
-    return new Message(type).text("The user", user).text("The path", path);
+    return path;
   }
 
   Connection open(Message request, String path) {

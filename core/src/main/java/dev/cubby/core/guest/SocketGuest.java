@@ -51,7 +51,7 @@ public final class SocketGuest implements Guest {
     request
         .flag(command.openStdin())
         .i64(command.timeout() == null ? -1 : Message.bounded(command.timeout()).toMillis())
-        .duration(command.killGrace())
+        .i64(command.killGrace() == null ? -1 : Message.bounded(command.killGrace()).toMillis())
         .duration(command.exitGrace());
     return follow(request, new Subject(command.user(), command.directory()), OutputCursor.START);
   }
@@ -63,8 +63,9 @@ public final class SocketGuest implements Guest {
 
   private ProcessStream follow(Message request, Subject subject, OutputCursor from) {
     Connection connection = opener.open(request, subject);
-    connection.closingOnFailure(() -> connection.receive().expect(Protocol.OK));
-    return new SocketProcessStream(connection, from);
+    Frame ok = connection.closingOnFailure(() -> connection.receive().expect(Protocol.OK));
+    int pid = connection.closingOnFailure(() -> ok.hasMore() ? ok.i32() : 0);
+    return new SocketProcessStream(connection, pid, from);
   }
 
   /** Goes in pieces, each with the full patience, so that the guest holds little at a time. */
@@ -153,6 +154,11 @@ public final class SocketGuest implements Guest {
   @Override
   public GuestTrees trees(String user) {
     return new SocketTrees(opener, user);
+  }
+
+  @Override
+  public GuestPaths paths(String user, String namespace) {
+    return new SocketPaths(opener, user, namespace);
   }
 
   private Frame ask(Message request, Duration expectedWait) {

@@ -6,13 +6,20 @@ import java.time.Duration;
 /** An attachment that holds the guest to the order which {@link ProcessEvent} promises. */
 final class SocketProcessStream implements ProcessStream {
   private final Connection connection;
+  private final int pid;
   private OutputCursor received;
   private boolean exited;
   private boolean drained;
 
-  SocketProcessStream(Connection connection, OutputCursor from) {
+  SocketProcessStream(Connection connection, int pid, OutputCursor from) {
     this.connection = connection;
+    this.pid = pid;
     this.received = from;
+  }
+
+  @Override
+  public int pid() {
+    return pid;
   }
 
   @Override

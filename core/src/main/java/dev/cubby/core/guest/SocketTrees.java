@@ -15,7 +15,7 @@ import org.apache.commons.io.input.BoundedInputStream;
 
 /** Requests for whole trees. Names are held as ISO-8859-1, one character to a byte. */
 final class SocketTrees implements GuestTrees {
-  private static final Duration LONGEST_REMOVAL = Duration.ofMinutes(5);
+  static final Duration LONGEST_CHANGE = Duration.ofMinutes(5);
 
   private final SocketFiles files;
 
@@ -93,7 +93,7 @@ final class SocketTrees implements GuestTrees {
   @Override
   public void remove(String path) {
     try (Connection connection = files.open(files.request(Protocol.REMOVE, path), path)) {
-      connection.receive(LONGEST_REMOVAL).expect(Protocol.END);
+      connection.receive(LONGEST_CHANGE).expect(Protocol.END);
     }
   }
 

@@ -43,6 +43,11 @@ final class MaskedStream implements ProcessStream {
   }
 
   @Override
+  public int pid() {
+    return source.pid();
+  }
+
+  @Override
   public ProcessEvent next() {
     while (ready.isEmpty()) {
       int held = lanes.values().stream().mapToInt(lane -> lane.masking.held()).max().orElse(0);

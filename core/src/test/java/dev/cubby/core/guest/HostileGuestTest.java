@@ -2,6 +2,7 @@ package dev.cubby.core.guest;
 
 import static dev.cubby.core.guest.SandboxTestBase.assertRefused;
 import static dev.cubby.sdk.ErrorCode.NOT_FOUND;
+import static dev.cubby.sdk.ErrorCode.TOO_LARGE;
 import static dev.cubby.sdk.ErrorCode.UNAVAILABLE;
 import static java.io.OutputStream.nullOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -9,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.path.FolderWatch;
 import dev.cubby.sdk.CubbyException;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -17,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
@@ -212,6 +215,53 @@ class HostileGuestTest {
         () -> files.read("/", 0, 9, nullOutputStream()),
         () -> files.write("/", null, new NullInputStream(9)),
         () -> files.readTree("/", nullOutputStream()));
+  }
+
+  @Test
+  void detailsAndChangesStayInsideWhatWasAskedFor() {
+    GuestPaths paths = guest.paths("u", "user.a.");
+    for (String name : List.of("", "/etc", "a/../../b", "a//b")) {
+      answer(detailed(name).u32(0), END);
+      assertRefused(UNAVAILABLE, "outside the folder", () -> paths.list("/a", 9));
+      answerAfterOk(new Message(Protocol.CHANGE).u8(0).text("", name).flag(false));
+      try (FolderWatch watch = paths.watch("/a", new FolderWatch.Options(true, false))) {
+        assertRefused(UNAVAILABLE, "outside the folder", watch::next);
+      }
+    }
+    answer(detailed("").u32(1).text("", "user.b").text("", "value"));
+    assertRefused(UNAVAILABLE, "not asked for", () -> paths.describe("/a"));
+    answer(detailed("").u32(Integer.MAX_VALUE));
+    assertRefused(UNAVAILABLE, "ended early", () -> paths.describe("/a"));
+  }
+
+  @Test
+  void anEndlessListingOrWatchIsCutOff() {
+    GuestPaths paths = guest.paths("u", "user.a.");
+    behaviour = repeating(detailed("a").u32(0));
+    assertRefused(TOO_LARGE, "50,000 entries", () -> paths.list("/", 1));
+    Peer.Behaviour changes = repeating(new Message(Protocol.CHANGE).u8(0).text("", "a").u8(0));
+    behaviour =
+        connection -> {
+          connection.write(OK.encode());
+          changes.serve(connection);
+        };
+    try (FolderWatch watch = paths.watch("/", new FolderWatch.Options(false, false))) {
+      assertThat(watch.drain().size()).isBetween(1, 200_000);
+    }
+  }
+
+  private static Peer.Behaviour repeating(Message frame) {
+    ByteBuffer many = join(Collections.nCopies(100, frame));
+    return connection -> {
+      while (true) {
+        connection.write(many.duplicate());
+      }
+    };
+  }
+
+  /** All but its attributes. */
+  private static Message detailed(String name) {
+    return entry(Entry.FILE, name, 0).u8(Entry.FILE).u32(0644).text("", "u").text("", "g");
   }
 
   private void assertBadEvents(String words, Message... events) {
