@@ -13,7 +13,13 @@ interface Schema {
 }
 
 const KEYWORDS = ["type", "description", "properties", "required", "items", "enum"];
-const ILLUSTRATED = ["sandbox_get", "sandbox_report", "sandbox_shot", "sandbox_input"];
+const ILLUSTRATED = [
+  "sandbox_code",
+  "sandbox_get",
+  "sandbox_report",
+  "sandbox_shot",
+  "sandbox_input",
+];
 const TYPES = ["object", "array", "string", "integer", "number", "boolean"];
 
 /** Read-only, destructive, idempotent and open-world. */
@@ -24,6 +30,7 @@ const HINTS: Record<string, Record<string, boolean[]>> = {
     sandbox_status: [true, false, true, false],
     sandbox_exec: [false, true, false, true],
     sandbox_procs: [false, true, false, true],
+    sandbox_code: [false, true, false, true],
     sandbox_files: [false, true, false, false],
     sandbox_build: [false, true, false, true],
     sandbox_get: [false, false, true, false],

@@ -51,6 +51,36 @@ export class SandboxClient {
     return new ExecutionClient(this.#transport, this.id, segment(id));
   }
 
+  /** Runs code on a Jupyter kernel, and waits for its end. An error is a normal result. */
+  async code(body: Schemas["CellRequest"]): Promise<Schemas["Cell"]> {
+    let cell = await this.#transport.once(() =>
+      this.#api.POST("/v1/sandboxes/{id}/cells", { ...this.#at(), body }),
+    );
+    while (cell.stillRunning) {
+      const params = { path: { id: this.id, execId: cell.execId } };
+      cell = await this.#transport.repeatable(() =>
+        this.#api.GET("/v1/sandboxes/{id}/cells/{execId}", { params }),
+      );
+    }
+    return cell;
+  }
+
+  /** The contexts in which `code` runs. */
+  async contexts(): Promise<Schemas["CodeContext"][]> {
+    const list = await this.#transport.repeatable(() =>
+      this.#api.GET("/v1/sandboxes/{id}/contexts", this.#at()),
+    );
+    return list.contexts;
+  }
+
+  /** Ends a context's kernel, and with it its variables. */
+  removeContext(context: string): Promise<Schemas["Removal"]> {
+    const params = { path: { id: this.id, context: segment(context) } };
+    return this.#transport.once(() =>
+      this.#api.DELETE("/v1/sandboxes/{id}/contexts/{context}", { params }),
+    );
+  }
+
   /** Replaces a file atomically, making its folders. It is not retried. */
   upload(path: string, content: string | Uint8Array): Promise<Schemas["Written"]> {
     return this.#transport.once(() =>

@@ -30,6 +30,7 @@ import { Status } from "../ui/Status";
 import { EditOwnRules, InjectSecrets } from "./Access";
 import { Artifacts } from "./Artifacts";
 import { Aside } from "./Aside";
+import { Code } from "./Code";
 import { AskForReview, Fork, Park, Renew, SaveSnapshot, Terminate } from "./dialogs";
 import { Executions } from "./Executions";
 import { Files } from "./Files";
@@ -47,6 +48,7 @@ const TABS = {
   executions: "Executions",
   screen: "Screen",
   terminal: "Terminal",
+  code: "Code",
   files: "Files",
   artifacts: "Artifacts",
   logs: "Logs",
@@ -170,6 +172,7 @@ function Details({ sandbox, tab, trouble }: { sandbox: Sandbox; tab: string; tro
           <Tabs label="Sandbox" base={`/sandboxes/${id}`} tabs={TABS} current={tab} />
           {tab === "" && <Timeline sandbox={sandbox} />}
           {tab === "executions" && <Executions sandbox={sandbox} />}
+          {tab === "code" && <Code sandbox={sandbox} />}
           {tab === "files" && <Files sandbox={sandbox} />}
           {tab === "artifacts" && <Artifacts sandbox={sandbox} />}
           {tab === "logs" && <Logs sandbox={sandbox} />}

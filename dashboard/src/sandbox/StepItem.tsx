@@ -5,6 +5,8 @@ import {
   Download,
   FileDiff,
   FilePen,
+  FolderInput,
+  FolderPlus,
   GitFork,
   Globe,
   Hammer,
@@ -25,6 +27,7 @@ import {
   SquareTerminal,
   Sun,
   Timer,
+  Trash2,
   Upload,
 } from "lucide-react";
 import { useState } from "react";
@@ -48,6 +51,9 @@ const ICONS: Record<string, LucideIcon> = {
   write: FilePen,
   edit: FilePen,
   upload: Upload,
+  mkdir: FolderPlus,
+  move: FolderInput,
+  remove: Trash2,
   export: Download,
   build: Hammer,
   kill: Square,
@@ -74,7 +80,19 @@ const ICONS: Record<string, LucideIcon> = {
 };
 
 /** Their summary is a command or a path, not a sentence. */
-const LITERAL = new Set(["exec", "build", "service", "scene", "write", "edit", "upload", "export"]);
+const LITERAL = new Set([
+  "exec",
+  "build",
+  "service",
+  "scene",
+  "write",
+  "edit",
+  "upload",
+  "mkdir",
+  "move",
+  "remove",
+  "export",
+]);
 
 export function StepItem({
   sandbox,

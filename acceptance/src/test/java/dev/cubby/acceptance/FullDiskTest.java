@@ -10,13 +10,20 @@ import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.SandboxClient;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 
 /** A sandbox that fills its 64 MiB, on each driver. */
 @Hurried
 @Tag("slow")
 class FullDiskTest extends UndoFixture {
+  @AutoClose private final ExecutorService thread = Executors.newSingleThreadExecutor();
+
   @Test
   void withTheDirectoryDriver() {
     fillAndRecover(cubby.client());
@@ -29,6 +36,13 @@ class FullDiskTest extends UndoFixture {
             Map.of("disk.driver", "btrfs", "sandbox.disk", "64 MiB", "pool.size", "0"))) {
       fillAndRecover(btrfs.client());
     }
+  }
+
+  @TestFactory
+  DynamicTest forAnE2bProgram() {
+    NodePackage.build();
+    return NodePackage.launch(
+        "e2b/small/disk.test.ts", E2bTest.variables(cubby, "e2b-disk"), thread);
   }
 
   private void fillAndRecover(CubbyClient client) {

@@ -96,6 +96,7 @@ abstract class OpenApiTest extends SandboxFixture {
     }
     call("listFiles", "?path=a", "");
     call("surveyFiles", "", "{\"path\": \".\", \"digests\": true}");
+    call("listContexts", "", "");
     BuildOperations.callAll(this);
     ImageOperations.callAll(this, scratch);
     call("uploadFolder", "?path=copy", call("downloadFolder", "?path=a", "").asString());
@@ -115,10 +116,18 @@ abstract class OpenApiTest extends SandboxFixture {
 
     PromptOperations.callAll(this);
     MemberOperations.callAll(this);
-    // The tests that attach cover one WebSocket, and those with a browser the rest.
+    // The rest are covered by the tests that attach, those with a browser, and those with Jupyter.
     assertThat(operations().map(Operation::name).filter(name -> !called.contains(name)))
         .containsExactlyInAnyOrder(
-            "attach", "connectCdp", "connectScreen", "connectSharedScreen", "runScene", "stepDiff");
+            "attach",
+            "awaitCell",
+            "removeContext",
+            "runCell",
+            "connectCdp",
+            "connectScreen",
+            "connectSharedScreen",
+            "runScene",
+            "stepDiff");
   }
 
   @Test

@@ -27,6 +27,11 @@ final class TestRegistry implements AutoCloseable {
 
   private static final String BCRYPT =
       "$2b$04$.qiw5KJtZPMzWGRPJRWKHe9PQhd6aKtwrZ1U1CQx1m8kWYDbApAci";
+
+  /** A login as Google's registries take it, with <code>{}</code> for its key file. */
+  private static final String SERVICE_ACCOUNT =
+      "_json_key:$2y$04$abcdefghijklmnopqrstuutr6uBxwmhiMXYg1Jf.d5qdcCCHvNvzy";
+
   private static final Pattern LISTENING = Pattern.compile("listening on (127\\.0\\.0\\.1:\\d+)");
 
   private final Process process;
@@ -63,7 +68,9 @@ final class TestRegistry implements AutoCloseable {
   }
 
   static TestRegistry withPassword(Path folder) throws IOException {
-    Path users = Files.writeString(folder.resolve("htpasswd"), USER + ":" + BCRYPT + "\n");
+    Path users =
+        Files.writeString(
+            folder.resolve("htpasswd"), USER + ":" + BCRYPT + "\n" + SERVICE_ACCOUNT + "\n");
     return new TestRegistry(
         folder, Map.of("htpasswd", Map.of("realm", "test", "path", users.toString())), null);
   }

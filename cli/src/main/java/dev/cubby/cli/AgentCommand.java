@@ -157,7 +157,7 @@ final class AgentCommand {
         throw CubbyException.invalid(
             folder + " is not a folder.", "Pass the one that the agent is to work in as --cwd.");
       }
-      String prompt = PromptText.read(promptFile);
+      String prompt = TypedText.read(promptFile, "prompt");
       Setup setup =
           new Setup(
               Setup.FORMAT,
@@ -230,7 +230,9 @@ final class AgentCommand {
             "There are two prompts.", "Pass PROMPT or --prompt-file, not both.");
       }
       controls.send(
-          file == null ? PromptText.checked(requireNonNullElse(text, "")) : PromptText.read(file));
+          file == null
+              ? TypedText.checked(requireNonNullElse(text, ""), "prompt")
+              : TypedText.read(file, "prompt"));
     }
   }
 

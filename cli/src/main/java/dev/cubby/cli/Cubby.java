@@ -40,6 +40,7 @@ public final class Cubby {
           ListCommand.class,
           StatusCommand.class,
           ExecCommand.class,
+          CodeCommand.class,
           BuildCommand.class,
           ShellCommand.class,
           ProcessesCommand.class,

@@ -1,6 +1,7 @@
 package dev.cubby.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.sdk.ApiKey;
 import dev.cubby.sdk.CubbyClient;
@@ -30,11 +31,21 @@ final class KeyCommand {
       description = {"Make a key and print it.", "It is shown only this once."},
       footer = {
         "  export CUBBY_API_KEY=$(cubby key create laptop)",
+        "  export E2B_API_KEY=$(cubby key create --e2b)",
         "  cubby key create ci --project website --scope admin"
       })
   static final class Create extends ClientCommand {
-    @Parameters(paramLabel = "NAME", description = "Who or what will use it. Steps show this name.")
-    String name = "";
+    @Parameters(
+        paramLabel = "NAME",
+        arity = "0..1",
+        description =
+            "Who or what will use it. Steps show this name. With --e2b, the default is e2b.")
+    @Nullable String name;
+
+    @Option(
+        names = "--e2b",
+        description = "Give it the shape that every version of E2B's SDKs accepts.")
+    boolean e2b;
 
     @Option(
         names = "--scope",
@@ -54,7 +65,10 @@ final class KeyCommand {
 
     @Override
     int run(CubbyClient cubby) throws IOException {
-      ApiKey key = cubby.createKey(new KeyRequest(name, scope, project));
+      ApiKey key =
+          cubby.createKey(
+              new KeyRequest(
+                  requireNonNullElse(name, e2b ? "e2b" : ""), scope, project, e2b ? true : null));
       output.print(key, () -> Printable.line(requireNonNull(key.secret())));
       return 0;
     }

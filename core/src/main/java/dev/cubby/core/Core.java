@@ -10,6 +10,8 @@ import dev.cubby.core.checkpoint.Checkpointer;
 import dev.cubby.core.checkpoint.Checkpoints;
 import dev.cubby.core.checkpoint.Comparer;
 import dev.cubby.core.device.Devices;
+import dev.cubby.core.e2b.E2b;
+import dev.cubby.core.e2b.Samples;
 import dev.cubby.core.egress.Customs;
 import dev.cubby.core.egress.Outbound;
 import dev.cubby.core.egress.Switchboard;
@@ -18,6 +20,7 @@ import dev.cubby.core.execution.Executions;
 import dev.cubby.core.expose.ExposedPorts;
 import dev.cubby.core.file.DiskQuota;
 import dev.cubby.core.file.SandboxFiles;
+import dev.cubby.core.file.Watches;
 import dev.cubby.core.handover.Handovers;
 import dev.cubby.core.host.Doctor;
 import dev.cubby.core.host.ProjectSwitch;
@@ -26,6 +29,7 @@ import dev.cubby.core.image.ImageCollector;
 import dev.cubby.core.image.ImageHost;
 import dev.cubby.core.image.ProjectImages;
 import dev.cubby.core.image.SnapshotArchives;
+import dev.cubby.core.interpreter.Cells;
 import dev.cubby.core.link.Links;
 import dev.cubby.core.log.Journal;
 import dev.cubby.core.log.LogReader;
@@ -75,6 +79,9 @@ import dev.cubby.core.space.Space;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.template.BuildFiles;
+import dev.cubby.core.template.TemplateBuilds;
+import dev.cubby.core.template.Templates;
 import dev.cubby.core.toolchain.Toolchains;
 import dev.cubby.core.toolchain.Workshop;
 import dev.cubby.core.upload.Uploads;
@@ -107,6 +114,7 @@ public final class Core implements AutoCloseable {
   private final Toolchains toolchains;
   private final Workshop workshop;
   private final SandboxFiles files;
+  private final Watches watches;
   private final Artifacts artifacts;
   private final Exports exports;
   private final Uploads uploads;
@@ -120,6 +128,9 @@ public final class Core implements AutoCloseable {
   private final ImageCollector imageCollector;
   private final SnapshotArchives snapshotArchives;
   private final Checkpoints checkpoints;
+  private final Templates templates;
+  private final TemplateBuilds templateBuilds;
+  private final Cells cells;
   private final Archiver archiver;
   private final Workspaces workspaces;
   private final ExposedPorts exposedPorts;
@@ -148,6 +159,7 @@ public final class Core implements AutoCloseable {
   private final ProjectSwitch projectSwitch;
   private final Customs customs;
   private final OAuth oauth;
+  private final E2b e2b;
   private volatile boolean reconciled;
 
   /**
@@ -209,11 +221,19 @@ public final class Core implements AutoCloseable {
     builds = new Builds(context, sandboxes, processes, logs, blobs);
     workshop = new Workshop(context, machine, sandboxes, processes, keeper);
     files = new SandboxFiles(context, sandboxes, quota);
+    watches = new Watches(context, sandboxes);
     Links links = new Links(context, keys);
     artifacts = new Artifacts(context, blobs, sandboxes, links);
     exports = artifacts.exports(files);
     uploads = new Uploads(context, blobs, sandboxes, files, links);
     checkpoints = new Checkpoints(context, machine, sandboxes, keeper, collector);
+    templates = new Templates(context, checkpoints, keeper);
+    templateBuilds =
+        new TemplateBuilds(
+            context,
+            new TemplateBuilds.Needs(
+                templates, new BuildFiles(context, blobs, links), sandboxes, processes, images));
+    cells = new Cells(context, sandboxes, processes, artifacts);
     archiver = new Archiver(context, machine, keeper, blobs);
     workspaces = new Workspaces(context, machine.disks(), archiver);
     exposedPorts = new ExposedPorts(context, sandboxes, rests);
@@ -254,6 +274,10 @@ public final class Core implements AutoCloseable {
                 people.signIns(),
                 outbound,
                 authorities));
+    e2b =
+        E2b.of(
+            context,
+            new E2b.Needs(sandboxes, rests, checkpoints, processes, templates, keys, links));
     doctor = new Doctor(context, server.doctorSocket(), this::health);
     projectSwitch = new ProjectSwitch(context, projects, sandboxes, artifacts, doctor);
   }
@@ -266,6 +290,7 @@ public final class Core implements AutoCloseable {
     archiver.recover();
     exposedPorts.converge();
     toolchains.recover();
+    templateBuilds.recover();
     pages.recover();
     Turns turns = new Turns(context);
     turns.recover();
@@ -278,6 +303,8 @@ public final class Core implements AutoCloseable {
     duties.every(Duration.ofMillis(500), exposedPorts::converge);
     duties.every(Duration.ofMillis(250), services::reportActivity);
     duties.every(Duration.ofMillis(500), previews::sweep);
+    duties.every(Duration.ofMillis(500), e2b.timeouts()::runTimers);
+    duties.every(Samples.EVERY, e2b.samples()::take);
     duties.every(Duration.ofMillis(200), journal::flush);
     duties.every(Duration.ofSeconds(1), journal::reportLosses);
     duties.every(Duration.ofSeconds(1), services::collect);
@@ -311,13 +338,16 @@ public final class Core implements AutoCloseable {
     duties.every(collection, reconciler::forgetHistory);
     duties.every(collection, exports::collect);
     duties.every(collection, uploads::collect);
+    duties.every(collection, watches::sweep);
     duties.every(collection, imageCollector::collect);
     duties.every(collection, collector::collect);
     duties.every(collection, archiver::collect);
     duties.every(collection, builds.cache()::collect);
     duties.every(collection, toolchains::collect);
+    duties.every(collection, templateBuilds::collect);
     duties.every(collection, journal::collect);
     duties.every(collection, turns::collect);
+    duties.every(collection, e2b.samples()::collect);
     duties.every(collection, conversations()::collect);
     duties.every(collection, handovers.reviews()::collect);
     duties.every(collection, people.signIns()::collect);
@@ -387,6 +417,10 @@ public final class Core implements AutoCloseable {
     return files;
   }
 
+  public Watches watches() {
+    return watches;
+  }
+
   public Artifacts artifacts() {
     return artifacts;
   }
@@ -405,6 +439,18 @@ public final class Core implements AutoCloseable {
 
   public Checkpoints checkpoints() {
     return checkpoints;
+  }
+
+  public Templates templates() {
+    return templates;
+  }
+
+  public TemplateBuilds templateBuilds() {
+    return templateBuilds;
+  }
+
+  public Cells cells() {
+    return cells;
   }
 
   public Space space() {
@@ -521,6 +567,10 @@ public final class Core implements AutoCloseable {
 
   public Handovers handovers() {
     return handovers;
+  }
+
+  public E2b e2b() {
+    return e2b;
   }
 
   public OAuth oauth() {

@@ -199,6 +199,11 @@ public sealed class SandboxClient permits OwnedSandbox {
     return new ScreenClient(transport, route);
   }
 
+  /** Addresses the sandbox's code interpreter. Makes no call. */
+  public CodeClient code() {
+    return new CodeClient(transport, route);
+  }
+
   /** Addresses the sandbox's services. Makes no call. */
   public ServiceClient services() {
     return new ServiceClient(transport, route.slash("services"));

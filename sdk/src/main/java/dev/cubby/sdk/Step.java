@@ -9,11 +9,11 @@ public record Step(
     String id,
     Instant at,
     @Doc(
-            "start, exec, write, edit, upload, export, build, finish (of a long command), kill,"
-                + " save, rewind, fork, renew, expose, wire, service (Cubby ran its cmd), device,"
-                + " secret, egress, scene, shot, input, cdp, control (a person used the screen),"
-                + " takeover, review, answer (of a person), freeze, park, wake or stop; more may be"
-                + " added.")
+            "start, exec, write, edit, upload, mkdir, move, remove, export, build, finish (of a"
+                + " long command), kill, save, rewind, fork, renew, expose, wire, service (Cubby"
+                + " ran its cmd), device, secret, egress, scene, shot, input, cdp, control (a"
+                + " person used the screen), takeover, review, answer (of a person), freeze, park,"
+                + " wake or stop; more may be added.")
         String kind,
     String summary,
     @Nullable String note,

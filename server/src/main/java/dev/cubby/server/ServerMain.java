@@ -17,6 +17,7 @@ import dev.cubby.core.store.Store;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.dashboard.DashboardFront;
+import dev.cubby.server.e2b.E2bFront;
 import dev.cubby.server.http.WebServer;
 import dev.cubby.server.link.LinkFront;
 import dev.cubby.server.mcp.McpFront;
@@ -93,6 +94,7 @@ public final class ServerMain {
     web.start(
         new PreviewFront(core, web.webSockets()),
         List.of(
+            new E2bFront(core),
             new McpFront(core),
             new LinkFront(core),
             new OAuthFront(core.oauth()),

@@ -6,6 +6,9 @@ import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Checks environment variables. */
@@ -13,7 +16,30 @@ public final class Variables {
   private static final int MAX_COUNT = 500;
   private static final int MAX_BYTES = 120_000;
 
+  private static final Pattern REFERENCE = Pattern.compile("\\\\\\$|\\$(?:(\\w+)|\\{(\\w+)})");
+  private static final String USUAL_PATH =
+      "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
   private Variables() {}
+
+  /**
+   * Fills in each <code>$NAME</code> and <code>${NAME}</code>. An unknown one is empty, and <code>
+   * \$</code> is a dollar sign.
+   */
+  public static String expand(String value, Map<String, String> env) {
+    AtomicLong added = new AtomicLong();
+    return REFERENCE
+        .matcher(value)
+        .replaceAll(reference -> {
+          if (reference.group().startsWith("\\")) {
+            return Matcher.quoteReplacement("$");
+          }
+          String name = reference.group(reference.group(1) == null ? 2 : 1);
+          String known = env.getOrDefault(name, name.equals("PATH") ? USUAL_PATH : "");
+          // What is already too long need not grow: the check will refuse it.
+          return added.getAndAdd(known.length()) > MAX_BYTES ? "" : Matcher.quoteReplacement(known);
+        });
+  }
 
   public static Map<String, String> check(@Nullable Map<String, String> env) {
     if (env == null) {

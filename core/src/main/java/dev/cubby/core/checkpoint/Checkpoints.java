@@ -38,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -205,8 +206,17 @@ public final class Checkpoints {
 
   /** Starts sandboxes with the files of this one, which runs on. */
   public ForkResult fork(Caller caller, String reference, ForkRequest request) {
+    return fork(caller, reference, request, UnaryOperator.identity());
+  }
+
+  /** Likewise, with each fork's name as {@code naming} makes it. */
+  public ForkResult fork(
+      Caller caller,
+      String reference,
+      ForkRequest request,
+      UnaryOperator<Optional<String>> naming) {
     caller.require(Scope.WRITE);
-    List<Optional<String>> names = names(request);
+    List<Optional<String>> names = names(request).stream().map(naming).toList();
     String checkpoint = checkpoint(request.checkpoint());
     Duration wait = Times.wait(context.settings(), request.waitSec());
     long deadline = System.nanoTime() + wait.toNanos();

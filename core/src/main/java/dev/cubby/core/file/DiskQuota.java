@@ -81,9 +81,21 @@ public final class DiskQuota {
     return GuestFiles.isDiskFull(failure) ? refusal(sandbox, measure(sandbox)) : failure;
   }
 
+  /** Tells a full disk from the other things that are too large. */
+  public static boolean isFull(CubbyException failure) {
+    return failure.getCause() instanceof Full;
+  }
+
+  private static final class Full extends Exception {
+    private static final long serialVersionUID = 1;
+  }
+
   private static CubbyException refusal(SandboxRow sandbox, long used) {
     return new CubbyException(
-        ErrorCode.TOO_LARGE, full(sandbox, used), "Delete files with a command, then retry.");
+        ErrorCode.TOO_LARGE,
+        full(sandbox, used),
+        "Delete files with a command, then retry.",
+        new Full());
   }
 
   private void check(SandboxRow sandbox, Mark mark) {

@@ -1,5 +1,8 @@
 package dev.cubby.core.file;
 
+import dev.cubby.core.call.Context;
+import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.sandbox.SandboxTable;
 import java.io.FilterInputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -7,7 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 
-/** Bounds one transfer, and reports its progress now and then. */
+/** Bounds one transfer, which is activity while it makes progress. */
 final class Meter {
   private static final long REPORT_NANOS = Duration.ofSeconds(1).toNanos();
 
@@ -17,10 +20,11 @@ final class Meter {
   private long count;
   private long reported = System.nanoTime();
 
-  Meter(String path, TransferLimit limit, Runnable progress) {
+  Meter(Context context, SandboxId sandbox, String path, TransferLimit limit) {
     this.path = path;
     this.limit = limit;
-    this.progress = progress;
+    this.progress =
+        () -> context.store().change(db -> SandboxTable.touch(db, sandbox, context.now()));
   }
 
   InputStream watch(InputStream source) {

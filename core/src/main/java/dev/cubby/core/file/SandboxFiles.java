@@ -6,7 +6,6 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.GuestFiles;
 import dev.cubby.core.guest.GuestTrees;
 import dev.cubby.core.id.SandboxId;
-import dev.cubby.core.id.StepId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
@@ -15,8 +14,6 @@ import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.sandbox.Turns;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
-import dev.cubby.core.step.StepDisks;
-import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Mask;
 import dev.cubby.core.text.Texts;
@@ -63,7 +60,7 @@ public final class SandboxFiles {
   private final Context context;
   private final Store store;
   private final Sandboxes sandboxes;
-  private final DiskQuota quota;
+  private final FileSteps steps;
   private final Turns turns;
   private final ConcurrentMap<SandboxId, CompletableFuture<Boolean>> edits =
       new ConcurrentHashMap<>();
@@ -76,11 +73,22 @@ public final class SandboxFiles {
   }
 
   public SandboxFiles(Context context, Sandboxes sandboxes, DiskQuota quota) {
-    this.quota = quota;
+    this.steps = new FileSteps(context, quota);
     this.turns = new Turns(context);
     this.context = context;
     this.store = context.store();
     this.sandboxes = sandboxes;
+  }
+
+  /**
+   * The files on behalf of a user, or of the image's if that is absent.
+   *
+   * @throws CubbyException {@code UNAUTHENTICATED} if the sandbox has no such user
+   */
+  public UserFiles of(Caller caller, String sandbox, @Nullable String user) {
+    Running running = sandboxes.use(caller, sandbox);
+    store.change(db -> SandboxTable.touch(db, running.row().id(), caller, context.now()));
+    return new UserFiles(context, steps, caller, running, user);
   }
 
   public FileEntry stat(Caller caller, Place place) {
@@ -265,32 +273,12 @@ public final class SandboxFiles {
   private Written record(Caller caller, Target target, NewStep.Kind kind, Change change)
       throws IOException {
     try (Turns.Turn _ = turn(target)) {
-      return asStep(caller, target, kind, change);
-    }
-  }
-
-  private Written asStep(Caller caller, Target target, NewStep.Kind kind, Change change)
-      throws IOException {
-    quota.requireRoom(target.sandbox());
-    StepId step =
-        store
-            .write(db ->
-                StepTable.add(
-                    db,
-                    target.sandbox().id(),
-                    NewStep.begun(kind, caller.name(), target.path()),
-                    context.now()))
-            .id();
-    Written written = null;
-    try {
-      written = new Written(target.path(), change.apply(), step.value());
-      return written;
-    } catch (CubbyException e) {
-      throw quota.explained(target.sandbox(), e);
-    } finally {
-      boolean ok = written != null;
-      store.change(db -> StepTable.finish(db, step, ok));
-      context.hints().changed(StepDisks.DUE);
+      return steps.record(
+          caller,
+          target.sandbox(),
+          kind,
+          target.path(),
+          step -> new Written(target.path(), change.apply(), step.value()));
     }
   }
 
@@ -332,12 +320,8 @@ public final class SandboxFiles {
     return meter(target, TransferLimit.ofFolder(context.settings(), target.sandbox()));
   }
 
-  /** A transfer that is making progress is activity. */
   private Meter meter(Target target, TransferLimit limit) {
-    return new Meter(
-        target.path(),
-        limit,
-        () -> store.change(db -> SandboxTable.touch(db, target.sandbox().id(), context.now())));
+    return new Meter(context, target.sandbox().id(), target.path(), limit);
   }
 
   private static long offset(@Nullable Long offset) {

@@ -90,6 +90,10 @@ public final class ProjectImages {
     return atHand(project, name).orElseThrow(() -> unknown(project, name));
   }
 
+  public boolean comesWithCubby(String name) {
+    return library.comesWithCubby(name);
+  }
+
   public Pulls pulls() {
     return pulls;
   }

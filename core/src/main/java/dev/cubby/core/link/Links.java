@@ -42,7 +42,10 @@ public final class Links {
   public enum Purpose {
     DOWNLOAD,
     UPLOAD,
-    REVIEW
+    REVIEW,
+    TEMPLATE,
+    /** No link, but the tokens of E2B's SDKs. */
+    SANDBOX
   }
 
   /** The URL ends in a slash. What is added after that is not signed. */

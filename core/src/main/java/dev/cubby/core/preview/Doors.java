@@ -62,6 +62,9 @@ public final class Doors {
 
   /** Whether what was let in would be let in again, to the same server. */
   boolean stillAdmits(Preview preview) {
+    if (preview.keeper() != null) {
+      return preview.keeper().getAsBoolean();
+    }
     return find(preview.door().key())
         .filter(now ->
             !now.service().isOver()

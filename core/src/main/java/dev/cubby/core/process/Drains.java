@@ -24,12 +24,14 @@ import dev.cubby.sdk.SandboxStatus;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +55,7 @@ final class Drains {
   private final Journal journal;
   private final OutputLog log;
   private final Set<ProcessId> claimed = ConcurrentHashMap.newKeySet();
+  private final Map<ProcessId, List<Tap>> latecomers = new ConcurrentHashMap<>();
 
   Drains(Context context, Journal journal) {
     this.journal = journal;
@@ -79,6 +82,7 @@ final class Drains {
     try {
       ProcessRow process = record.get();
       ProcessStream stream = open(process, start, harness);
+      tap.began(stream.pid());
       context
           .background()
           .execute(() -> {
@@ -92,6 +96,21 @@ final class Drains {
         claimed.remove(id);
       }
     }
+  }
+
+  /** Gives a running command's further output to one more tap, until {@link #leave}. */
+  void join(ProcessId id, Tap tap) {
+    latecomers.merge(
+        id, List.of(tap), (old, one) -> Stream.concat(old.stream(), one.stream()).toList());
+  }
+
+  void leave(ProcessId id, Tap tap) {
+    latecomers.computeIfPresent(
+        id,
+        (_, old) -> {
+          List<Tap> rest = old.stream().filter(other -> !other.equals(tap)).toList();
+          return rest.isEmpty() ? null : rest;
+        });
   }
 
   /** Takes up every command that this server should be draining and is not. */
@@ -213,6 +232,9 @@ final class Drains {
         Batch batch = Batch.read(stream);
         // First, so that whoever sees the exit in the store has had all the output before it.
         batch.outputs().forEach(tap::accept);
+        latecomers
+            .getOrDefault(process.id(), List.of())
+            .forEach(late -> batch.outputs().forEach(late::accept));
         if (transcript != null) {
           batch.outputs().forEach(output -> transcript.accept(output.stream(), output.bytes()));
         }

@@ -20,6 +20,23 @@ record Plan(
     @Nullable String input,
     boolean closeInput) {
 
+  /** For a caller who may go and come back. Its timeout spares what the command has started. */
+  Plan followed() {
+    Command sparing =
+        new Command(
+            command.programs(),
+            command.arguments(),
+            command.env(),
+            command.directory(),
+            command.user(),
+            command.terminal(),
+            command.openStdin(),
+            command.timeout(),
+            null,
+            command.exitGrace());
+    return new Plan(sparing, text, background, false, note, readOnly, input, closeInput);
+  }
+
   Plan shownAs(String other) {
     return new Plan(command, other, background, attached, note, readOnly, input, closeInput);
   }

@@ -124,6 +124,10 @@ public final class Processes {
         new Results.Remarks(sandbox.notice(), null));
   }
 
+  public Followers followers() {
+    return new Followers(context, sandboxes, planner, starter, drains);
+  }
+
   public Attachments attachments() {
     return attachments;
   }

@@ -2,7 +2,11 @@ package dev.cubby.core.process;
 
 import dev.cubby.core.guest.OutputCursor;
 import dev.cubby.core.guest.ProcessEvent;
+import dev.cubby.sdk.OutputStreamName;
 import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
 
 /** Gives a sink each byte once, and knows whether it missed any. One thread feeds it. */
 final class Tap {
@@ -11,6 +15,8 @@ final class Tap {
   private volatile boolean gap;
 
   private final boolean terminal;
+  private final Set<OutputStreamName> unbegun = EnumSet.noneOf(OutputStreamName.class);
+  private volatile int pid;
 
   Tap(OutputSink sink) {
     this(sink, false);
@@ -21,8 +27,31 @@ final class Tap {
     this.terminal = terminal;
   }
 
+  /** One that joins a running command, and begins with whatever comes next. */
+  static Tap late(OutputSink sink) {
+    Tap tap = new Tap(sink);
+    tap.unbegun.addAll(List.of(OutputStreamName.values()));
+    return tap;
+  }
+
+  void began(int id) {
+    pid = id;
+  }
+
+  /** The command's process id, if it was started with this tap. */
+  int pid() {
+    return pid;
+  }
+
+  boolean hasGap() {
+    return gap;
+  }
+
   /** After a lost connection, output may come again or go on further ahead. */
   void accept(ProcessEvent.Output output) {
+    if (unbegun.remove(output.stream())) {
+      delivered = delivered.with(output.stream(), output.offset());
+    }
     long had = delivered.of(output.stream());
     if (output.offset() > had) {
       gap = true;

@@ -18,6 +18,7 @@ import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.internal.Json;
 import java.time.InstantSource;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -158,7 +159,10 @@ SELECT s.id, project_id, name, scope FROM memberships s JOIN members m ON m.id =
     if (name == null) {
       throw CubbyException.invalid("A key needs a name.", "Name it after who or what will use it.");
     }
-    String secret = "cubby_" + Ids.randomText(40);
+    String secret =
+        Objects.equals(request.e2b(), true)
+            ? "e2b_" + Secrets.hash(Ids.randomText(40)).substring(0, 40)
+            : "cubby_" + Ids.randomText(40);
     return store.write(db -> {
       ProjectId project = target(db, caller, request.project());
       if (db.select("SELECT COUNT(*) FROM api_keys WHERE project_id = ?", project)

@@ -1,18 +1,15 @@
 package dev.cubby.core.prompt;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.settings.AgentCommandLine;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.core.text.Resource;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.StartRequest;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -108,11 +105,7 @@ record Agent(Settings settings, @Nullable String preset, AgentCommandLine comman
    * It is sent with each prompt, since a snapshot may pin an image that is older than the server.
    */
   private static AgentCommandLine script(String preset) {
-    try (InputStream script = Agent.class.getResourceAsStream(preset + ".sh")) {
-      return new AgentCommandLine(
-          List.of("/bin/sh", "-c", new String(script.readAllBytes(), UTF_8), preset));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new AgentCommandLine(
+        List.of("/bin/sh", "-c", Resource.text(Agent.class, preset + ".sh"), preset));
   }
 }

@@ -107,6 +107,16 @@ public final class Rests {
     lifecycle.rest(sandbox, Rest.PARKED, reason, NewStep.CUBBY, _ -> true);
   }
 
+  /** Freezes a ready sandbox whatever it runs, unless it has had a call since it was read. */
+  public void freezeUnused(SandboxRow sandbox, String reason) {
+    lifecycle.rest(
+        sandbox,
+        Rest.FROZEN,
+        reason,
+        NewStep.CUBBY,
+        db -> SandboxTable.get(db, sandbox.id()).lastUsedAt().equals(sandbox.lastUsedAt()));
+  }
+
   /** Rests each sandbox that has been idle for long enough. For one thread. */
   public void runTimers() {
     Instant now = context.now();

@@ -25,6 +25,7 @@ import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -344,13 +345,23 @@ public final class SandboxTable {
   }
 
   /** Counts from now, or from its admission if the sandbox is still waiting for that. */
-  static void setLifetime(Sql db, SandboxId id, @Nullable Duration lifetime, Instant now) {
+  public static void setLifetime(Sql db, SandboxId id, @Nullable Duration lifetime, Instant now) {
     SandboxRow sandbox = get(db, id);
     boolean waiting = sandbox.status() == SandboxStatus.QUEUED && !sandbox.everReady();
     db.execute(
         "UPDATE sandboxes SET lifetime_ms = ?, expires_at = ? WHERE id = ?",
         waiting ? lifetime : null,
         waiting || lifetime == null ? null : now.plus(lifetime),
+        id);
+  }
+
+  /** For the commands that start from now on. */
+  public static void setVariable(Sql db, SandboxId id, String name, String value) {
+    Map<String, String> env = new HashMap<>(get(db, id).env());
+    env.put(name, value);
+    db.execute(
+        "UPDATE sandboxes SET env = ? WHERE id = ? AND ended_at IS NULL",
+        Json.MAPPER.writeValueAsString(env),
         id);
   }
 

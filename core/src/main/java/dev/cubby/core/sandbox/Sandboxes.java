@@ -150,8 +150,9 @@ public final class Sandboxes {
   }
 
   /**
-   * Begins to start a sandbox with no name, workspace or key. {@code alongside} runs in the
-   * transaction that records it, under the {@link Admission#lock}; if it throws, there is none.
+   * Begins to start a sandbox with no workspace, key or name that is in use. {@code alongside} runs
+   * in the transaction that records it, under the {@link Admission#lock}; if it throws, there is
+   * none.
    */
   public SandboxId begin(Caller caller, StartRequest request, Wiring.Fitting alongside) {
     caller.require(Scope.WRITE);

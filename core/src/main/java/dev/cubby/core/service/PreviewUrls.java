@@ -57,6 +57,13 @@ public final class PreviewUrls {
     return host.substring(dot).equals(LOCAL) ? Optional.of(new Named(key, null)) : Optional.empty();
   }
 
+  /** What follows the key and its dot in the host of a preview that has a name. */
+  public String parentAuthority() {
+    return domain == null
+        ? LOCAL.substring(1) + ":" + settings.get(Settings.PORT)
+        : domain.getRawAuthority();
+  }
+
   /** Whether callers come from other machines, where a name under localhost leads nowhere. */
   public boolean areOutOfReach() {
     return domain == null

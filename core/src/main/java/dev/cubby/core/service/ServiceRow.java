@@ -3,6 +3,7 @@ package dev.cubby.core.service;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Service;
 import java.time.Instant;
@@ -42,6 +43,31 @@ public record ServiceRow(
       @Nullable ProcessId process,
       long failures,
       boolean fresh) {}
+
+  /** Stands for a bare port, whose pages are passed on as they are. It is not stored. */
+  public static ServiceRow ofPort(SandboxRow sandbox, int port, boolean keepHost) {
+    Spec spec =
+        new Spec(
+            "port-" + port,
+            port,
+            port,
+            new Spec.Look(true, false, keepHost),
+            null,
+            null,
+            null,
+            null);
+    return new ServiceRow(
+        sandbox.project(),
+        sandbox.id(),
+        spec,
+        0,
+        null,
+        null,
+        null,
+        sandbox.status(),
+        sandbox.status(),
+        null);
+  }
 
   public String name() {
     return spec.name();

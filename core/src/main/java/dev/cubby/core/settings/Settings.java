@@ -237,6 +237,18 @@ public final class Settings {
           "30m",
           Values::duration,
           "The longest that building one toolchain may take.");
+  public static final Setting<Duration> TEMPLATE_TIMEOUT =
+      define(
+          "template.timeout",
+          "1h",
+          Values::duration,
+          "The longest that building one E2B template may take.");
+  public static final Setting<Long> TEMPLATE_FILES =
+      define(
+          "template.max-uploads",
+          "10 GiB",
+          Values::bytes,
+          "The files that one project has uploaded for E2B templates to copy.");
 
   // Artifacts, uploads and builds
 

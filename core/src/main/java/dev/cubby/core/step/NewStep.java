@@ -24,6 +24,9 @@ public record NewStep(
     WRITE,
     EDIT,
     UPLOAD,
+    MKDIR,
+    MOVE,
+    REMOVE,
     EXPORT,
     BUILD,
     FINISH,
@@ -63,7 +66,8 @@ public record NewStep(
   /** Whether the disk after it is one of its own, rather than that of the step before. */
   boolean writes() {
     return switch (kind) {
-      case START, WRITE, EDIT, UPLOAD, BUILD, FINISH, SAVE, REWIND, FORK -> true;
+      case START, WRITE, EDIT, UPLOAD, MKDIR, MOVE, REMOVE, BUILD, FINISH, SAVE, REWIND, FORK ->
+          true;
       case EXEC, SHOT, INPUT, CDP, CONTROL -> !readOnly;
       case EXPORT,
           KILL,

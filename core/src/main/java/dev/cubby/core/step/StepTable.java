@@ -93,6 +93,11 @@ public final class StepTable {
     return db.select("SELECT summary FROM steps WHERE id = ?", id).one(Row::asText);
   }
 
+  public static void setSummary(Sql db, StepId id, String summary) {
+    db.execute(
+        "UPDATE steps SET summary = ? WHERE id = ?", Texts.abbreviate(summary, MAX_SUMMARY), id);
+  }
+
   /** For a step that is tried again. */
   public static void reopen(Sql db, StepId id) {
     db.execute("UPDATE steps SET ok = NULL WHERE id = ?", id);

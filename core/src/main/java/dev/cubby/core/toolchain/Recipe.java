@@ -13,10 +13,8 @@ import org.apache.commons.codec.digest.DigestUtils;
 record Recipe(String name, String script) {
   private static final Pattern VARIABLE =
       Pattern.compile("(?im)^\\h*#\\h*ENV:?\\h+([a-z_]\\w*)\\h*=(.*)$");
-  private static final Pattern REFERENCE = Pattern.compile("\\$(?:(\\w+)|\\{(\\w+)})");
+
   private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1");
-  private static final String USUAL_PATH =
-      "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
   Recipe {
     script = script.replaceAll("\r\n?", "\n").strip();
@@ -45,19 +43,9 @@ record Recipe(String name, String script) {
     for (MatchResult line : VARIABLE.matcher(script).results().toList()) {
       String value = line.group(2).strip();
       Matcher quoted = QUOTED.matcher(value);
-      env.put(line.group(1), expand(quoted.matches() ? quoted.group(2) : value, env));
+      env.put(line.group(1), Variables.expand(quoted.matches() ? quoted.group(2) : value, env));
       Variables.check(env); // After each, since a value can double from line to line.
     }
     return Map.copyOf(env);
-  }
-
-  private static String expand(String value, Map<String, String> env) {
-    return REFERENCE
-        .matcher(value)
-        .replaceAll(reference -> {
-          String name = reference.group(reference.group(1) == null ? 2 : 1);
-          return Matcher.quoteReplacement(
-              env.getOrDefault(name, name.equals("PATH") ? USUAL_PATH : ""));
-        });
   }
 }

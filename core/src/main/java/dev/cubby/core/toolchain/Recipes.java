@@ -1,13 +1,10 @@
 package dev.cubby.core.toolchain;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.cubby.core.text.Resource;
 import dev.cubby.core.text.Spelling;
 import dev.cubby.core.text.TextFiles;
 import dev.cubby.sdk.CubbyException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -24,7 +21,8 @@ import java.util.stream.Stream;
 /** The recipes at one moment: Cubby's own, and the owner's files, which override them. */
 final class Recipes {
   private static final List<String> BUILT_IN =
-      List.of("claude-code", "codex", "gemini", "go", "java", "node", "openclaw", "rust");
+      List.of(
+          "claude-code", "codex", "gemini", "go", "java", "jupyter", "node", "openclaw", "rust");
   private static final Pattern INCLUDE =
       Pattern.compile("(?m)^\\h*#\\h*INCLUDE\\h+([\\w.-]+)\\h*$");
   private static final String SUFFIX = ".sh";
@@ -118,11 +116,7 @@ final class Recipes {
   }
 
   private static Recipe builtIn(String name) {
-    try (InputStream script = Recipes.class.getResourceAsStream(name + SUFFIX)) {
-      return new Recipe(name, new String(script.readAllBytes(), UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new Recipe(name, Resource.text(Recipes.class, name + SUFFIX));
   }
 
   private static List<Path> list(Path folder) {

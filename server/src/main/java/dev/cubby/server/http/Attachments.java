@@ -7,6 +7,7 @@ import dev.cubby.core.artifact.Artifacts;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Problem;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -22,36 +23,60 @@ public final class Attachments {
 
   private Attachments() {}
 
+  /** Writes a part of some content. */
+  public interface Source {
+    void copy(long offset, long length, OutputStream target) throws IOException;
+  }
+
   /** Answers a GET or a HEAD, with all of the content or the one range that was asked for. */
   public static void send(Exchange exchange, Artifacts.Download download, String mediaType)
       throws IOException {
-    String tag = '"' + download.sha256() + '"';
-    HttpFields.Mutable headers = exchange.response().getHeaders();
-    headers
-        .put("Content-Disposition", disposition(download.name()))
+    exchange.response().getHeaders().put(HttpHeader.ETAG, '"' + download.sha256() + '"');
+    confine(exchange, download.name());
+    send(
+        exchange,
+        mediaType,
+        download.size(),
+        (offset, length, out) -> {
+          download.content().skipNBytes(offset);
+          IOUtils.copyLarge(download.content(), out, 0, length, new byte[64 << 10]);
+        });
+  }
+
+  /** Sets the headers that keep a browser from showing the response. */
+  public static void confine(Exchange exchange, String name) {
+    exchange
+        .response()
+        .getHeaders()
+        .put("Content-Disposition", disposition(name))
         .put("Content-Security-Policy", "sandbox; default-src 'none'")
         .put("Referrer-Policy", "no-referrer")
-        .put("X-Robots-Tag", "noindex")
-        .put(HttpHeader.ACCEPT_RANGES, "bytes")
-        .put(HttpHeader.ETAG, tag);
-    List<ByteRange> ranges = List.of(new ByteRange(0, download.size() - 1));
+        .put("X-Robots-Tag", "noindex");
+  }
+
+  /** As the first, for content that has been {@linkplain #confine confined}. */
+  public static void send(Exchange exchange, String mediaType, long size, Source source)
+      throws IOException {
+    HttpFields.Mutable headers =
+        exchange.response().getHeaders().put(HttpHeader.ACCEPT_RANGES, "bytes");
+    String tag = requireNonNullElse(headers.get(HttpHeader.ETAG), "");
+    List<ByteRange> ranges = List.of(new ByteRange(0, size - 1));
     String wanted = requireNonNullElse(exchange.header("Range"), "");
     if (ONE_RANGE.matcher(wanted).matches()
         && requireNonNullElse(exchange.header("If-Range"), tag).equals(tag)) {
-      ranges = ByteRange.parse(List.of(wanted), download.size());
+      ranges = ByteRange.parse(List.of(wanted), size);
       if (ranges.isEmpty()) {
-        headers.put(
-            HttpHeader.CONTENT_RANGE, ByteRange.toNonSatisfiableHeaderValue(download.size()));
+        headers.put(HttpHeader.CONTENT_RANGE, ByteRange.toNonSatisfiableHeaderValue(size));
         exchange.send(
             416,
             new Problem(
                 ErrorCode.INVALID,
-                "The range is outside the file's %d bytes.".formatted(download.size()),
+                "The range is outside the file's %d bytes.".formatted(size),
                 "Ask for a range within it, or for none."));
         return;
       }
       exchange.response().setStatus(206);
-      headers.put(HttpHeader.CONTENT_RANGE, ranges.getFirst().toHeaderValue(download.size()));
+      headers.put(HttpHeader.CONTENT_RANGE, ranges.getFirst().toHeaderValue(size));
     }
     ByteRange range = ranges.getFirst();
     headers.put(HttpHeader.CONTENT_LENGTH, range.getLength());
@@ -59,8 +84,7 @@ public final class Attachments {
         mediaType,
         out -> {
           if (!exchange.request().getMethod().equals("HEAD")) {
-            download.content().skipNBytes(range.first());
-            IOUtils.copyLarge(download.content(), out, 0, range.getLength(), new byte[64 << 10]);
+            source.copy(range.first(), range.getLength(), out);
           }
         });
   }

@@ -10,6 +10,7 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.internal.Json;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -110,6 +111,18 @@ public record Exchange(Request request, Response response, Callback callback, Bu
     });
   }
 
+  /** One JSON message of a body that has several. It is charged in place of the one before. */
+  public byte[] part(InputStream body, long length, Settings settings) throws IOException {
+    requireWithin(settings.get(Settings.REQUEST), length);
+    memory.close();
+    memory.take(Math.max(0, length - UNCHARGED_BYTES));
+    byte[] part = body.readNBytes((int) length);
+    if (part.length < length) {
+      throw new EOFException();
+    }
+    return part;
+  }
+
   private static void requireWithin(long limit, long length) {
     if (length > limit) {
       throw new CubbyException(
@@ -124,7 +137,7 @@ public record Exchange(Request request, Response response, Callback callback, Bu
     send(response, status, json, callback);
   }
 
-  static void send(Response response, int status, Object json, Callback callback) {
+  public static void send(Response response, int status, Object json, Callback callback) {
     response.setStatus(status);
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/json");
     response.write(true, ByteBuffer.wrap(Json.MAPPER.writeValueAsBytes(json)), callback);

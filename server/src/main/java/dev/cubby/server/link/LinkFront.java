@@ -11,6 +11,7 @@ import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Uploaded;
 import dev.cubby.server.http.Attachments;
 import dev.cubby.server.http.Exchange;
+import dev.cubby.server.http.FormParts;
 import dev.cubby.server.http.Front;
 import dev.cubby.server.http.Page;
 import java.io.IOException;
@@ -72,7 +73,7 @@ public final class LinkFront implements Front {
         exchange.receive(body -> {
           uploads.describe(token); // So that no form is parsed for a link that is not valid.
           String type = requireNonNullElse(exchange.header("Content-Type"), "");
-          if (FormFile.isForm(type)) {
+          if (FormParts.isForm(type)) {
             FormFile file = new FormFile(type, body);
             return uploads.receive(token, file.name(), file);
           }

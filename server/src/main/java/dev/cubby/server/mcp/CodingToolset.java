@@ -57,6 +57,7 @@ final class CodingToolset {
             SandboxTools.status(core.sandboxes()),
             ProcessTools.exec(core.processes()),
             ProcessTools.procs(core.processes(), core.logs()),
+            CodeTools.code(core.cells(), core.artifacts()),
             FileTools.files(core.files()),
             sync,
             pull,

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.Core;
+import dev.cubby.core.e2b.Traffic;
 import dev.cubby.core.http.Fields;
 import dev.cubby.core.http.RequestHead;
 import dev.cubby.core.preview.Cookies;
@@ -15,6 +16,7 @@ import dev.cubby.core.preview.Previews;
 import dev.cubby.core.service.PreviewUrls;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.server.e2b.PortRequests;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
@@ -37,12 +39,14 @@ public final class PreviewFront extends Handler.Abstract {
   private final Previews previews;
   private final ScriptRoutes scriptRoutes;
   private final MembersDoor membersDoor;
+  private final Traffic traffic;
   private final int ownPort;
 
   public PreviewFront(Core core, ServerWebSocketContainer webSockets) {
     this.previews = core.previews();
     this.scriptRoutes = new ScriptRoutes(core.pages(), webSockets);
     this.membersDoor = new MembersDoor(core.settings());
+    this.traffic = core.e2b().traffic();
     this.ownPort = core.settings().get(Settings.PORT);
   }
 
@@ -51,7 +55,11 @@ public final class PreviewFront extends Handler.Abstract {
     String host = requireNonNullElse(request.getHeaders().get(HttpHeader.HOST), "");
     int port = Request.getLocalPort(request);
     PreviewUrls.Named name = port == ownPort ? previews.urls().read(host).orElse(null) : null;
-    if (port == ownPort && name == null) {
+    Traffic.Target target =
+        port == ownPort
+            ? PortRequests.target(request, name == null ? null : name.key()).orElse(null)
+            : null;
+    if (port == ownPort && name == null && target == null) {
       return false;
     }
     String asked =
@@ -62,7 +70,19 @@ public final class PreviewFront extends Handler.Abstract {
       if (host.length() > MAX_HOST) {
         throw CubbyException.invalid("That is no host's name.", "Open the link as it was given.");
       }
-      if (name != null) {
+      if (target != null) {
+        head.fields().remove(PortRequests.TOKEN_HEADER);
+        if (name == null) { // No cache in front may take the answer for one of Cubby's own.
+          response.getHeaders().put(HttpHeader.CACHE_CONTROL, "no-store");
+        }
+        Preview preview =
+            traffic.open(
+                target,
+                name == null ? asked : requireNonNullElse(name.origin(), asked),
+                name != null && name.origin() == null,
+                request.getHeaders().get(PortRequests.TOKEN_HEADER));
+        new Proxying(request, response, callback).run(previews, preview, head);
+      } else if (name != null) {
         serve(
             previews.byName(name, asked, Cookies.value(Cookies.passOn(port), head.fields())),
             head,
@@ -73,7 +93,9 @@ public final class PreviewFront extends Handler.Abstract {
         enterByPort(port, asked, head, request, response, callback);
       }
     } catch (IOException | RuntimeException e) {
-      Notices.send(e, Previews.isForPage(head), response, callback);
+      if (target == null || !PortRequests.refuse(e, response, callback)) {
+        Notices.send(e, Previews.isForPage(head), response, callback);
+      }
     }
     return true;
   }

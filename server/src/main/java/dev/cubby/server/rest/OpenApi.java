@@ -19,6 +19,7 @@ final class OpenApi {
       Map.ofEntries(
           Map.entry("id", "A sandbox's id or name."),
           Map.entry("pullId", "The id that a pull returned."),
+          Map.entry("context", "The context's name."),
           Map.entry("execId", "A command's execId or bgId."),
           Map.entry("execution", "An execution's id."),
           Map.entry("stepId", "A step's id."),

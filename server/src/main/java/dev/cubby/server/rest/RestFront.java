@@ -33,6 +33,7 @@ public final class RestFront implements Front {
             ProcessRoutes.of(core, webSockets),
             ExecutionRoutes.of(core.executions(), core.usage()),
             PromptRoutes.of(core.prompts()),
+            CellRoutes.of(core.cells()),
             ScreenRoutes.of(core, webSockets),
             BuildRoutes.of(core.builds(), core.toolchains()),
             FileRoutes.of(core.files()),

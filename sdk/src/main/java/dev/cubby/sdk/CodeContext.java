@@ -1,0 +1,7 @@
+package dev.cubby.sdk;
+
+import java.time.Instant;
+
+/** Where cells run: one Jupyter kernel, with its variables. */
+public record CodeContext(
+    String name, String language, @Doc("Where its kernel starts.") String cwd, Instant createdAt) {}
