@@ -48,7 +48,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Much of these tests' time is waiting. Each fork has its own shared installations. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <systemPropertyVariables>
             <cubby.checkout>${project.basedir}/..</cubby.checkout>
             <!-- Java does not resolve a preview's name, so tests send it to loopback. -->
