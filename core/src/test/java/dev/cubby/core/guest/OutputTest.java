@@ -75,7 +75,9 @@ class OutputTest extends SandboxTestBase {
   @Test
   void withNoReaderHeadAndTailAreKeptAndTheGapIsCounted() throws IOException {
     byte[] data = randomFile(12 * MIB);
-    spawn("cat data").close();
+    spawn("cat data; touch finished").close();
+    // The list is also empty just before a command's program runs.
+    eventually(() -> Files.exists(sandbox.workspace().resolve("finished")));
     eventually(() -> guest.processes().isEmpty());
 
     List<Output> outputs = readAcknowledging(OutputCursor.START, data);
