@@ -6,12 +6,9 @@ import dev.cubby.core.audit.AuditLog;
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.build.Builds;
 import dev.cubby.core.call.Context;
-import dev.cubby.core.checkpoint.Checkpointer;
 import dev.cubby.core.checkpoint.Checkpoints;
-import dev.cubby.core.checkpoint.Comparer;
 import dev.cubby.core.device.Devices;
 import dev.cubby.core.e2b.E2b;
-import dev.cubby.core.e2b.Samples;
 import dev.cubby.core.egress.Customs;
 import dev.cubby.core.egress.Outbound;
 import dev.cubby.core.egress.Switchboard;
@@ -57,7 +54,6 @@ import dev.cubby.core.sandbox.Instructions;
 import dev.cubby.core.sandbox.Reconciler;
 import dev.cubby.core.sandbox.Rests;
 import dev.cubby.core.sandbox.Sandboxes;
-import dev.cubby.core.sandbox.Turns;
 import dev.cubby.core.sandbox.UsageTotals;
 import dev.cubby.core.screen.Cdp;
 import dev.cubby.core.screen.LiveScreens;
@@ -76,7 +72,6 @@ import dev.cubby.core.snapshot.SnapshotCollector;
 import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.core.sourcemap.SourceMaps;
 import dev.cubby.core.space.Space;
-import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.template.BuildFiles;
@@ -85,7 +80,6 @@ import dev.cubby.core.template.Templates;
 import dev.cubby.core.toolchain.Toolchains;
 import dev.cubby.core.toolchain.Workshop;
 import dev.cubby.core.upload.Uploads;
-import dev.cubby.core.vault.SecretTable;
 import dev.cubby.core.vault.Vault;
 import dev.cubby.core.workspace.Archiver;
 import dev.cubby.core.workspace.Workspaces;
@@ -94,73 +88,72 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Health;
 import dev.cubby.sdk.Problem;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** One server's services over one store and one machine, with their background duties. */
+/** One server's services over one store and one machine. {@link Upkeep} runs their duties. */
 public final class Core implements AutoCloseable {
   private final Duties duties = new Duties();
   private final Context context;
-  private final Machine machine;
+  final Machine machine;
 
   private final Keys keys;
   private final Sandboxes sandboxes;
-  private final Processes processes;
+  final Processes processes;
   private final Logs logs;
-  private final Builds builds;
-  private final Toolchains toolchains;
+  final Builds builds;
+  final Toolchains toolchains;
   private final Workshop workshop;
   private final SandboxFiles files;
-  private final Watches watches;
+  final Watches watches;
   private final Artifacts artifacts;
-  private final Exports exports;
-  private final Uploads uploads;
-  private final Reconciler reconciler;
-  private final DiskQuota quota;
-  private final Rests rests;
+  final Exports exports;
+  final Uploads uploads;
+  final Reconciler reconciler;
+  final DiskQuota quota;
+  final Rests rests;
   private final NamedSnapshots snapshots;
-  private final SnapshotKeeper keeper;
-  private final SnapshotCollector collector;
+  final SnapshotKeeper keeper;
+  final SnapshotCollector collector;
   private final ProjectImages images;
-  private final ImageCollector imageCollector;
+  final ImageCollector imageCollector;
   private final SnapshotArchives snapshotArchives;
   private final Checkpoints checkpoints;
   private final Templates templates;
-  private final TemplateBuilds templateBuilds;
+  final TemplateBuilds templateBuilds;
   private final Cells cells;
-  private final Archiver archiver;
+  final Archiver archiver;
   private final Workspaces workspaces;
-  private final ExposedPorts exposedPorts;
+  final ExposedPorts exposedPorts;
   private final ShellSandboxes shellSandboxes;
   private final Sessions sessions;
-  private final Journal journal;
+  final Journal journal;
   private final LogReader logReader;
   private final Environments environments;
   private final Devices devices;
-  private final Services services;
+  final Services services;
   private final Switchboard switchboard;
   private final Versions versions;
-  private final Previews previews;
-  private final Pages pages;
-  private final Executions executions;
+  final Previews previews;
+  final Pages pages;
+  final Executions executions;
   private final Prompts prompts;
   private final Thumbnails thumbnails;
   private final Screens screens;
-  private final Cdp cdp;
-  private final LiveScreens liveScreens;
+  final Cdp cdp;
+  final LiveScreens liveScreens;
   private final Projects projects;
-  private final People people;
+  final People people;
   private final Passes passes;
-  private final Handovers handovers;
+  final Handovers handovers;
   private final Doctor doctor;
-  private final ProjectSwitch projectSwitch;
+  final ProjectSwitch projectSwitch;
   private final Customs customs;
-  private final OAuth oauth;
-  private final E2b e2b;
-  private volatile boolean reconciled;
+  final OAuth oauth;
+  final E2b e2b;
+  private final Upkeep upkeep;
 
   /**
    * What is particular to one server.
@@ -280,80 +273,12 @@ public final class Core implements AutoCloseable {
             new E2b.Needs(sandboxes, rests, checkpoints, processes, templates, keys, links));
     doctor = new Doctor(context, server.doctorSocket(), this::health);
     projectSwitch = new ProjectSwitch(context, projects, sandboxes, artifacts, doctor);
+    upkeep = new Upkeep(this, context, duties);
   }
 
   /** Closes what this server left open when it last ended, and begins the background duties. */
   public void start() {
-    reconciler.renewLease();
-    imageCollector.recover();
-    collector.recover();
-    archiver.recover();
-    exposedPorts.converge();
-    toolchains.recover();
-    templateBuilds.recover();
-    pages.recover();
-    Turns turns = new Turns(context);
-    turns.recover();
-    exports.abandon(context.holder());
-    uploads.abandon(context.holder());
-    context.store().change(db -> StepTable.failAbandoned(db, context.holder()));
-    duties.every(Duration.ofSeconds(10), reconciler::renewLease);
-    duties.every(Duration.ofMillis(500), reconciler::runTimers);
-    duties.every(Duration.ofMillis(500), rests::runTimers);
-    duties.every(Duration.ofMillis(500), exposedPorts::converge);
-    duties.every(Duration.ofMillis(250), services::reportActivity);
-    duties.every(Duration.ofMillis(500), previews::sweep);
-    duties.every(Duration.ofMillis(500), e2b.timeouts()::runTimers);
-    duties.every(Samples.EVERY, e2b.samples()::take);
-    duties.every(Duration.ofMillis(200), journal::flush);
-    duties.every(Duration.ofSeconds(1), journal::reportLosses);
-    duties.every(Duration.ofSeconds(1), services::collect);
-    duties.always(services.supervisor()::run);
-    duties.repeat(
-        () -> {
-          reconciler.reconcile();
-          reconciled = true;
-        },
-        _ -> Duration.ofMillis(reconciled ? 2000 : 100));
-    duties.every(Duration.ofSeconds(2), () -> processes.resume(builds::harnessOf));
-    duties.every(Duration.ofSeconds(2), executions::resume);
-    duties.every(
-        Duration.ofSeconds(1),
-        () -> {
-          if (reconciled) { // Until then, time in which the machine was down would count.
-            balances().runTimers();
-          }
-        });
-    duties.every(Duration.ofSeconds(1), processes.attachments()::sweep);
-    duties.every(Duration.ofSeconds(1), cdp::sweep);
-    duties.every(Duration.ofSeconds(1), liveScreens::sweep);
-    duties.every(Duration.ofSeconds(1), handovers.webhooks()::sendDue);
-    duties.every(Duration.ofSeconds(2), handovers.reviews()::runTimers);
-    duties.every(Duration.ofSeconds(2), handovers.takeovers()::runTimers);
-    duties.every(Duration.ofSeconds(5), projectSwitch::resume);
-    duties.every(settings().get(Settings.DISK_POLL), quota::poll);
-    duties.always(new Checkpointer(context, machine, keeper)::run);
-    duties.always(new Comparer(context, machine, keeper, collector)::run);
-    Duration collection = settings().get(Settings.COLLECT_EVERY);
-    duties.every(collection, reconciler::forgetHistory);
-    duties.every(collection, exports::collect);
-    duties.every(collection, uploads::collect);
-    duties.every(collection, watches::sweep);
-    duties.every(collection, imageCollector::collect);
-    duties.every(collection, collector::collect);
-    duties.every(collection, archiver::collect);
-    duties.every(collection, builds.cache()::collect);
-    duties.every(collection, toolchains::collect);
-    duties.every(collection, templateBuilds::collect);
-    duties.every(collection, journal::collect);
-    duties.every(collection, turns::collect);
-    duties.every(collection, e2b.samples()::collect);
-    duties.every(collection, conversations()::collect);
-    duties.every(collection, handovers.reviews()::collect);
-    duties.every(collection, people.signIns()::collect);
-    duties.every(collection, oauth.grants()::collect);
-    duties.every(collection, audit()::collect);
-    duties.every(collection, () -> context.store().change(SecretTable::collect));
+    upkeep.start();
   }
 
   public Health health() {
@@ -367,7 +292,7 @@ public final class Core implements AutoCloseable {
     } catch (CubbyException e) {
       return new Health(false, e.problem(), null);
     }
-    return reconciled
+    return upkeep.hasTakenStock()
         ? new Health(true, null, notice)
         : new Health(
             false,
