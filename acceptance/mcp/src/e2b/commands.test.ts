@@ -6,12 +6,13 @@ import {
   CommandExitError,
   InvalidArgumentError,
   NotFoundError,
+  RateLimitError,
   Sandbox,
   SandboxError,
   SandboxNotRunningError,
   TimeoutError,
 } from "e2b";
-import { eventually, fails, killed, output, rest, seeded } from "./support.js";
+import { eventually, fails, killed, output, rest, seeded, start } from "./support.js";
 
 const sandbox = await Sandbox.create({ envs: { LEVEL: "sandbox", KEPT: "kept" } });
 const { commands, pty } = sandbox;
@@ -199,4 +200,17 @@ test("a sandbox that has ended runs nothing", async () => {
   ]) {
     await fails(call(), SandboxNotRunningError);
   }
+});
+
+test("a command takes 32 connections, and one more once another has left", async (t) => {
+  const own = await start(t);
+  const { pid } = await own.commands.run("while echo; do sleep 0.2; done", {
+    background: true,
+    timeoutMs: 0,
+  });
+  const connect = () => own.commands.connect(pid, { timeoutMs: 0 });
+  const joined = await Promise.all(Array.from({ length: 32 }, connect));
+  await fails(connect(), RateLimitError, /limit of 32/);
+  await Promise.all(joined.map((each) => each.disconnect()));
+  await (await eventually(connect)).disconnect();
 });

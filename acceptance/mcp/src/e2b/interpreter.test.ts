@@ -20,7 +20,7 @@ import { Cubby, type Schemas } from "cubby-client";
 import { launch } from "../browser.js";
 import { audit } from "../dashboard/audit.js";
 import { button, enter, heading, PASSWORD, shows } from "../dashboard/team.js";
-import { cubby, eventually, fails, rest } from "./support.js";
+import { cubby, eventually, fails, output, rest } from "./support.js";
 
 // The tests' standard sandbox is too small for four kernels.
 await Template.build(Template().fromTemplate("code-interpreter-v1"), "roomy", { memoryMB: 1500 });
@@ -134,6 +134,14 @@ test("a cell's variables hold for that cell only", async () => {
     );
     assert.equal(await printed(code, language), "sandbox \n");
   }
+});
+
+test("the packages that the docs name are there, and a module of the directory is found", async () => {
+  const packages =
+    "pandas scipy sklearn matplotlib seaborn PIL openpyxl bs4 yaml tabulate requests";
+  await output(sandbox, `python3 -c 'import ${packages.replaceAll(" ", ",")}'`);
+  await sandbox.files.write("node_modules/mine/index.js", "module.exports = 5");
+  assert.equal(await value("require('mine')", "js"), "5");
 });
 
 test("tables, dictionaries and other formats come as data", async () => {

@@ -16,6 +16,7 @@ import dev.cubby.sdk.Snapshot;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -104,6 +105,32 @@ class TemplatesTest extends GuestFixture {
     pass(Duration.ofHours(25));
     core.templateBuilds().collect();
     assertThat(blobCount()).isZero();
+  }
+
+  @Test
+  void anUploadUnderWayCountsAgainstTheNext() throws IOException {
+    restart("first", Map.of("template.max-uploads", "6 MiB"));
+    BuildFiles files = core.templateBuilds().files();
+    String first = token(files.offer(owner, "below", "first").url());
+    String second = token(files.offer(owner, "below", "second").url());
+    InputStream meanwhile =
+        new InputStream() {
+          @Override
+          public int read() {
+            assertThat(refusal(() -> files.receive(second, bytes(3 << 20))).code())
+                .isEqualTo(ErrorCode.TOO_LARGE);
+            return -1;
+          }
+
+          @Override
+          public int read(byte[] into, int offset, int length) {
+            return read();
+          }
+        };
+
+    files.receive(first, new SequenceInputStream(bytes(5 << 20), meanwhile));
+
+    assertThat(files.offer(owner, "below", "first").present()).isTrue();
   }
 
   private TemplateBuild begin(String name, String command) {

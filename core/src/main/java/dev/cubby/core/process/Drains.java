@@ -41,6 +41,7 @@ import org.slf4j.LoggerFactory;
  * is stored, so a server that dies loses none: the next one attaches where the store ends.
  */
 final class Drains {
+  private static final int MAX_LATECOMERS = 32;
   private static final Logger LOG = LoggerFactory.getLogger(Drains.class);
   private static final Duration RETRY = Duration.ofMillis(500);
 
@@ -101,7 +102,17 @@ final class Drains {
   /** Gives a running command's further output to one more tap, until {@link #leave}. */
   void join(ProcessId id, Tap tap) {
     latecomers.merge(
-        id, List.of(tap), (old, one) -> Stream.concat(old.stream(), one.stream()).toList());
+        id,
+        List.of(tap),
+        (old, one) -> {
+          if (old.size() >= MAX_LATECOMERS) {
+            throw new CubbyException(
+                ErrorCode.NO_CAPACITY,
+                "The command has its limit of %d connections.".formatted(MAX_LATECOMERS),
+                "Disconnect one.");
+          }
+          return Stream.concat(old.stream(), one.stream()).toList();
+        });
   }
 
   void leave(ProcessId id, Tap tap) {

@@ -25,6 +25,7 @@ import org.apache.commons.io.IOUtils;
 public final class BuildFiles {
   private static final Pattern HASH = Pattern.compile("\\w{1,128}");
   private static final int MAX_PER_PROJECT = 5000;
+  private static final int PIECE_BYTES = 4 << 20;
   private static final Duration UNUSED = Duration.ofDays(1);
 
   private final Context context;
@@ -80,29 +81,20 @@ public final class BuildFiles {
     BlobId blob = store.write(db -> move(db, add(db, project, hash), State.ARRIVING));
     State outcome = State.UNWANTED;
     try {
-      long room =
-          context.settings().get(Settings.TEMPLATE_FILES)
-              - store.read(db -> usedBytes(db, project));
-      long bytes =
-          blobs
-              .write(
-                  blob,
-                  out -> {
-                    if (IOUtils.copyLarge(
-                            archive, out, 0, Math.max(0, room) + 1, new byte[64 << 10])
-                        > room) {
-                      throw full();
-                    }
-                  })
-              .bytes();
+      blobs.write(
+          blob,
+          out -> {
+            byte[] buffer = new byte[64 << 10];
+            long piece;
+            do {
+              piece = IOUtils.copyLarge(archive, out, 0, PIECE_BYTES, buffer);
+              charge(project, blob, piece);
+            } while (piece == PIECE_BYTES);
+          });
       store.change(db -> {
         TemplateTable.lock(db, project);
         use(db, project, hash, State.WHOLE).ifPresent(old -> move(db, old, State.UNWANTED));
-        if (usedBytes(db, project) + bytes > context.settings().get(Settings.TEMPLATE_FILES)) {
-          throw full();
-        }
-        db.execute(
-            "UPDATE template_files SET state = 'WHOLE', bytes = ? WHERE blob_id = ?", bytes, blob);
+        move(db, blob, State.WHOLE);
       });
       outcome = State.WHOLE;
     } finally {
@@ -168,12 +160,21 @@ public final class BuildFiles {
     return blob;
   }
 
-  private static long usedBytes(Sql db, ProjectId project) {
-    return db.select(
-            "SELECT COALESCE(SUM(bytes), 0) FROM template_files WHERE project_id = ? AND state ="
-                + " 'WHOLE'",
-            project)
-        .one(Row::asNumber);
+  /** Counts an archive as it arrives, so that uploads at the same time share the limit. */
+  private void charge(ProjectId project, BlobId blob, long bytes) {
+    store.change(db -> {
+      TemplateTable.lock(db, project);
+      db.execute("UPDATE template_files SET bytes = bytes + ? WHERE blob_id = ?", bytes, blob);
+      long used =
+          db.select(
+                  "SELECT COALESCE(SUM(bytes), 0) FROM template_files WHERE project_id = ? AND"
+                      + " state <> 'UNWANTED'",
+                  project)
+              .one(Row::asNumber);
+      if (used > context.settings().get(Settings.TEMPLATE_FILES)) {
+        throw full();
+      }
+    });
   }
 
   private CubbyException full() {
