@@ -12,6 +12,7 @@ start_control_plane() {
     --listen-peer-urls http://127.0.0.1:2380 --heartbeat-interval 50 --election-timeout 250
   POLL_SECONDS=0.05 await etcd answers "$etcd/health"
 
+  # conda-forge's etcd is too old for WatchList, under which a watch with no version fails.
   start_daemon kube-apiserver kube-apiserver --etcd-servers "$etcd" \
     --bind-address "$CLUSTER_ADDRESS" --advertise-address "$CLUSTER_ADDRESS" \
     --tls-cert-file "$secrets/server.crt" --tls-private-key-file "$secrets/server.key" \
@@ -21,7 +22,8 @@ start_control_plane() {
     --service-account-signing-key-file "$secrets/service-accounts.key" \
     --kubelet-certificate-authority "$secrets/ca.crt" --kubelet-preferred-address-types InternalIP \
     --kubelet-client-certificate "$secrets/server.crt" --kubelet-client-key "$secrets/server.key" \
-    --service-cluster-ip-range "$SERVICE_RANGE" --allow-privileged --profiling=false
+    --service-cluster-ip-range "$SERVICE_RANGE" --allow-privileged --profiling=false \
+    --feature-gates WatchList=false
   # Clients that start sooner back off, and are ready later.
   await "the API server" kubernetes_has /readyz
   : >"$TEST_CLUSTER/api-ready"
@@ -31,7 +33,7 @@ start_control_plane() {
     --root-ca-file "$secrets/ca.crt" \
     --service-account-private-key-file "$secrets/service-accounts.key" \
     --node-monitor-period 1s --node-monitor-grace-period 18s --kube-api-qps 200 --kube-api-burst 400 \
-    --flex-volume-plugin-dir "$TEST_CLUSTER/volume-plugins"
+    --flex-volume-plugin-dir "$TEST_CLUSTER/volume-plugins" --feature-gates WatchListClient=false
   start_daemon kube-scheduler kube-scheduler "${client[@]}"
   # A pod needs both.
   await "the controllers" kubernetes_has /api/v1/namespaces/default/serviceaccounts/default

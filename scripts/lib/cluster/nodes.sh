@@ -1,16 +1,17 @@
 # shellcheck shell=bash
 # Nodes, from outside. A running node's folder holds the `pid` of its `unshare`.
 
-start_node() {
+# Returns when the node has ended. Unless kill_node did that, it is a failure.
+run_node() {
   local folder=$TEST_CLUSTER/nodes/$1
   (
     join_cgroup "$1"
     echo "$BASHPID" >"$folder/pid"
     exec_clean setsid unshare --net --mount --pid --uts --ipc --cgroup --mount-proc --kill-child \
       "$PARTS/node-init" "$1"
-  ) >>"$TEST_CLUSTER/logs/$1.log" 2>&1 </dev/null 8</proc/self/ns/net || {
-    [[ ! -f $folder/pid ]] || echo "$1" >>"$TEST_CLUSTER/ended"
-  }
+  ) >>"$TEST_CLUSTER/logs/$1.log" 2>&1 </dev/null 8</proc/self/ns/net &
+  wait $! || true
+  ! is_node_running "$1" || echo "$1" >>"$TEST_CLUSTER/ended"
 }
 
 # boot_node NAME returns when pods can run there.
@@ -18,7 +19,7 @@ boot_node() {
   local since
   since=$(date --utc +%FT%TZ)
   # Detached, since it outlives the command that asked for it.
-  (start_node "$1" &) >/dev/null 2>&1 </dev/null
+  (run_node "$1" &) >/dev/null 2>&1 </dev/null
   await "$1" test -f "$TEST_CLUSTER/nodes/$1/booted"
   await "$1" is_node_ready "$1" "$since"
 }
@@ -47,7 +48,6 @@ restart_node() {
   if is_node_running "$1"; then
     await "$1" is_node_ready "$1" ''
   else
-    rm -f "$TEST_CLUSTER/ended"
     boot_node "$1"
   fi
 }
@@ -62,6 +62,7 @@ kill_node() {
   ip link delete "$1" || true
   end_namespace "$pid" || die "The processes of $1 did not end."
   rm -f "$folder"/containerd.sock*
+  [[ ! -f $TEST_CLUSTER/ended ]] || sed -i "/^$1/d" "$TEST_CLUSTER/ended"
   remove_cgroups "$1" || die "The cgroups of $1 could not be removed."
 }
 
