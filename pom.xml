@@ -21,6 +21,7 @@
     <module>guest</module>
     <module>core</module>
     <module>worker</module>
+    <module>kubernetes</module>
     <module>dashboard</module>
     <module>server</module>
     <module>cli</module>
@@ -48,6 +49,20 @@
         <groupId>org.eclipse.jetty</groupId>
         <artifactId>jetty-bom</artifactId>
         <version>12.1.15</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.fabric8</groupId>
+        <artifactId>kubernetes-client-bom</artifactId>
+        <version>8.0.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -81,6 +96,11 @@
       <dependency>
         <groupId>dev.cubby</groupId>
         <artifactId>cubby-worker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cubby</groupId>
+        <artifactId>cubby-runtime-kubernetes</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -334,7 +354,7 @@
         </property>
       </activation>
       <properties>
-        <excludedGroups>slow,agents</excludedGroups>
+        <excludedGroups>slow,agents,cluster</excludedGroups>
       </properties>
     </profile>
     <!-- Error Prone on all code and NullAway on the source. -Dquick leaves them out. -->

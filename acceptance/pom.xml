@@ -12,6 +12,10 @@
   <artifactId>cubby-acceptance</artifactId>
   <description>Tests of the whole product, through ./cubby and its ports.</description>
 
+  <properties>
+    <acceptance.forks>3</acceptance.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.cubby</groupId>
@@ -48,7 +52,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Much of these tests' time is waiting. Each fork has its own shared installations. -->
-          <forkCount>3</forkCount>
+          <forkCount>${acceptance.forks}</forkCount>
           <systemPropertyVariables>
             <cubby.checkout>${project.basedir}/..</cubby.checkout>
             <!-- Java does not resolve a preview's name, so tests send it to loopback. -->

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>dev.cubby</groupId>
+      <artifactId>cubby-runtime-kubernetes</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cubby</groupId>
       <artifactId>cubby-dashboard</artifactId>
     </dependency>
     <dependency>

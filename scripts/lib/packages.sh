@@ -82,3 +82,21 @@ unpack_packages() (
 apt_offers() {
   has_program apt-cache && [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]
 }
+
+# The tests start a PostgreSQL of their own, so the package must not create and start one.
+install_postgresql() (
+  [[ -n $(missing_packages '/usr/lib/postgresql/*/bin/initdb:postgresql') ]] || return 0
+  install_packages pg_createcluster:postgresql-common
+  setting=/etc/postgresql-common/createcluster.d/cubby-test.conf
+  trap 'rm -f "$setting"' EXIT
+  mkdir -p "${setting%/*}"
+  echo 'create_main_cluster = false' >"$setting"
+  apt_install postgresql
+)
+
+install_test_registry() {
+  if ! has_program docker-registry; then
+    unpack_packages /var/cache/cubby/registry docker-registry
+    PATH=$PATH:/var/cache/cubby/registry/usr/bin
+  fi
+}

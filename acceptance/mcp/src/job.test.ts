@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { Agent, revisions } from "./agent.js";
 import { serveProject } from "./git-server.js";
-import { installation } from "./installation.js";
+import { installation, variable } from "./installation.js";
 
-const GIT = { host: "host.cubby.internal", port: installation.gitPort };
+const GIT = { host: variable("TEST_GIT_HOST"), port: installation.gitPort };
 
 describe("an agent's whole job", { concurrency: true }, () => {
   let endGitServer: () => void;

@@ -113,9 +113,11 @@ function Details({ sandbox, tab, trouble }: { sandbox: Sandbox; tab: string; tro
       keywords: "renew lifetime idle",
       run: () => show(<Renew sandbox={sandbox} />),
     },
-    rests(sandbox)
-      ? { title: "Wake", icon: Sun, run: () => move.mutate("wake") }
-      : { title: "Freeze", icon: Snowflake, run: () => move.mutate("freeze") },
+    ...(rests(sandbox)
+      ? [{ title: "Wake", icon: Sun, run: () => move.mutate("wake") }]
+      : sandbox.limitations?.some(({ name }) => name === "no_freezing")
+        ? []
+        : [{ title: "Freeze", icon: Snowflake, run: () => move.mutate("freeze") }]),
     ...(sandbox.status === "parked"
       ? []
       : [{ title: "Park", icon: Moon, run: () => show(<Park sandbox={sandbox} />) }]),

@@ -10,11 +10,25 @@ export function Timeline({ sandbox }: { sandbox: Sandbox }) {
   const pages = usePages(["steps", id], (cursor, signal) =>
     api.GET("/v1/sandboxes/{id}/steps", { params: { path, query: { cursor } }, signal }),
   );
+  const has = (limitation: string) => sandbox.limitations?.some(({ name }) => name === limitation);
   return (
     <>
+      {sandbox.limitations && (
+        <details className="panel">
+          <summary>On this server, sandboxes differ in {sandbox.limitations.length} ways</summary>
+          <ul>
+            {sandbox.limitations.map(({ name, effect }) => (
+              <li key={name}>{effect}</li>
+            ))}
+          </ul>
+        </details>
+      )}
+      {has("unenforced_network") && (
+        <Notice>This cluster does not enforce NetworkPolicy, so egress rules can be evaded.</Notice>
+      )}
       {mayAct && !sandbox.checkpoints && (
         <Notice>
-          It was started without checkpoints, so its steps show no changed files, and most cannot be
+          It has no automatic checkpoints, so its steps show no changed files, and most cannot be
           rewound to.
         </Notice>
       )}

@@ -15,7 +15,7 @@ install_cluster() (
   flock 9
   install_conda_programs
   install_packages "${CLUSTER_NEEDS[@]}"
-  install_postgresql_server
+  install_postgresql
   unpack_packages "$DEBIAN" containerd containernetworking-plugins
   [[ $PAUSE_ARCHIVE -nt $PARTS/pause.c ]] || build_pause_image
 )
@@ -34,17 +34,6 @@ install_conda_programs() {
     "${packages[@]}" >&2 </dev/null || die "micromamba could not install them. See above."
   echo "${packages[*]}" >"$installed"
 }
-
-# The package must not create and start a database of the machine's.
-install_postgresql_server() (
-  [[ -n $(missing_packages '/usr/lib/postgresql/*/bin/initdb:postgresql') ]] || return 0
-  install_packages pg_createcluster:postgresql-common
-  setting=/etc/postgresql-common/createcluster.d/cubby-cluster.conf
-  trap 'rm -f "$setting"' EXIT
-  mkdir -p "${setting%/*}"
-  echo 'create_main_cluster = false' >"$setting"
-  apt_install postgresql
-)
 
 # Every pod needs one, and no registry is within reach.
 build_pause_image() (

@@ -94,7 +94,7 @@ void attachment_send(struct command *command) {
     if (self->fields.failed) return attachment_close(command);
     ssize_t count = writev(self->watch.fd, self->unsent, 2);
     if (count < 0 && errno == EAGAIN) return watch_for(&self->watch, EPOLLIN | EPOLLOUT);
-    if (count < 0) return attachment_close(command);
+    if (count < 0) return command_lose_reader(command);
     size_t of_output = (size_t)count - consume(&self->unsent[0], (size_t)count);
     self->sent[self->stream] += (int64_t)consume(&self->unsent[1], of_output);
   }
@@ -118,7 +118,7 @@ static void on_ready(void *owner, uint32_t events) {
       output_acknowledge(&command->streams[i].output, MIN(offset, self->sent[i]));
     }
   } else if (receipt != RECEIPT_PENDING) {
-    attachment_close(command);
+    command_lose_reader(command);
   }
   command_advance(command);
 }

@@ -10,12 +10,14 @@
 #include "attachment.h"
 #include "census.h"
 #include "kernel.h"
+#include "pod.h"
 #include "stdio_ends.h"
 #include "tree.h"
 
 enum {
   MAX_COMMANDS = 1024,
   MAX_TERMINALS = 32,
+  READER_WAIT_MS = 2 * 60 * 1000,
   MAX_PIPE_BYTES = 1 << 20,
   KILL_REPEAT_MS = 100,
   SWEEP_DELAY_MS = 20,
@@ -55,12 +57,16 @@ struct command *commands_kept_by(pid_t pid) {
   return command;
 }
 
+static bool has_reader(const struct command *command) {
+  return command->attachment || command->awaiting_reader.armed;
+}
+
 // Returns the bytes read: 0 if none are ready or the stream has ended.
 static ssize_t read_stream(struct stream *stream) {
   if (stream->watch.fd < 0) return 0;
   ssize_t count = output_read(&stream->output, stream->watch.fd);
   if (count == 0 || (count < 0 && errno != EAGAIN)) watch_close(&stream->watch);
-  if (!stream->command->attachment) output_trim_tail(&stream->output);
+  if (!has_reader(stream->command)) output_trim_tail(&stream->output);
   return count < 0 ? 0 : count;
 }
 
@@ -87,9 +93,21 @@ void command_advance(struct command *command) {
   attachment_send(command);
   for (int i = 0; i < STREAMS; i++) {
     struct stream *stream = &command->streams[i];
-    bool must_wait = command->attachment && output_head_is_full(&stream->output);
+    bool must_wait = has_reader(command) && output_head_is_full(&stream->output);
     watch_for(&stream->watch, must_wait ? 0 : EPOLLIN);
   }
+}
+
+static void give_up_on_reader(void *owner) {
+  command_advance(owner);
+}
+
+void command_lose_reader(struct command *command) {
+  attachment_close(command);
+  if (!in_pod()) return;
+  timer_cancel(&command->awaiting_reader);
+  command->awaiting_reader = (struct timer){.due = give_up_on_reader, .owner = command};
+  timer_start(&command->awaiting_reader, READER_WAIT_MS);
 }
 
 static void on_output(void *owner, uint32_t events) {
@@ -180,6 +198,7 @@ void command_forget(struct command *command) {
   while (*link != command) link = &(*link)->next;
   *link = command->next;
   attachment_close(command);
+  timer_cancel(&command->awaiting_reader);
   close_descriptors_and_timers(command);
   for (int i = 0; i < STREAMS; i++) output_acknowledge(&command->streams[i].output, INT64_MAX);
   free(command);

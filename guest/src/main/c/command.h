@@ -49,6 +49,7 @@ struct command {
   struct timer timeout;
   struct timer kill;  // Armed from the first TERM until the tree is gone.
   struct timer settle;
+  struct timer awaiting_reader;  // Armed while it is as if a lost reader were still attached.
 
   int terminal;  // -1 with pipes.
   struct input input;
@@ -75,5 +76,7 @@ struct command *command_start(const struct spawn *spawn, const char **why);
 void command_stop(struct command *command, int64_t grace_ms);
 // Sends what there is to send, and reads on if there is room. Call it after any change.
 void command_advance(struct command *command);
+// In a pod, another server comes for the output soon, and the command waits for it.
+void command_lose_reader(struct command *command);
 // Only for a command that is gone or never started.
 void command_forget(struct command *command);

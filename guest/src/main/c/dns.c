@@ -7,9 +7,13 @@
 
 #include "egress.h"
 #include "gateway.h"
+#include "name_ports.h"
+#include "pod.h"
 
 enum { MAX_QUERIES = 256, MAX_MESSAGE_BYTES = 4096, TIMEOUT_MS = 15000 };
 enum { LENGTH_BYTES = 2, HEADER_BYTES = 12, FLAG_RESPONSE = 0x80, SERVER_FAILURE = 2 };
+
+enum { POD_RESOLVER = 0x7f000035, DNS_PORT = 53 };
 
 struct query {
   struct gateway_call call;
@@ -42,6 +46,19 @@ static void answer_with_failure(void *owner) {
   finish(self, self->question, self->question_size);
 }
 
+// In a pod, a count of ports, an address and those ports come before the DNS message. Returns the
+// length of all that, or 0 if one of them cannot be listened on.
+static size_t open_ports(uint8_t *content, size_t size) {
+  struct reader fields = {.next = content, .left = size};
+  int count = get_u8(&fields);
+  uint32_t address = get_u32(&fields);
+  for (; count > 0 && !fields.failed; count--) {
+    struct sockaddr_in place = ipv4(address, (uint16_t)get_u32(&fields));
+    if (!fields.failed && !name_port_open(&place)) return 0;
+  }
+  return fields.failed ? 0 : size - fields.left;
+}
+
 static void on_answer(void *owner, uint32_t events) {
   (void)events;
   struct query *self = owner;
@@ -53,7 +70,11 @@ static void on_answer(void *owner, uint32_t events) {
   if (self->answer_size < LENGTH_BYTES) return;
   size_t whole = LENGTH_BYTES + (size_t)(self->answer[0] << 8 | self->answer[1]);
   if (whole > sizeof self->answer) return answer_with_failure(self);
-  if (self->answer_size >= whole) finish(self, self->answer, whole);
+  if (self->answer_size < whole) return;
+  size_t skipped = in_pod() ? open_ports(self->answer + LENGTH_BYTES, whole - LENGTH_BYTES) : 0;
+  // Or the name would lead to the program that has the port.
+  if (in_pod() && skipped == 0) return answer_with_failure(self);
+  finish(self, self->answer + skipped, whole - skipped);
 }
 
 static void on_query(void *owner, uint32_t events) {
@@ -77,10 +98,13 @@ static void on_query(void *owner, uint32_t events) {
       .failed = answer_with_failure,
   };
   if (++query_count == MAX_QUERIES) watch_for(&server, 0);
-  gateway_call(&self->call, "dns", self->question, self->question_size, TIMEOUT_MS);
+  gateway_call(&self->call, in_pod() ? "ports" : "dns", self->question, self->question_size,
+               TIMEOUT_MS);
 }
 
 void dns_open(void) {
-  server = (struct watch){.fd = egress_bind(SOCK_DGRAM), .ready = on_query};
+  struct sockaddr_in address =
+      in_pod() ? ipv4(POD_RESOLVER, DNS_PORT) : ipv4(INADDR_LOOPBACK, EGRESS_PORT);
+  server = (struct watch){.fd = egress_bind(SOCK_DGRAM, &address), .ready = on_query};
   watch_for(&server, EPOLLIN);
 }

@@ -15,6 +15,7 @@
 #include "folders.h"
 #include "helper.h"
 #include "reply.h"
+#include "root.h"
 #include "staging.h"
 #include "transfer.h"
 
@@ -180,6 +181,10 @@ static noreturn void serve(enum frame type, const char *user, const char *path,
                            struct reader *request) {
   fcntl(STDIN_FILENO, F_SETFL, 0);
   offer_to_oom_killer();
+  // These two must work whatever has become of /etc/passwd.
+  if (type == FRAME_WALK) root_walk(path, request);
+  if (type == FRAME_APPLY) root_apply();
+  if (type == FRAME_WALK || type == FRAME_APPLY) send_end();
   // The real uid stays root's, so that the user's own processes cannot signal this one.
   struct account account;
   if (!account_find(user, &account) || !account_join_groups(&account) || seteuid(account.uid) < 0) {

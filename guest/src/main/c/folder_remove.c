@@ -43,6 +43,7 @@ static void remove_present(void) {
 }
 
 void remove_path(const char *root) {
+  *path = '\0';
   append(root);
   remove_present();
 }

@@ -10,6 +10,7 @@ struct gateway_call {
   struct watch watch;
   void (*failed)(void *owner);
 
+  struct watch connecting;  // The same socket, until TCP has connected.
   struct timer timer;
   int64_t deadline_ms;
   char *message;

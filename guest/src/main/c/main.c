@@ -18,8 +18,11 @@
 #include "helper.h"
 #include "loop.h"
 #include "on_demand.h"
+#include "pod.h"
 #include "request.h"
+#include "root.h"
 #include "token.h"
+#include "usage.h"
 
 enum { LISTENER_FD = 3, REAPS_PER_TURN = 256 };
 
@@ -52,7 +55,9 @@ static void on_signal(void *owner, uint32_t events) {
   if (read(watch->fd, &info, sizeof info) != sizeof info) return;
   if (info.ssi_signo == SIGCHLD) reap_children();
   // A sender outside the sandbox has no pid here, and SI_USER cannot be forged.
-  if (info.ssi_signo == SIGTERM && info.ssi_code == SI_USER && info.ssi_pid == 0) exit(0);
+  bool from_outside = info.ssi_code == SI_USER && info.ssi_pid == 0;
+  // A pod that is evicted has its grace period, in which the server saves its files.
+  if (info.ssi_signo == SIGTERM && from_outside && !in_pod()) exit(0);
 }
 
 static bool watch_signals(void) {
@@ -80,7 +85,19 @@ static bool tidy_descriptors(void) {
   return true;
 }
 
-int main(void) {
+static int become_pod(const char *gateway) {
+  root_mark_time();
+  usage_open();
+  int listener = pod_open(gateway);
+  require(listener >= 0, "listen for the server");
+  return listener;
+}
+
+int main(int count, char **arguments) {
+  if (count == 3 && strcmp(arguments[1], "install") == 0) {
+    require(pod_install(arguments[2]), "copy itself");
+    return 0;
+  }
   if (getpid() != 1) {
     fputs("cubby-guest runs only as PID 1 of a sandbox.\n", stderr);
     return 2;
@@ -91,10 +108,12 @@ int main(void) {
   require(chdir("/") == 0, "enter /");
   require(tidy_descriptors(), "open /dev/null");
   raise_descriptor_limit();
+  bool is_pod = count == 3 && strcmp(arguments[1], "pod") == 0;
+  int listener = is_pod ? become_pod(arguments[2]) : LISTENER_FD;
   require(loop_open(), "make an event loop");
   require(watch_signals(), "watch signals");
   require(commands_open(), "make a pipe");
-  require(requests_listen(LISTENER_FD), "listen on descriptor 3");
+  require(requests_listen(listener), "listen for requests");
   egress_open();
   dns_open();
   on_demand_open();

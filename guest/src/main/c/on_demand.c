@@ -10,6 +10,7 @@
 
 #include "helper.h"
 #include "loop.h"
+#include "pod.h"
 
 enum { BACKLOG = 64, PAUSE_MS = 200 };
 
@@ -30,8 +31,10 @@ static struct program programs[] = {
 enum { PROGRAMS = sizeof programs / sizeof *programs };
 
 static noreturn void run(const struct program *program) {
-  static const char *const env[] = {"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LANG=C.UTF-8",
-                                    "DISPLAY=:0", NULL};
+  const char *const env[] = {"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LANG=C.UTF-8", "DISPLAY=:0",
+                             // Outside a pod, the list ends here.
+                             in_pod() ? "http_proxy=http://127.0.0.1:1" : NULL,
+                             "https_proxy=http://127.0.0.1:1", NULL};
   offer_to_oom_killer();
   begin_as_command();
   execle(program->path, program->path, NULL, env);

@@ -18,6 +18,11 @@ enum frame {
   FRAME_PROCESSES = 6,
   FRAME_DIAL = 7,
   FRAME_DIAL_PATH = 8,
+  FRAME_ENTER = 9,
+  FRAME_USAGE = 10,
+  FRAME_HALT = 11,
+  FRAME_QUIT = 12,
+  FRAME_REACH = 13,
   FRAME_STAT = 16,
   FRAME_LIST = 17,
   FRAME_READ = 18,
@@ -33,6 +38,8 @@ enum frame {
   FRAME_MAKE_FOLDER = 28,
   FRAME_MOVE = 29,
   FRAME_WATCH = 30,
+  FRAME_WALK = 31,
+  FRAME_APPLY = 32,
   // All that follows a request, in either direction.
   FRAME_OK = 64,
   FRAME_REFUSED = 65,
@@ -48,6 +55,7 @@ enum frame {
   FRAME_RANGE = 75,
   FRAME_CHANGE = 76,
   FRAME_CATCH_UP = 77,
+  FRAME_ITEM = 78,
 };
 
 enum refusal {

@@ -9,11 +9,15 @@
 #include "files.h"
 #include "listing.h"
 #include "loop.h"
+#include "pod.h"
 #include "reply.h"
+#include "token.h"
+#include "usage.h"
 
 struct request {
   struct watch watch;
   uint8_t version;  // 0 until it has arrived.
+  bool entered;     // On a network, whether the token has come.
   struct inbox inbox;
 };
 
@@ -57,6 +61,34 @@ static void dispatch(int fd, enum frame type, struct reader *payload) {
   }
 }
 
+static void dispatch_in_pod(int fd, enum frame type, struct reader *payload) {
+  switch (type) {
+    case FRAME_USAGE:
+      return handle_usage(fd);
+    case FRAME_REACH:
+      return handle_reach(fd, payload);
+    case FRAME_WALK:
+    case FRAME_APPLY:
+      return handle_files(fd, type, payload);
+    case FRAME_HALT:
+      return handle_halt(fd);
+    case FRAME_QUIT:
+      exit(0);
+    default:
+      // No refusal, so that a reader of output tries again until the store says what has happened.
+      return pod_is_halted() ? (void)close(fd) : dispatch(fd, type, payload);
+  }
+}
+
+static enum receipt receive_request(struct request *self, enum frame *type,
+                                    struct reader *payload) {
+  enum receipt receipt = receive_frame(&self->inbox, self->watch.fd, type, payload);
+  if (receipt != RECEIPT_COMPLETE || self->entered) return receipt;
+  self->entered = *type == FRAME_ENTER && token_is(get_text(payload));
+  return self->entered ? receive_frame(&self->inbox, self->watch.fd, type, payload)
+                       : RECEIPT_BROKEN;
+}
+
 static enum receipt receive_version(struct request *self) {
   if (self->version) return RECEIPT_COMPLETE;
   ssize_t count = read(self->watch.fd, &self->version, 1);
@@ -71,13 +103,13 @@ static void receive(void *owner, uint32_t events) {
   struct reader payload;
   enum receipt receipt = receive_version(self);
   bool understood = self->version == PROTOCOL_VERSION;
-  if (understood) receipt = receive_frame(&self->inbox, self->watch.fd, &type, &payload);
+  if (understood) receipt = receive_request(self, &type, &payload);
 
   if (receipt == RECEIPT_PENDING) return watch_for(&self->watch, EPOLLIN);
   if (receipt == RECEIPT_BROKEN) {
     watch_close(&self->watch);
   } else if (understood) {
-    dispatch(watch_take(&self->watch), type, &payload);
+    (in_pod() ? dispatch_in_pod : dispatch)(watch_take(&self->watch), type, &payload);
   } else {
     refuse(watch_take(&self->watch), REFUSED_UNSUPPORTED, "unknown protocol version");
   }
@@ -88,7 +120,9 @@ static void receive(void *owner, uint32_t events) {
 static void accepted(int fd) {
   struct request *self = malloc(sizeof *self);
   if (!self) return refuse(fd, REFUSED_EXHAUSTED, "out of memory");
-  *self = (struct request){.watch = {.fd = fd, .ready = receive, .owner = self}};
+  *self =
+      (struct request){.watch = {.fd = fd, .ready = receive, .owner = self}, .entered = !in_pod()};
+  if (in_pod()) pod_tune(fd);
   receive(self, EPOLLIN);
 }
 

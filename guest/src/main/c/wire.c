@@ -41,7 +41,16 @@ char *get_text(struct reader *reader) {
   return text;
 }
 
-static void put_bytes(struct writer *writer, const void *bytes, size_t size) {
+const uint8_t *get_bytes(struct reader *reader, size_t size) {
+  const uint8_t *bytes = reader->next;
+  reader->failed |= size > reader->left;
+  if (size > reader->left) size = reader->left;
+  reader->next += size;
+  reader->left -= size;
+  return bytes;
+}
+
+void put_bytes(struct writer *writer, const void *bytes, size_t size) {
   if (writer->size + size > writer->capacity) {
     size_t capacity = 2 * (writer->size + size) + 32;
     uint8_t *grown = realloc(writer->bytes, capacity);

@@ -18,6 +18,7 @@ uint8_t get_u8(struct reader *reader);
 uint32_t get_u32(struct reader *reader);
 int64_t get_i64(struct reader *reader);
 char *get_text(struct reader *reader);
+const uint8_t *get_bytes(struct reader *reader, size_t size);
 
 // A growing run of frames. A failed allocation sets `failed`.
 struct writer {
@@ -32,6 +33,7 @@ void begin_frame(struct writer *writer, enum frame type);
 void put_u8(struct writer *writer, uint8_t value);
 void put_u32(struct writer *writer, uint32_t value);
 void put_i64(struct writer *writer, int64_t value);
+void put_bytes(struct writer *writer, const void *bytes, size_t size);
 void put_text(struct writer *writer, const char *text);
 // `trailing` counts payload that the caller sends itself, right after these bytes.
 void end_frame(struct writer *writer, size_t trailing);

@@ -11,6 +11,7 @@ import dev.cubby.sdk.OwnedSandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
@@ -57,12 +58,15 @@ class E2bTest {
   @TestFactory
   List<DynamicTest> programs(TestInstallation cubby) throws IOException {
     NodePackage.build();
+    int port = URI.create("//" + registry.host()).getPort();
+    String host = cubby.forward(port) + ":" + port;
     return NodePackage.sources("e2b").stream()
         .sorted(Comparator.comparing(source -> !source.contains("interpreter")))
         .map(source ->
             NodePackage.launch(
                 source,
-                withRegistry(variables(cubby, source.replace(".test.ts", "").replace('/', '-'))),
+                withRegistry(
+                    host, variables(cubby, source.replace(".test.ts", "").replace('/', '-'))),
                 threads))
         .toList();
   }
@@ -134,12 +138,12 @@ class E2bTest {
         cubby.key());
   }
 
-  private static Map<String, String> withRegistry(Map<String, String> variables) {
+  private static Map<String, String> withRegistry(String host, Map<String, String> variables) {
     Map<String, String> all = new HashMap<>(variables);
     all.putAll(
         Map.of(
             "TEST_REGISTRY",
-            registry.host(),
+            host,
             "TEST_REGISTRY_USER",
             TestRegistry.USER,
             "TEST_REGISTRY_PASSWORD",

@@ -28,15 +28,18 @@ class McpClientsTest {
   static void compileAndStart() throws IOException {
     NodePackage.build();
     String gitPort = Integer.toString(TestInstallation.freePort());
+    String gitHost =
+        ChartInstallation.isWanted() ? ChartInstallation.testersName() : "host.cubby.internal";
     cubby =
         TestInstallation.start(
             Map.of(
                 "egress.allow-private",
-                "host.cubby.internal:" + gitPort,
+                gitHost + ":" + gitPort,
                 "preview.domain",
                 "preview.test",
                 "prompt.command",
                 SharedInstallation.AGENT));
+    cubby.forward(Integer.parseInt(gitPort));
     // The tools for these are listed only once there are any. Nothing connects to the device.
     cubby.client().environments().set(new Environment("staging", null, null));
     cubby.client().devices().register(new DeviceRequest("phone", "localhost:" + gitPort, null));
@@ -49,6 +52,8 @@ class McpClientsTest {
             cubby.key(),
             "TEST_READ_KEY",
             readKey,
+            "TEST_GIT_HOST",
+            gitHost,
             "TEST_GIT_PORT",
             gitPort);
   }

@@ -17,19 +17,22 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOSupplier;
 import org.awaitility.core.ConditionTimeoutException;
 import tools.jackson.databind.JsonNode;
 
 /**
  * The real {@code ./cubby up}, on a temporary data directory and a free port. Closing it runs
  * {@code ./cubby down} and fails if anything is left. Most tests should use {@link
- * SharedInstallation} instead: one of their own costs several seconds.
+ * SharedInstallation} instead: one of their own costs several seconds. Under {@code
+ * scripts/test-cluster} it is a {@link ChartInstallation}.
  */
-final class TestInstallation implements AutoCloseable {
+sealed class TestInstallation implements AutoCloseable permits ChartInstallation {
   /** The first start on a machine builds the image. */
   private static final Duration FIRST_START = Duration.ofMinutes(12);
 
@@ -54,7 +57,7 @@ final class TestInstallation implements AutoCloseable {
   private Process up;
   private CubbyClient client;
 
-  private TestInstallation(Map<String, String> settings, Consumer<ProcessBuilder> adjustment)
+  TestInstallation(Map<String, String> settings, Consumer<ProcessBuilder> adjustment)
       throws IOException {
     this.adjustment = adjustment;
     this.namesImage = settings.containsKey("sandbox.image");
@@ -73,7 +76,9 @@ final class TestInstallation implements AutoCloseable {
 
   /** Returns once sandboxes can start. The settings are by their keys in {@code cubby.conf}. */
   static TestInstallation start(Map<String, String> settings) {
-    return start(settings, _ -> {});
+    return ChartInstallation.isWanted()
+        ? ChartInstallation.install(settings, Map.of())
+        : start(settings, _ -> {});
   }
 
   /**
@@ -81,9 +86,13 @@ final class TestInstallation implements AutoCloseable {
    * such as {@code ip netns exec}, which must exec the rest of the command.
    */
   static TestInstallation start(Map<String, String> settings, Consumer<ProcessBuilder> adjustment) {
-    TestInstallation installation;
+    return started(() -> new TestInstallation(settings, adjustment));
+  }
+
+  static <T extends TestInstallation> T started(IOSupplier<T> maker) {
+    T installation;
     try {
-      installation = new TestInstallation(settings, adjustment);
+      installation = maker.get();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -122,6 +131,11 @@ final class TestInstallation implements AutoCloseable {
    */
   CubbyClient client() {
     return client;
+  }
+
+  /** The host by which the server reaches a port on this test's loopback. */
+  String forward(int port) {
+    return "127.0.0.1";
   }
 
   Path data() {
@@ -177,8 +191,7 @@ final class TestInstallation implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     awaitWhileUp(FIRST_START, () -> output().indexOf(READY, earlier) >= 0 && isHealthy());
-    closeClient();
-    client = CubbyClient.create(url(), key(), Duration.ZERO); // Retries would hide failures.
+    renewClient();
     awaitWhileUp(FIRST_START, () -> !isBuilding());
   }
 
@@ -265,7 +278,7 @@ final class TestInstallation implements AutoCloseable {
       if (up != null) {
         up.destroyForcibly();
       }
-      keepLog();
+      keepLog(Outcome.text(log));
     }
     Outcome.of("rm", "-rf", "--one-file-system", scratch.toString()).succeeded();
   }
@@ -281,16 +294,25 @@ final class TestInstallation implements AutoCloseable {
     }
   }
 
-  private boolean isBuilding() {
+  final void renewClient() {
+    closeClient();
+    client = CubbyClient.create(url(), key(), Duration.ZERO); // Retries would hide failures.
+  }
+
+  final boolean isBuilding() {
     String notice = client.health().notice();
     assertThat(String.valueOf(notice)).as(this::output).doesNotContain("could not be built");
     return notice != null;
   }
 
-  private void keepLog() {
+  final void keepLog(String text) {
     Path logs = Launcher.CHECKOUT.resolve("acceptance/target/logs");
     try {
-      Files.copy(log, Files.createDirectories(logs).resolve(scratch.getFileName() + ".log"));
+      Files.writeString(
+          Files.createDirectories(logs).resolve(scratch.getFileName() + ".log"),
+          text,
+          StandardOpenOption.CREATE,
+          StandardOpenOption.APPEND);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -70,6 +70,12 @@ final class Connection {
         : List.of("--data", directory().toAbsolutePath().toString());
   }
 
+  /** Whether the server that is meant is plainly not this machine's. */
+  boolean isElsewhere() {
+    return url != null
+        || (namedUrl().isPresent() && namedData().isEmpty() && Files.notExists(directory()));
+  }
+
   boolean hasKey() {
     return variable("CUBBY_API_KEY").isPresent();
   }

@@ -2,7 +2,6 @@ package dev.cubby.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cubby.cli.host.DoctorCommand;
 import dev.cubby.cli.host.DownCommand;
 import dev.cubby.cli.host.UpCommand;
 import java.util.List;
@@ -31,6 +30,7 @@ public final class Cubby {
   /** In the order of the help. */
   private static final List<Class<?>> CLIENT_COMMANDS =
       List.of(
+          DoctorCommand.class,
           LoginCommand.class,
           LoginCommand.Logout.class,
           McpCommand.class,
@@ -101,9 +101,7 @@ public final class Cubby {
   private static final List<Class<?>> SUBCOMMANDS =
       Boolean.getBoolean("cubby.client-only")
           ? CLIENT_COMMANDS
-          : Stream.concat(
-                  Stream.of(UpCommand.class, DownCommand.class, DoctorCommand.class),
-                  CLIENT_COMMANDS.stream())
+          : Stream.concat(Stream.of(UpCommand.class, DownCommand.class), CLIENT_COMMANDS.stream())
               .toList();
 
   @Option(

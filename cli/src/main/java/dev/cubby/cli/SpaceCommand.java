@@ -1,5 +1,6 @@
 package dev.cubby.cli;
 
+import dev.cubby.core.runtime.Storage;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.SpaceReport;
@@ -53,10 +54,12 @@ final class SpaceCommand extends ClientCommand {
           "%s, of which %s is free"
               .formatted(Texts.bytes(report.poolBytes()), Texts.bytes(report.poolFreeBytes())));
     }
-    table.row(
-        "Host",
-        "%s free; new work is refused below %s"
-            .formatted(Texts.bytes(report.hostFreeBytes()), Texts.bytes(report.reserveBytes())));
+    if (report.hostFreeBytes() < Storage.UNBOUNDED) {
+      table.row(
+          "Host",
+          "%s free; new work is refused below %s"
+              .formatted(Texts.bytes(report.hostFreeBytes()), Texts.bytes(report.reserveBytes())));
+    }
     return table + (report.caveat() == null ? "" : "\n" + Printable.line(report.caveat()));
   }
 }

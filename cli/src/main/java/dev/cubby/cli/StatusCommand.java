@@ -69,10 +69,15 @@ final class StatusCommand extends ClientCommand {
             .row("Expires if idle", sandbox.idleExpiresAt())
             .toString();
     // These can hold a remedy, which a table's cell would cut short.
+    List<Sandbox.Limitation> limitations = requireNonNullElse(sandbox.limitations(), List.of());
     return Stream.of(sandbox.statusReason(), sandbox.checkpointNote())
-        .filter(Objects::nonNull)
-        .map(remark -> "\n\n" + Printable.line(remark))
-        .collect(Collectors.joining("", facts, ""));
+            .filter(Objects::nonNull)
+            .map(remark -> "\n\n" + Printable.line(remark))
+            .collect(
+                Collectors.joining("", facts, limitations.isEmpty() ? "" : "\n\nOn this server:"))
+        + limitations.stream()
+            .map(each -> "\n- " + Printable.line(each.effect()))
+            .collect(Collectors.joining());
   }
 
   private static String wiring(Sandbox sandbox) {

@@ -72,7 +72,6 @@ import dev.cubby.core.snapshot.SnapshotCollector;
 import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.core.sourcemap.SourceMaps;
 import dev.cubby.core.space.Space;
-import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.template.BuildFiles;
 import dev.cubby.core.template.TemplateBuilds;
@@ -86,12 +85,14 @@ import dev.cubby.core.workspace.Workspaces;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Health;
+import dev.cubby.sdk.HostReport;
 import dev.cubby.sdk.Problem;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** One server's services over one store and one machine. {@link Upkeep} runs their duties. */
 public final class Core implements AutoCloseable {
@@ -159,6 +160,7 @@ public final class Core implements AutoCloseable {
    * What is particular to one server.
    *
    * @param name stays the same over a restart, so that the server keeps its leases
+   * @param examiner checks the machine for {@code doctor}, and may be slow
    * @param machineEnv variables that lead tools to this machine's mirrors and certificates
    */
   public record Server(
@@ -167,7 +169,7 @@ public final class Core implements AutoCloseable {
       InstantSource clock,
       Path instructionsFile,
       Path toolchainFolder,
-      Path doctorSocket,
+      Supplier<List<HostReport.Check>> examiner,
       Map<String, String> machineEnv,
       ImageHost imageHost,
       Keyring keyring) {}
@@ -178,7 +180,7 @@ public final class Core implements AutoCloseable {
         new Context(
             store,
             new Vault(store, server.keyring().sealingKey()),
-            new Hints(),
+            store.hints(),
             server.settings(),
             server.clock(),
             server.name(),
@@ -271,7 +273,7 @@ public final class Core implements AutoCloseable {
         E2b.of(
             context,
             new E2b.Needs(sandboxes, rests, checkpoints, processes, templates, keys, links));
-    doctor = new Doctor(context, server.doctorSocket(), this::health);
+    doctor = new Doctor(server.examiner(), this::health);
     projectSwitch = new ProjectSwitch(context, projects, sandboxes, artifacts, doctor);
     upkeep = new Upkeep(this, context, duties);
   }
@@ -279,6 +281,12 @@ public final class Core implements AutoCloseable {
   /** Closes what this server left open when it last ended, and begins the background duties. */
   public void start() {
     upkeep.start();
+  }
+
+  /** Hands this server's sandboxes and commands to the others. Its process must end next. */
+  public void resign() {
+    duties.interrupt();
+    reconciler.resign();
   }
 
   public Health health() {

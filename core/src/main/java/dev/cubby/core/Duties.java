@@ -1,5 +1,6 @@
 package dev.cubby.core;
 
+import dev.cubby.core.store.Locks;
 import dev.cubby.sdk.CubbyException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -13,7 +14,7 @@ import org.slf4j.LoggerFactory;
 /**
  * One server's background work. Each duty has its own thread, so one that stalls delays no other.
  */
-final class Duties implements Executor, AutoCloseable {
+public final class Duties implements Executor, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Duties.class);
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(1);
 
@@ -26,8 +27,19 @@ final class Duties implements Executor, AutoCloseable {
     threads.execute(work);
   }
 
-  void every(Duration pause, Runnable duty) {
+  public void every(Duration pause, Runnable duty) {
     repeat(duty, _ -> pause);
+  }
+
+  /** For a duty that only one of the servers does. */
+  public void once(Locks locks, Duration pause, Runnable duty) {
+    every(
+        pause,
+        () -> {
+          if (locks.leads()) {
+            duty.run();
+          }
+        });
   }
 
   /** For a duty that waits for its own work. */
@@ -46,6 +58,11 @@ final class Duties implements Executor, AutoCloseable {
         Thread.currentThread().interrupt();
       }
     });
+  }
+
+  /** Tells all work to end, and does not wait for it. */
+  void interrupt() {
+    threads.shutdownNow();
   }
 
   @Override

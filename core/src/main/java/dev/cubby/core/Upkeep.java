@@ -53,7 +53,7 @@ final class Upkeep {
   }
 
   private void watch() {
-    duties.every(Duration.ofSeconds(10), core.reconciler::renewLease);
+    duties.every(Duration.ofSeconds(5), core.reconciler::renewLease);
     duties.every(Duration.ofMillis(500), core.reconciler::runTimers);
     duties.every(Duration.ofMillis(500), core.rests::runTimers);
     duties.every(Duration.ofMillis(500), core.exposedPorts::converge);
@@ -65,6 +65,7 @@ final class Upkeep {
     duties.every(Duration.ofSeconds(1), core.journal::reportLosses);
     duties.every(Duration.ofSeconds(1), core.services::collect);
     duties.always(core.services.supervisor()::run);
+    duties.always(core.watches::serveOthers);
     duties.repeat(
         () -> {
           core.reconciler.reconcile();
@@ -73,7 +74,8 @@ final class Upkeep {
         _ -> Duration.ofMillis(reconciled ? 2000 : 100));
     duties.every(Duration.ofSeconds(2), () -> core.processes.resume(core.builds::harnessOf));
     duties.every(Duration.ofSeconds(2), core.executions::resume);
-    duties.every(
+    once(Duration.ofSeconds(2), core.reconciler::removeStrays);
+    once(
         Duration.ofSeconds(1),
         () -> {
           if (reconciled) { // Until then, time in which the machine was down would count.
@@ -83,10 +85,10 @@ final class Upkeep {
     duties.every(Duration.ofSeconds(1), core.processes.attachments()::sweep);
     duties.every(Duration.ofSeconds(1), core.cdp::sweep);
     duties.every(Duration.ofSeconds(1), core.liveScreens::sweep);
-    duties.every(Duration.ofSeconds(1), core.handovers.webhooks()::sendDue);
-    duties.every(Duration.ofSeconds(2), core.handovers.reviews()::runTimers);
-    duties.every(Duration.ofSeconds(2), core.handovers.takeovers()::runTimers);
-    duties.every(Duration.ofSeconds(5), core.projectSwitch::resume);
+    once(Duration.ofSeconds(1), core.handovers.webhooks()::sendDue);
+    once(Duration.ofSeconds(2), core.handovers.reviews()::runTimers);
+    once(Duration.ofSeconds(2), core.handovers.takeovers()::runTimers);
+    once(Duration.ofSeconds(5), core.projectSwitch::resume);
     duties.every(context.settings().get(Settings.DISK_POLL), core.quota::poll);
     duties.always(new Checkpointer(context, core.machine, core.keeper)::run);
     duties.always(new Comparer(context, core.machine, core.keeper, core.collector)::run);
@@ -94,24 +96,28 @@ final class Upkeep {
 
   private void collect() {
     Duration collection = context.settings().get(Settings.COLLECT_EVERY);
-    duties.every(collection, core.reconciler::forgetHistory);
-    duties.every(collection, core.exports::collect);
-    duties.every(collection, core.uploads::collect);
+    once(collection, core.reconciler::forgetHistory);
+    once(collection, core.exports::collect);
+    once(collection, core.uploads::collect);
     duties.every(collection, core.watches::sweep);
-    duties.every(collection, core.imageCollector::collect);
-    duties.every(collection, core.collector::collect);
-    duties.every(collection, core.archiver::collect);
-    duties.every(collection, core.builds.cache()::collect);
-    duties.every(collection, core.toolchains::collect);
-    duties.every(collection, core.templateBuilds::collect);
-    duties.every(collection, core.journal::collect);
-    duties.every(collection, turns::collect);
-    duties.every(collection, core.e2b.samples()::collect);
-    duties.every(collection, core.conversations()::collect);
-    duties.every(collection, core.handovers.reviews()::collect);
-    duties.every(collection, core.people.signIns()::collect);
-    duties.every(collection, core.oauth.grants()::collect);
-    duties.every(collection, core.audit()::collect);
-    duties.every(collection, () -> context.store().change(SecretTable::collect));
+    once(collection, core.imageCollector::collect);
+    once(collection, core.collector::collect);
+    once(collection, core.archiver::collect);
+    once(collection, core.builds.cache()::collect);
+    once(collection, core.toolchains::collect);
+    once(collection, core.templateBuilds::collect);
+    once(collection, core.journal::collect);
+    once(collection, turns::collect);
+    once(collection, core.e2b.samples()::collect);
+    once(collection, core.conversations()::collect);
+    once(collection, core.handovers.reviews()::collect);
+    once(collection, core.people.signIns()::collect);
+    once(collection, core.oauth.grants()::collect);
+    once(collection, core.audit()::collect);
+    once(collection, () -> context.store().change(SecretTable::collect));
+  }
+
+  private void once(Duration pause, Runnable duty) {
+    duties.once(context.store().locks(), pause, duty);
   }
 }

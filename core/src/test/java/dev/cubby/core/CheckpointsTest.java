@@ -65,7 +65,7 @@ class CheckpointsTest extends CoreFixture {
     machine.snapshots.hostFull = true;
 
     assertThat(refusal(() -> rewind(first)).code()).isEqualTo(ErrorCode.NO_CAPACITY);
-    reconciler.reconcile();
+    reconcile();
     machine.snapshots.hostFull = false;
 
     core.rests().wake(owner, sandbox.id());
@@ -103,7 +103,7 @@ class CheckpointsTest extends CoreFixture {
 
     sandboxes.stop(owner, sandbox.id(), false);
     machine.snapshots.restoreGate.countDown();
-    reconciler.reconcile();
+    reconcile();
 
     assertThat(files(start(StartRequest.builder().workspace("lasting")))).isEqualTo("two");
   }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.blob.DirectoryBlobs;
+import dev.cubby.core.host.SocketExaminer;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.image.ImageHost;
 import dev.cubby.core.member.Credential;
@@ -102,7 +103,7 @@ abstract class CoreFixture {
             now::get,
             directory.resolve("AGENTS.md"),
             directory.resolve("toolchains"),
-            directory.resolve("doctor.sock"),
+            new SocketExaminer(directory.resolve("doctor.sock")),
             Map.of(),
             new ImageHost(directory, directory.resolve("authorities.pem"), List.of()),
             keyring),
@@ -139,6 +140,12 @@ abstract class CoreFixture {
 
   Vault vault() {
     return new Vault(store, keyring.sealingKey());
+  }
+
+  /** One round of both of the reconciler's duties. */
+  void reconcile() {
+    reconciler.reconcile();
+    reconciler.removeStrays();
   }
 
   void pass(Duration time) {

@@ -138,7 +138,7 @@ class CreditsTest extends CoreFixture {
     Sandbox first = start(StartRequest.builder());
     Sandbox queued = start(StartRequest.builder().waitUpTo(Duration.ZERO));
     change(CreditChange.balance(0));
-    reconciler.reconcile();
+    reconcile();
     pass(Duration.ofSeconds(1));
 
     assertThat(status(queued).status()).isEqualTo(SandboxStatus.QUEUED);

@@ -10,7 +10,6 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.image.ImageCollector;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Images;
-import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ImageInfo;
@@ -65,7 +64,7 @@ class ImagesTest extends CoreFixture {
             new Context(
                 store,
                 vault(),
-                new Hints(),
+                store.hints(),
                 core.settings(),
                 collectorTime::get,
                 "first",

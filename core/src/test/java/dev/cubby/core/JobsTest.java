@@ -8,7 +8,6 @@ import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.Turns;
-import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.sdk.DayUsage;
@@ -105,7 +104,7 @@ class JobsTest extends CoreFixture {
     Turns turns =
         new Turns(
             new Context(
-                store, vault(), new Hints(), core.settings(), this::now, "first", Runnable::run));
+                store, vault(), store.hints(), core.settings(), this::now, "first", Runnable::run));
     var _ = turns.take(row, "a CDP connection");
 
     pass(Duration.ofHours(1));

@@ -47,7 +47,7 @@ class LifecycleTest extends CoreFixture {
     Sandbox first = startTwentyAtOnce(1);
 
     machine.running.clear();
-    reconciler.reconcile();
+    reconcile();
     assertThat(status(first).status()).isEqualTo(SandboxStatus.PARKED);
     assertThat(startTwentyAtOnce(0).id()).isEqualTo(first.id());
 
@@ -115,11 +115,11 @@ class LifecycleTest extends CoreFixture {
   void aFailedWakeKeepsTheDisk() {
     Sandbox sandbox = start(StartRequest.builder());
     machine.running.clear();
-    reconciler.reconcile();
+    reconcile();
     machine.failStarts = true;
     assertThat(refusal(() -> sandboxes.use(owner, sandbox.id())).code())
         .isEqualTo(ErrorCode.UNAVAILABLE);
-    reconciler.reconcile();
+    reconcile();
     assertThat(machine.disks).hasSize(1);
 
     machine.failStarts = false;
@@ -130,12 +130,12 @@ class LifecycleTest extends CoreFixture {
   void aLostDiskIsNeverReplacedByAnEmptyOne() {
     Sandbox parked = start(StartRequest.builder());
     machine.running.clear();
-    reconciler.reconcile();
+    reconcile();
     Sandbox ready = start(StartRequest.builder());
     machine.running.clear();
     machine.disks.clear();
 
-    reconciler.reconcile();
+    reconcile();
     assertThat(refusal(() -> sandboxes.use(owner, parked.id())).code()).isEqualTo(ErrorCode.ENDED);
     assertThat(List.of(status(parked).status(), status(ready).status()))
         .containsOnly(SandboxStatus.INTERRUPTED);
@@ -180,7 +180,7 @@ class LifecycleTest extends CoreFixture {
     restart("first", Map.of());
     machine.startGate.countDown();
     pass(Duration.ofSeconds(11));
-    reconciler.reconcile();
+    reconcile();
 
     awaitStatus(shortLived, SandboxStatus.EXPIRED);
     awaitStatus(starting, SandboxStatus.READY);
@@ -237,7 +237,7 @@ class LifecycleTest extends CoreFixture {
     DiskId unknown = DiskId.random();
     machine.running.put(SandboxId.random(), unknown);
     machine.files.put(unknown, "");
-    reconciler.reconcile();
+    reconcile();
     assertThat(machine.running).isEmpty();
     assertThat(machine.disks).containsExactly(unknown);
   }

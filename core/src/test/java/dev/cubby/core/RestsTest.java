@@ -91,16 +91,16 @@ class RestsTest extends CoreFixture {
   @Test
   void theReconcilerFinishesAFreezeOrWakeThatACrashCutShort() {
     machine.frozen.add(id);
-    reconciler.reconcile();
+    reconcile();
     assertThat(machine.frozen()).isEmpty();
 
     core.rests().freeze(owner, sandbox.id());
     machine.frozen.clear();
-    reconciler.reconcile();
+    reconcile();
     assertThat(machine.frozen()).containsExactly(id);
 
     machine.running.clear();
-    reconciler.reconcile();
+    reconcile();
     assertThat(status(sandbox).status()).isEqualTo(SandboxStatus.PARKED);
   }
 

@@ -10,7 +10,6 @@ import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.snapshot.SnapshotCollector;
 import dev.cubby.core.snapshot.SnapshotKeeper;
-import dev.cubby.core.store.Hints;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.core.workspace.Workspaces;
@@ -167,7 +166,7 @@ class WorkspacesTest extends CoreFixture {
         new Context(
             store,
             vault(),
-            new Hints(),
+            store.hints(),
             core.settings(),
             InstantSource.fixed(thesis().createdAt()),
             "first",

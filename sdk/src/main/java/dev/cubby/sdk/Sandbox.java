@@ -36,6 +36,10 @@ public record Sandbox(
         @Nullable Egress egress,
     @Doc("Whether each step that changes the disk gets a checkpoint.") boolean checkpoints,
     @Doc("On a status call: when steps get none all the same.") @Nullable String checkpointNote,
+    @Doc(
+            "On a start or status call: where this server's sandboxes do less than usual, if"
+                + " anywhere.")
+        @Nullable List<Limitation> limitations,
     @Doc("What it may use.") Resources resources,
     @Doc("Who acted in it last.") Agent agent,
     Instant createdAt,
@@ -49,6 +53,9 @@ public record Sandbox(
     @Doc("On a status call: what it uses now.") @Nullable Usage usage,
     @Doc("On a status call: the last 30 steps, oldest first.") @Nullable List<Step> steps,
     @Doc("The owner's standing instructions for agents.") @Nullable String instructions) {
+
+  /** A way in which a sandbox does less than those on a single machine. */
+  public record Limitation(@Doc("Such as no_freezing.") String name, String effect) {}
 
   /** The limits of one sandbox. */
   public record Resources(double size, double cpus, long memoryMiB, long diskMiB, int processes) {}

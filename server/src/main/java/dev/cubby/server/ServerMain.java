@@ -4,35 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.core.Core;
-import dev.cubby.core.blob.DirectoryBlobs;
-import dev.cubby.core.egress.EgressGateway;
+import dev.cubby.core.host.SocketExaminer;
 import dev.cubby.core.image.ImageHost;
 import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
-import dev.cubby.core.step.StoredEgressLedger;
-import dev.cubby.core.store.Sqlite;
 import dev.cubby.core.store.Store;
-import dev.cubby.sdk.Problem;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
-import dev.cubby.server.dashboard.DashboardFront;
-import dev.cubby.server.e2b.E2bFront;
-import dev.cubby.server.http.WebServer;
-import dev.cubby.server.link.LinkFront;
-import dev.cubby.server.mcp.McpFront;
-import dev.cubby.server.metrics.Metrics;
-import dev.cubby.server.oauth.OAuthFront;
-import dev.cubby.server.preview.PreviewFront;
-import dev.cubby.server.rest.RestFront;
-import dev.cubby.server.wire.Failures;
 import dev.cubby.worker.rpc.WorkerClient;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Writer;
+import java.net.UnixDomainSocketAddress;
 import java.time.InstantSource;
-import java.util.List;
 
 /**
  * The server. It has no orderly shutdown: whatever matters is in the store or in a guest, so being
@@ -42,15 +30,8 @@ public final class ServerMain {
   private ServerMain() {}
 
   public static void main(String[] arguments) throws IOException {
-    System.setProperty("logback.configurationFile", "dev/cubby/server/logback.xml");
     BufferedReader supervisor = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-    try {
-      serve(Json.MAPPER.readValue(supervisor.readLine(), Launch.class));
-    } catch (RuntimeException e) {
-      Problem problem = Failures.describe(e);
-      System.err.println(problem.message() + " " + problem.next());
-      System.exit(problem.code().exitCode());
-    }
+    Serving.startOrExit(() -> serve(Json.MAPPER.readValue(supervisor.readLine(), Launch.class)));
     supervisor.transferTo(Writer.nullWriter());
     System.exit(0);
   }
@@ -58,7 +39,13 @@ public final class ServerMain {
   private static void serve(Launch launch) throws IOException {
     Installation installation = launch.installation();
     Settings settings = new Settings(launch.settings());
-    Store store = Sqlite.open(installation.serverData().resolve("cubby.db"));
+    Store store = Serving.store(settings, installation.serverData());
+    if (!store.locks().leads()) { // Each would take the other's sandboxes for lost.
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "Another Cubby is using the database in store.url.",
+          "Give each installation its own. To share one between servers, run Cubby on Kubernetes.");
+    }
 
     Core core =
         new Core(
@@ -68,7 +55,7 @@ public final class ServerMain {
                 InstantSource.system(),
                 installation.instructionsFile(),
                 installation.toolchains(),
-                installation.doctorSocket(),
+                new SocketExaminer(installation.doctorSocket()),
                 launch.sandboxEnv(),
                 new ImageHost(
                     installation.serverData(),
@@ -76,29 +63,14 @@ public final class ServerMain {
                     launch.mirrors()),
                 requireNonNull(launch.keyring())),
             store,
-            new DirectoryBlobs(installation.serverData().resolve("blobs"), settings),
+            Serving.blobs(settings, installation.serverData()),
             WorkerClient.of(installation));
     core.keys().installOwnerKey(requireNonNull(launch.ownerKey()));
-    EgressGateway.open(
-        installation.gatewaySocket(),
-        settings,
+    Serving.open(
+        core,
+        store,
+        UnixDomainSocketAddress.of(installation.gatewaySocket()),
         launch.mirrors(),
-        new StoredEgressLedger(store),
-        core.switchboard(),
-        core.customs());
-    core.start();
-    Metrics metrics = new Metrics(core);
-    WebServer web = new WebServer(settings, launch.tls());
-    core.previews().ports().use(web.claim(core.previews().ports().wanted()));
-    web.observe(metrics::record);
-    web.start(
-        new PreviewFront(core, web.webSockets()),
-        List.of(
-            new E2bFront(core),
-            new McpFront(core),
-            new LinkFront(core),
-            new OAuthFront(core.oauth()),
-            new RestFront(core, web.webSockets(), metrics),
-            new DashboardFront()));
+        launch.tls());
   }
 }

@@ -16,12 +16,12 @@ final class ClientContentsTest extends ContentsContract {
   }
 
   @Override
-  Machine seams() {
+  protected Machine seams() {
     return WorkerClient.of(machine.installation());
   }
 
   @Override
-  SandboxSpec newSpec() {
+  protected SandboxSpec newSpec() {
     return machine.spec();
   }
 }

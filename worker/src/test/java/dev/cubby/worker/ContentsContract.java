@@ -9,6 +9,7 @@ import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.Changes.Change;
 import dev.cubby.core.runtime.Changes.Kind;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.runtime.SnapshotContents;
@@ -25,17 +26,17 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What every {@link SnapshotContents} does. */
-abstract class ContentsContract {
+public abstract class ContentsContract {
   private static final long ROOMY = 1 << 30;
 
   private SandboxSpec spec;
   private Shell shell;
   private SnapshotId latest;
 
-  abstract Machine seams();
+  protected abstract Machine seams();
 
   /** A sandbox and a disk with new ids, on an image that has bash and Python. */
-  abstract SandboxSpec newSpec();
+  protected abstract SandboxSpec newSpec();
 
   @Test
   void listsChangesWithTheirText() {
@@ -146,7 +147,12 @@ abstract class ContentsContract {
             said -> assertThat(said).contains("Sockets", "/etc/issue"),
             said -> assertThat(said).contains(".wh.", "and 1 more"),
             said -> assertThat(said).contains("user.overlay", "/workspace/kept"));
-    assertThat(contents().changes(odd, imported(layer.toByteArray()), 100, 0).listed())
+    List<Change> lost = contents().changes(odd, imported(layer.toByteArray()), 100, 0).listed();
+    if (seams().has(Limitation.COPIED_SNAPSHOTS)) { // The snapshot is that very layer.
+      assertThat(lost).isEmpty();
+      return;
+    }
+    assertThat(lost)
         .map(change -> change.kind() + " " + change.path())
         .containsExactly(
             "DELETED /etc/issue",

@@ -42,12 +42,12 @@ final class DirectContentsTest extends ContentsContract {
   }
 
   @Override
-  Machine seams() {
+  protected Machine seams() {
     return worker.machine();
   }
 
   @Override
-  SandboxSpec newSpec() {
+  protected SandboxSpec newSpec() {
     return machine.spec();
   }
 

@@ -13,7 +13,7 @@ import dev.cubby.sdk.ErrorCode;
 import org.junit.jupiter.api.Test;
 
 /** What every {@link Disks} does, together with the runtime that fills them. */
-interface DisksContract {
+public interface DisksContract {
   SandboxRuntime runtime();
 
   Disks disks();

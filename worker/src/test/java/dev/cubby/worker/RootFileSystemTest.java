@@ -64,8 +64,8 @@ final class RootFileSystemTest {
         new SocketGuest(
             worker
                 .runtime()
-                .start(new SandboxSpec(SandboxId.random(), 1, disk, image.digest(), spec.limits()))
-                .socket());
+                .start(
+                    new SandboxSpec(SandboxId.random(), 1, disk, image.digest(), spec.limits())));
 
     guest.files("app").write("/work/note", null, InputStream.nullInputStream());
 

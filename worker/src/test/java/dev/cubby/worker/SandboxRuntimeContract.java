@@ -10,7 +10,9 @@ import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Disks;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Limits;
+import dev.cubby.core.runtime.NotYet;
 import dev.cubby.core.runtime.Rest;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SandboxSpec;
@@ -27,7 +29,7 @@ import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 /** What every {@link SandboxRuntime} does. */
-interface SandboxRuntimeContract {
+public interface SandboxRuntimeContract extends Limited {
   SandboxRuntime runtime();
 
   Disks disks();
@@ -61,7 +63,14 @@ interface SandboxRuntimeContract {
     Shell shell = new Shell(runtime().start(spec));
     String pid = shell.run("setsid sleep 600 >/dev/null 2>&1 & echo $!");
 
+    if (has(Limitation.NO_FREEZING)) {
+      assertRefused(ErrorCode.CONFLICT, () -> runtime().rest(spec.id(), 2, Rest.FROZEN));
+      assertThat(shell.run("cat /proc/%s/comm".formatted(pid))).isEqualTo("sleep");
+      return;
+    }
+
     runtime().rest(spec.id(), 2, Rest.FROZEN);
+
     assertThat(runtime().frozen()).containsExactly(spec.id());
     assertThat(runtime().running()).containsExactly(spec.id());
     CompletableFuture<String> answer =
@@ -82,11 +91,12 @@ interface SandboxRuntimeContract {
   default void aLateCallUndoesNoNewerOneAndANewerStartReplacesTheOldRun() throws Exception {
     SandboxSpec spec = newSpec();
     GuestAddress first = runtime().start(spec);
-    runtime().rest(spec.id(), 2, Rest.FROZEN);
+    Rest deepest = has(Limitation.NO_FREEZING) ? Rest.AWAKE : Rest.FROZEN;
+    runtime().rest(spec.id(), 2, deepest);
 
     GuestAddress second =
         runtime().start(new SandboxSpec(spec.id(), 5, spec.disk(), spec.image(), spec.limits()));
-    runtime().rest(spec.id(), 3, Rest.FROZEN);
+    runtime().rest(spec.id(), 3, deepest);
     runtime().rest(spec.id(), 4, Rest.PARKED);
 
     assertThat(runtime().start(spec)).isEqualTo(second).isNotEqualTo(first);
@@ -169,6 +179,15 @@ interface SandboxRuntimeContract {
     killGuests();
 
     eventually().until(() -> runtime().consumption(spec.id()).isEmpty());
+    if (has(Limitation.FILES_ON_ONE_NODE)) {
+      eventually().until(() -> runtime().running().isEmpty());
+      assertThat(runtime().loss(spec.id()).orElseThrow().filesKept()).isFalse();
+      assertNothingRuns();
+      assertRefused(ErrorCode.ENDED, () -> runtime().start(spec));
+      runtime().stop(spec.id());
+      assertThat(new Shell(runtime().start(spec)).run("ls /workspace")).isEmpty();
+      return;
+    }
     assertThat(runtime().running()).isEmpty();
     assertNothingRuns();
     assertThat(new Shell(runtime().start(spec)).run("cat /workspace/note")).isEqualTo("kept");
@@ -218,9 +237,16 @@ interface SandboxRuntimeContract {
   }
 
   @Test
-  default void limitsBeyondTheMachineGiveWhatItHas() {
+  default void limitsBeyondTheMachineGiveWhatItHasOrWaitForANode() {
     SandboxSpec spec = newSpec();
     Limits vast = new Limits(1e9, 1L << 50, 1_000_000, 1L << 30);
+    if (has(Limitation.FILES_ON_ONE_NODE)) {
+      assertThatThrownBy(
+              () -> runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), spec.image(), vast)))
+          .isInstanceOf(NotYet.class)
+          .hasMessageContaining("Insufficient memory");
+      return;
+    }
     GuestAddress guest =
         runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), spec.image(), vast));
     assertThat(new Shell(guest).run("echo hi")).isEqualTo("hi");

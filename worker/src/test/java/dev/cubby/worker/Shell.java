@@ -15,10 +15,10 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs scripts in a sandbox, through its guest. */
-record Shell(GuestAddress address, String user) {
+public record Shell(GuestAddress address, String user) {
   record Result(ProcessEvent.Exited exit, String output) {}
 
-  Shell(GuestAddress address) {
+  public Shell(GuestAddress address) {
     this(address, "0");
   }
 
@@ -27,7 +27,7 @@ record Shell(GuestAddress address, String user) {
   }
 
   /** The output of a script that must succeed. */
-  String run(String script) {
+  public String run(String script) {
     return succeed(attempt(script));
   }
 
@@ -58,8 +58,7 @@ record Shell(GuestAddress address, String user) {
             Duration.ZERO,
             Duration.ZERO);
     ByteArrayOutputStream output = new ByteArrayOutputStream();
-    try (ProcessStream stream =
-        new SocketGuest(address.socket()).spawn(ProcessId.random(), command)) {
+    try (ProcessStream stream = new SocketGuest(address).spawn(ProcessId.random(), command)) {
       while (true) {
         switch (stream.next()) {
           case ProcessEvent.Output chunk -> output.writeBytes(chunk.bytes());

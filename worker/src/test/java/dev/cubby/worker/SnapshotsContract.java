@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Disks;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.runtime.Snapshots;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** What every {@link Snapshots} does, together with the disks that it copies. */
-interface SnapshotsContract {
+public interface SnapshotsContract extends Limited {
   /** Files of every kind, and changes of every kind to the image's own. */
   String ODD_FILES =
       """
@@ -81,7 +82,12 @@ interface SnapshotsContract {
   default void aRestoredDiskIsExactAndNeedsNeitherItsSourceNorEarlierSnapshots() {
     SandboxSpec spec = newSpec();
     Shell shell = start(spec);
-    shell.python(ODD_FILES);
+    if (has(Limitation.COPIED_SNAPSHOTS)) {
+      shell.python(
+          ODD_FILES.replace("range(1500)", "range(800)") + "os.unlink('/workspace/socket')");
+    } else {
+      shell.python(ODD_FILES);
+    }
     SnapshotId first = take(spec, null);
     shell.run("echo more >> /workspace/tagged");
     String expected = shell.python(DESCRIBE);
@@ -124,7 +130,7 @@ interface SnapshotsContract {
 
     shell.run("cd /workspace; echo a > a; ln a b; ln -s a c; rm /etc/issue /etc/issue.net");
     SnapshotId taken = SnapshotId.random();
-    assertThat(snapshots().checkpoint(taken, spec.disk(), null)).isEqualTo(TAKEN);
+    assertTaken(taken, spec, null);
     shell.run(read);
     assertUnchanged(spec, taken);
 
@@ -160,7 +166,7 @@ interface SnapshotsContract {
         shell.run("touch -d @1 /etc; find /workspace -newermt @1 -exec touch -d @1 {} +");
       }
       SnapshotId next = SnapshotId.random();
-      assertThat(snapshots().checkpoint(next, spec.disk(), last)).as(change).isEqualTo(TAKEN);
+      assertTaken(next, spec, last);
       assertUnchanged(spec, next);
       last = next;
     }
@@ -187,7 +193,7 @@ interface SnapshotsContract {
     shell.run("printf two > /dev/shm/ask; cat /dev/shm/done");
 
     SnapshotId second = SnapshotId.random();
-    assertThat(snapshots().checkpoint(second, spec.disk(), first)).isEqualTo(TAKEN);
+    assertTaken(second, spec, first);
     assertThat(start(restore(second)).run("head -c 3 /workspace/mapped")).isEqualTo("two");
   }
 
@@ -201,8 +207,7 @@ interface SnapshotsContract {
     snapshots().delete(gone);
 
     for (SnapshotId previous : List.of(gone, take(other, null))) {
-      assertThat(snapshots().checkpoint(SnapshotId.random(), spec.disk(), previous))
-          .isEqualTo(TAKEN);
+      assertTaken(SnapshotId.random(), spec, previous);
     }
   }
 
@@ -269,6 +274,16 @@ interface SnapshotsContract {
 
   private void assertUnchanged(SandboxSpec spec, @Nullable SnapshotId previous) {
     assertThat(snapshots().checkpoint(SnapshotId.random(), spec.disk(), previous))
-        .isEqualTo(UNCHANGED);
+        .isEqualTo(has(Limitation.NO_AUTOMATIC_CHECKPOINTS) ? Snapshots.Outcome.COSTLY : UNCHANGED);
+  }
+
+  private void assertTaken(SnapshotId id, SandboxSpec spec, @Nullable SnapshotId previous) {
+    Snapshots.Outcome outcome = snapshots().checkpoint(id, spec.disk(), previous);
+    if (has(Limitation.NO_AUTOMATIC_CHECKPOINTS)) {
+      assertThat(outcome).isEqualTo(Snapshots.Outcome.COSTLY);
+      snapshots().take(id, spec.disk(), previous);
+    } else {
+      assertThat(outcome).as("the checkpoint after %s", previous).isEqualTo(TAKEN);
+    }
   }
 }

@@ -155,7 +155,7 @@ public final class UpCommand implements Callable<Integer> {
     Keyring keyring = KeyringFiles.readOrCreate(installation);
     mirrors.offer(installation.shared(), keyring.authority().certificates());
     Jvms jvms = Jvms.prepare(installation);
-    Launch worker = new Launch(installation, settings.texts());
+    Launch worker = new Launch(installation, settings.textsWithoutSecrets());
     Launch server =
         new Launch(
             jvms.seenByServer(),

@@ -1,6 +1,8 @@
 package dev.cubby.core.blob;
 
 import dev.cubby.core.id.BlobId;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -42,4 +44,13 @@ public interface Blobs {
 
   /** Does nothing if there is none. */
   void delete(BlobId id);
+
+  /** What {@link #read} throws for a blob that is not there. */
+  static CubbyException gone(BlobId id, Exception cause) {
+    return new CubbyException(
+        ErrorCode.NOT_FOUND,
+        "The stored file %s is gone from the server.".formatted(id),
+        "Make it again.",
+        cause);
+  }
 }

@@ -1,11 +1,7 @@
 package dev.cubby.core.blob;
 
 import dev.cubby.core.id.BlobId;
-import dev.cubby.core.id.Ids;
-import dev.cubby.core.settings.HostSpace;
 import dev.cubby.core.settings.Settings;
-import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.ErrorCode;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,34 +17,24 @@ import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.commons.io.FileUtils;
-import org.apache.commons.io.output.ProxyOutputStream;
 
 /** Keeps each blob in a file, which is written among the drafts and then renamed. */
 public final class DirectoryBlobs implements Blobs {
-  private static final long CHECK_EVERY_BYTES = 8 << 20;
-
   private final Path folder;
-  private final Path drafts;
-  private final long reserveBytes;
+  private final Drafts drafts;
 
-  /** Also throws away the drafts of an earlier server. */
   public DirectoryBlobs(Path folder, Settings settings) throws IOException {
     this.folder = folder;
-    this.drafts = Files.createDirectories(folder.resolve("drafts"));
-    this.reserveBytes = settings.get(Settings.DISK_RESERVE);
-    FileUtils.cleanDirectory(drafts.toFile());
+    this.drafts = new Drafts(folder.resolve("drafts"), settings);
   }
 
   @Override
   public Stored write(BlobId id, Content content) throws IOException {
-    HostSpace.require(folder, reserveBytes);
-    Path draft = drafts.resolve(Ids.randomText(12));
+    Path draft = drafts.next();
     try {
       MessageDigest digest = DigestUtils.getSha256Digest();
       try (OutputStream out =
-          new BufferedOutputStream(
-              new DigestOutputStream(guarded(Files.newOutputStream(draft)), digest), 1 << 16)) {
+          new BufferedOutputStream(new DigestOutputStream(drafts.open(draft), digest), 1 << 16)) {
         content.writeTo(out);
       }
       sync(draft);
@@ -66,27 +52,13 @@ public final class DirectoryBlobs implements Blobs {
     try {
       return Files.newInputStream(folder.resolve(id.value()));
     } catch (NoSuchFileException e) {
-      throw new CubbyException(
-          ErrorCode.NOT_FOUND,
-          "The stored file %s is gone from the server.".formatted(id),
-          "Make it again.",
-          e);
+      throw Blobs.gone(id, e);
     }
   }
 
   @Override
   public FileChannel spool(Content content) throws IOException {
-    HostSpace.require(folder, reserveBytes);
-    Path draft = drafts.resolve(Ids.randomText(12));
-    try {
-      try (OutputStream out =
-          new BufferedOutputStream(guarded(Files.newOutputStream(draft)), 1 << 16)) {
-        content.writeTo(out);
-      }
-      return FileChannel.open(draft);
-    } finally {
-      Files.deleteIfExists(draft);
-    }
+    return drafts.spool(content);
   }
 
   @Override
@@ -96,21 +68,6 @@ public final class DirectoryBlobs implements Blobs {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private OutputStream guarded(OutputStream file) {
-    return new ProxyOutputStream(file) {
-      private long unchecked;
-
-      @Override
-      protected void beforeWrite(int count) {
-        unchecked += count;
-        if (unchecked >= CHECK_EVERY_BYTES) {
-          unchecked = 0;
-          HostSpace.require(folder, reserveBytes);
-        }
-      }
-    };
   }
 
   private static void sync(Path path) throws IOException {

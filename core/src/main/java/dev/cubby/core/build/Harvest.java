@@ -121,7 +121,9 @@ final class Harvest implements Harness {
       throws IOException {
     Run run = build.run();
     Optional<Running> sandbox =
-        store.read(db -> SandboxTable.find(db, run.sandbox())).flatMap(Running::of);
+        store
+            .read(db -> SandboxTable.find(db, run.sandbox()))
+            .flatMap(found -> Running.of(context, found));
     if (sandbox.isEmpty()) {
       return Optional.of("its sandbox stopped running.");
     }

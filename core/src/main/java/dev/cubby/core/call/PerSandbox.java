@@ -51,7 +51,7 @@ public final class PerSandbox {
     } finally {
       busy.remove(id);
       context.hints().changed(id);
-      context.hints().changed(hint);
+      context.hints().changedHere(hint);
     }
   }
 }

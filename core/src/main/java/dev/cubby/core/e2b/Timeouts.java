@@ -149,7 +149,7 @@ public final class Timeouts {
       return false;
     }
     var _ =
-        keepMemory
+        keepMemory && rests.canFreeze()
             ? rests.freeze(caller, sandbox.reference())
             : rests.park(caller, sandbox.reference());
     return true;

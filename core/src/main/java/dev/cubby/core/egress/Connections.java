@@ -1,5 +1,7 @@
 package dev.cubby.core.egress;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cubby.core.egress.Router.Closed;
 import dev.cubby.core.egress.Router.Open;
 import dev.cubby.core.egress.Router.Route;
@@ -87,7 +89,7 @@ final class Connections {
       } else {
         carry(attempt, way);
       }
-    } else if (SyntheticAddresses.contains(request.address())) {
+    } else if (SyntheticAddresses.contains(requireNonNull(request.address()))) {
       carry(
           attempt,
           closed(destination, "no name has that address in this sandbox. Connect by name."));
@@ -97,7 +99,7 @@ final class Connections {
           wayTo(
               sandbox,
               destination,
-              rules -> rules.toAddresses(destination, List.of(request.address()))));
+              rules -> rules.toAddresses(destination, List.of(requireNonNull(request.address())))));
     }
   }
 
@@ -293,12 +295,16 @@ final class Connections {
   }
 
   private Optional<String> nameBehind(SandboxId sandbox, Greeting.Tcp request) {
+    if (request.address() == null) {
+      return Optional.ofNullable(request.name());
+    }
     OptionalInt number = SyntheticAddresses.numberOf(request.address());
     return number.isPresent() ? ledger.nameOf(sandbox, number.getAsInt()) : Optional.empty();
   }
 
   private static Destination destination(Greeting.Tcp request, Optional<String> name) {
-    return new Destination(name.orElse(request.address().getHostAddress()), request.port());
+    return new Destination(
+        name.orElseGet(() -> requireNonNull(request.address()).getHostAddress()), request.port());
   }
 
   private void record(Attempt attempt, Way way) {

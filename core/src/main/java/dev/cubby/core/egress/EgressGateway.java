@@ -1,18 +1,20 @@
 package dev.cubby.core.egress;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import dev.cubby.core.call.Sockets;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
@@ -24,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The only way out of a sandbox: a Unix socket on which guests pass on DNS queries and TCP
- * connections. Any program in any sandbox can reach it, so nothing that arrives is trusted.
+ * The only way out of a sandbox: a socket on which guests pass on DNS queries and TCP connections.
+ * Any program in any sandbox can reach it, so nothing that arrives is trusted.
  */
 public final class EgressGateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EgressGateway.class);
@@ -42,7 +44,7 @@ public final class EgressGateway implements AutoCloseable {
     static final Timing STANDARD = new Timing(Duration.ofSeconds(5), Duration.ofSeconds(1));
   }
 
-  private final Path socket;
+  private final SocketAddress socket;
   private final EgressLedger ledger;
   private final Timing timing;
   private final HostResolver resolver = new HostResolver();
@@ -56,7 +58,7 @@ public final class EgressGateway implements AutoCloseable {
       Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("egress").factory());
 
   private EgressGateway(
-      Path socket,
+      SocketAddress socket,
       Settings settings,
       List<String> mirrors,
       EgressLedger ledger,
@@ -86,7 +88,7 @@ public final class EgressGateway implements AutoCloseable {
    *     socket cannot be made
    */
   public static EgressGateway open(
-      Path socket,
+      SocketAddress socket,
       Settings settings,
       List<String> mirrors,
       EgressLedger ledger,
@@ -102,7 +104,7 @@ public final class EgressGateway implements AutoCloseable {
   }
 
   static EgressGateway open(
-      Path socket,
+      SocketAddress socket,
       Settings settings,
       List<String> mirrors,
       EgressLedger ledger,
@@ -122,7 +124,9 @@ public final class EgressGateway implements AutoCloseable {
     threads.shutdownNow();
     threads.close();
     resolver.close();
-    Wire.close(() -> Files.deleteIfExists(socket));
+    if (socket instanceof UnixDomainSocketAddress file) {
+      Wire.close(() -> Files.deleteIfExists(file.getPath()));
+    }
   }
 
   private void acceptAll() {
@@ -154,6 +158,9 @@ public final class EgressGateway implements AutoCloseable {
 
   private void serve(SocketChannel guest) {
     try (guest) {
+      if (socket instanceof InetSocketAddress) {
+        Sockets.tune(guest);
+      }
       Greeting greeting;
       try (Deadline _ = new Deadline(timing.greeting(), guest)) {
         greeting = Greeting.read(guest);
@@ -191,8 +198,8 @@ public final class EgressGateway implements AutoCloseable {
       lobby.leave(guest);
       if (outbound != null) {
         connections.carry(sandbox, outbound, guest);
-      } else if (greeting instanceof Greeting.Dns) {
-        names.answerOne(sandbox, guest);
+      } else if (greeting instanceof Greeting.Dns dns) {
+        names.answerOne(sandbox, guest, dns.ports());
       } else {
         Greeting.answer(guest, true);
         names.answerAll(sandbox, guest);
@@ -209,13 +216,16 @@ public final class EgressGateway implements AutoCloseable {
         : MAX_CONNECTIONS;
   }
 
-  private static ServerSocketChannel listen(Path socket) {
+  private static ServerSocketChannel listen(SocketAddress socket) {
     try {
+      if (!(socket instanceof UnixDomainSocketAddress file)) {
+        return ServerSocketChannel.open().bind(socket, BACKLOG);
+      }
       ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
       try {
-        Files.deleteIfExists(socket);
-        listener.bind(UnixDomainSocketAddress.of(socket), BACKLOG);
-        Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-rw-rw-"));
+        Files.deleteIfExists(file.getPath());
+        listener.bind(file, BACKLOG);
+        Files.setPosixFilePermissions(file.getPath(), PosixFilePermissions.fromString("rw-rw-rw-"));
         return listener;
       } catch (IOException e) {
         listener.close();

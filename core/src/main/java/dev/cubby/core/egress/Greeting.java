@@ -14,19 +14,29 @@ import org.jspecify.annotations.Nullable;
 
 /** The line with which a guest opens each connection to the gateway. */
 sealed interface Greeting {
-  int MAX_LENGTH = 512;
+  int MAX_LENGTH = 640;
   Pattern FORM =
       Pattern.compile(
           "CUBBY1 (?<token>\\p{Graph}+) "
-              + "(?:dns|tcp (?<address>\\d+(?:\\.\\d+){3}) (?<port>\\d{1,5}) (?<process>\\S+))");
+              + "(?:(?<dns>dns|ports)|tcp (?<host>[\\w.-]+) (?<port>\\d{1,5}) (?<process>\\S+))");
 
   String token();
 
-  /** One DNS query follows. */
-  record Dns(String token) implements Greeting {}
+  /** One DNS query follows. With {@code ports}, no rule redirects this guest's connections. */
+  record Dns(String token, boolean ports) implements Greeting {}
 
-  /** A program connected to this address and port. It gets one byte: 0 to go on, 1 to reset. */
-  record Tcp(String token, InetAddress address, int port, @Nullable ProcessId process)
+  /**
+   * A program connected to this address and port, or asked the guest's proxy for them. It gets one
+   * byte: 0 to go on, 1 to reset.
+   *
+   * @param name in place of the address, if the proxy was asked for one
+   */
+  record Tcp(
+      String token,
+      @Nullable InetAddress address,
+      @Nullable String name,
+      int port,
+      @Nullable ProcessId process)
       implements Greeting {}
 
   static Greeting read(SocketChannel guest) throws IOException {
@@ -34,18 +44,24 @@ sealed interface Greeting {
     if (!line.matches()) {
       throw new ProtocolException("Not a greeting");
     }
-    if (line.group("address") == null) {
-      return new Dns(line.group("token"));
+    if (line.group("dns") != null) {
+      return new Dns(line.group("token"), line.group("dns").equals("ports"));
     }
     int port = Integer.parseInt(line.group("port"));
     if (port < 1 || port > 65_535) {
       throw new ProtocolException("Not a port");
     }
     String process = line.group("process");
+    String host = line.group("host");
+    String name = Names.parse(host).orElse(null);
+    if (name == null && !host.matches("\\d+(\\.\\d+){3}")) {
+      throw new ProtocolException("Not a host");
+    }
     try {
       return new Tcp(
           line.group("token"),
-          Inet4Address.ofLiteral(line.group("address")),
+          name == null ? Inet4Address.ofLiteral(host) : null,
+          name,
           port,
           Ids.isValid(ProcessId.PREFIX, process) ? new ProcessId(process) : null);
     } catch (IllegalArgumentException e) {

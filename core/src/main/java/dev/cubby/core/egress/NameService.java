@@ -8,6 +8,7 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeoutException;
@@ -31,6 +32,12 @@ final class NameService {
   private static final int MAX_QUERY_BYTES = 4096;
   private static final int TTL_SECONDS = 300;
 
+  /** Well within the time for which a guest listens after a lookup. */
+  private static final int LOOPBACK_TTL_SECONDS = 30;
+
+  private static final int HTTPS_PORT = 443;
+  private static final int MAX_PORTS = 32;
+
   private final EgressLedger ledger;
   private final Switchboard switchboard;
   private final Customs customs;
@@ -46,12 +53,17 @@ final class NameService {
   /** Answers queries until the guest closes or falls silent, which ends it with an exception. */
   void answerAll(SandboxId sandbox, SocketChannel guest) throws IOException, InterruptedException {
     while (guest.isOpen()) {
-      answerOne(sandbox, guest);
+      answerOne(sandbox, guest, false);
     }
   }
 
-  /** Reads one query and writes its reply, each after its length in two bytes. */
-  void answerOne(SandboxId sandbox, SocketChannel guest) throws IOException, InterruptedException {
+  /**
+   * Reads one query and writes its reply, each after its length in two bytes.
+   *
+   * @param withPorts whether the guest is to listen for the name itself, and is first told where
+   */
+  void answerOne(SandboxId sandbox, SocketChannel guest, boolean withPorts)
+      throws IOException, InterruptedException {
     Message query;
     try (Deadline _ = new Deadline(IDLE_TIMEOUT, guest)) {
       int length = Wire.read(guest, 2).getChar();
@@ -60,12 +72,40 @@ final class NameService {
       }
       query = parse(Wire.read(guest, length).array());
     }
-    byte[] reply = reply(sandbox, query).toWire();
+    Message message = reply(sandbox, query, withPorts);
+    byte[] ports = withPorts ? ports(sandbox, message) : new byte[0];
+    byte[] reply = message.toWire();
+    int length = ports.length + reply.length;
     try (Deadline _ = new Deadline(IDLE_TIMEOUT, guest)) {
       Wire.write(
           guest,
-          ByteBuffer.allocate(2 + reply.length).putChar((char) reply.length).put(reply).flip());
+          ByteBuffer.allocate(2 + length).putChar((char) length).put(ports).put(reply).flip());
     }
+  }
+
+  /** A count of ports, the name's address, and those ports. */
+  private byte[] ports(SandboxId sandbox, Message reply) {
+    if (!(reply.getSection(Section.ANSWER).stream().findFirst().orElse(null)
+            instanceof ARecord answer)
+        || SyntheticAddresses.numberOf(answer.getAddress()).isEmpty()) {
+      return new byte[5];
+    }
+    String name = Names.parse(answer.getName().toString()).orElseThrow();
+    List<Integer> granted =
+        switchboard.endpoints(sandbox).stream()
+            .filter(endpoint -> endpoint.host().equals(name))
+            .map(Address::port)
+            .limit(MAX_PORTS)
+            .toList();
+    List<Integer> ports =
+        switchboard
+            .line(sandbox, name)
+            .map(line -> List.of(line.port()))
+            .orElse(granted.isEmpty() ? List.of(HTTPS_PORT) : granted);
+    ByteBuffer bytes = ByteBuffer.allocate(5 + 4 * ports.size());
+    bytes.put((byte) ports.size()).put(answer.getAddress().getAddress());
+    ports.forEach(bytes::putInt);
+    return bytes.array();
   }
 
   private static Message parse(byte[] query) throws IOException {
@@ -76,7 +116,8 @@ final class NameService {
     }
   }
 
-  private Message reply(SandboxId sandbox, Message query) throws InterruptedException {
+  private Message reply(SandboxId sandbox, Message query, boolean onLoopback)
+      throws InterruptedException {
     Message reply = new Message(query.getHeader().getID());
     Header header = reply.getHeader();
     header.setFlag(Flags.QR);
@@ -90,13 +131,14 @@ final class NameService {
       header.setRcode(Rcode.FORMERR);
     } else {
       reply.addRecord(query.getQuestion(), Section.QUESTION);
-      header.setRcode(answer(sandbox, reply));
+      header.setRcode(answer(sandbox, reply, onLoopback));
     }
     return reply;
   }
 
   /** Adds the answer to the reply's question, if it has one, and returns the response code. */
-  private int answer(SandboxId sandbox, Message reply) throws InterruptedException {
+  private int answer(SandboxId sandbox, Message reply, boolean onLoopback)
+      throws InterruptedException {
     var question = reply.getQuestion();
     if (question.getDClass() != DClass.IN
         || (question.getType() != Type.A && question.getType() != Type.AAAA)) {
@@ -125,9 +167,14 @@ final class NameService {
       if (number.isEmpty()) {
         return Rcode.REFUSED;
       }
-      InetAddress address = SyntheticAddresses.of(number.getAsInt());
+      InetAddress address = SyntheticAddresses.of(number.getAsInt(), onLoopback);
       reply.addRecord(
-          new ARecord(question.getName(), DClass.IN, TTL_SECONDS, address), Section.ANSWER);
+          new ARecord(
+              question.getName(),
+              DClass.IN,
+              onLoopback ? LOOPBACK_TTL_SECONDS : TTL_SECONDS,
+              address),
+          Section.ANSWER);
     }
     return Rcode.NOERROR;
   }

@@ -11,6 +11,7 @@ import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.sandbox.Turns;
+import dev.cubby.core.store.Locks;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -81,6 +82,15 @@ final class Runner {
 
   private void run(ExecutionRow accepted) {
     try {
+      // The server that accepted it may not be its sandbox's holder, and both take it up.
+      store.locks().tryTake("run " + accepted.id()).ifPresent(lock -> seeThrough(accepted, lock));
+    } finally {
+      claimed.remove(accepted.id());
+    }
+  }
+
+  private void seeThrough(ExecutionRow accepted, Locks.Held lock) {
+    try (lock) {
       for (ExecutionRow execution = reread(accepted);
           !execution.state().isFinal();
           execution = reread(accepted)) {
@@ -89,8 +99,6 @@ final class Runner {
             .ifPresent(end -> finish(seen, end));
         context.hints().changed(seen.id());
       }
-    } finally {
-      claimed.remove(accepted.id());
     }
   }
 
@@ -207,7 +215,7 @@ final class Runner {
           .background()
           .execute(() -> {
             SandboxRow sandbox = sandbox(execution);
-            Running.of(sandboxes.thawed(caller(execution, sandbox), sandbox))
+            Running.of(context, sandboxes.thawed(caller(execution, sandbox), sandbox))
                 .ifPresent(running -> commands.stop(running, execution.id()));
           });
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.GuestFiles;
 import dev.cubby.core.guest.GuestTrees;
-import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.core.sandbox.SandboxRow;
@@ -14,6 +13,7 @@ import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.sandbox.Turns;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
+import dev.cubby.core.store.Locks;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Mask;
 import dev.cubby.core.text.Texts;
@@ -35,9 +35,6 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -62,8 +59,6 @@ public final class SandboxFiles {
   private final Sandboxes sandboxes;
   private final FileSteps steps;
   private final Turns turns;
-  private final ConcurrentMap<SandboxId, CompletableFuture<Boolean>> edits =
-      new ConcurrentHashMap<>();
 
   private record Target(
       SandboxRow sandbox, GuestFiles files, GuestTrees trees, String path, boolean hasTurn) {}
@@ -173,20 +168,12 @@ public final class SandboxFiles {
   /** Replaces one exact match. Edits that arrive together take turns, so none is lost. */
   public Written edit(Caller caller, Place place, String old, String replacement) {
     Target target = open(caller, place);
-    CompletableFuture<Boolean> turn = new CompletableFuture<>();
-    CompletableFuture<Boolean> before = edits.put(target.sandbox().id(), turn);
-    try {
-      if (before != null) {
-        before.join();
-      }
+    try (Locks.Held _ = store.locks().take("edit " + target.sandbox().id())) {
       return replace(
           caller,
           target,
           NewStep.Kind.EDIT,
           () -> Replacement.apply(target.path(), whole(target), old, replacement));
-    } finally {
-      edits.remove(target.sandbox().id(), turn);
-      turn.complete(true);
     }
   }
 

@@ -32,6 +32,7 @@ public final class Watches {
   private final Sandboxes sandboxes;
   private final Map<SandboxId, Integer> counts = new HashMap<>();
   private final Map<String, Counted> polled = new ConcurrentHashMap<>();
+  private final WatchErrands errands;
   private int total;
 
   private final class Counted implements FolderWatch {
@@ -68,6 +69,7 @@ public final class Watches {
   public Watches(Context context, Sandboxes sandboxes) {
     this.context = context;
     this.sandboxes = sandboxes;
+    this.errands = new WatchErrands(context);
   }
 
   /** A watch that the caller follows and closes. */
@@ -75,28 +77,27 @@ public final class Watches {
     return counted(files, folder, options);
   }
 
-  /** Begins a watch that is polled, and returns its id. */
+  /** Begins a watch that is polled, and returns its id, which ends in this server's name. */
   public String create(UserFiles files, String folder, FolderWatch.Options options) {
-    String id = Ids.randomText(20);
+    String id = Ids.randomText(20) + "." + context.holder();
     polled.put(id, counted(files, folder, options));
     return id;
   }
 
   /** The changes since the last poll. A watch that has failed says why once, and is then gone. */
   public List<PathChange> poll(Caller caller, String sandbox, String id) {
-    Counted watch = find(sandboxes.use(caller, sandbox).row().id(), id);
-    context.store().change(db -> SandboxTable.touch(db, watch.sandbox, caller, context.now()));
-    try {
-      return watch.drain();
-    } catch (CubbyException e) {
-      end(id);
-      throw e;
-    }
+    SandboxId found = sandboxes.use(caller, sandbox).row().id();
+    context.store().change(db -> SandboxTable.touch(db, found, caller, context.now()));
+    return route(new WatchErrands.Errand(found, id, false));
   }
 
   public void remove(Caller caller, String sandbox, String id) {
-    find(sandboxes.use(caller, sandbox).row().id(), id);
-    end(id);
+    var _ = route(new WatchErrands.Errand(sandboxes.use(caller, sandbox).row().id(), id, true));
+  }
+
+  /** Waits a while for calls that reached other servers, and begins them. For one thread. */
+  public void serveOthers() {
+    errands.serve(this::run);
   }
 
   /** Ends the polled watches that nobody asks about, and those of ended sandboxes. */
@@ -117,15 +118,35 @@ public final class Watches {
         .orElse(true);
   }
 
-  private Counted find(SandboxId sandbox, String id) {
-    Counted watch = polled.get(id);
-    if (watch == null || !watch.sandbox.equals(sandbox)) {
-      throw CubbyException.notFound(
-          "The sandbox has no such watch. One ends when Cubby restarts, or after %s with no poll."
-              .formatted(Times.describe(UNPOLLED)),
-          "Watch the folder again.");
+  private List<PathChange> route(WatchErrands.Errand errand) {
+    String server = errand.watch().substring(errand.watch().indexOf('.') + 1);
+    return server.equals(context.holder()) || server.contains("\0")
+        ? run(errand)
+        : errands.send(server, errand).orElseThrow(Watches::unknown);
+  }
+
+  private List<PathChange> run(WatchErrands.Errand errand) {
+    Counted watch = polled.get(errand.watch());
+    if (watch == null || !watch.sandbox.equals(errand.sandbox())) {
+      throw unknown();
     }
-    return watch;
+    if (errand.ending()) {
+      end(errand.watch());
+      return List.of();
+    }
+    try {
+      return watch.drain();
+    } catch (CubbyException e) {
+      end(errand.watch());
+      throw e;
+    }
+  }
+
+  private static CubbyException unknown() {
+    return CubbyException.notFound(
+        "The sandbox has no such watch. One ends when Cubby restarts, or after %s with no poll."
+            .formatted(Times.describe(UNPOLLED)),
+        "Watch the folder again.");
   }
 
   private void end(String id) {

@@ -1,9 +1,12 @@
 package dev.cubby.core.guest;
 
+import dev.cubby.core.call.Sockets;
 import dev.cubby.core.guest.Failures.Subject;
 import dev.cubby.sdk.CubbyException;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
@@ -21,6 +24,7 @@ import java.util.stream.Stream;
  * may come from another. Every failure is a {@link CubbyException}.
  */
 final class Connection implements AutoCloseable {
+  private static final int CONNECT_MILLIS = 5000;
   private static final int READ_AHEAD_BYTES = 16 << 10;
 
   /** Unix socket channels have no timeouts, so a late one is closed under its reader. */
@@ -40,7 +44,7 @@ final class Connection implements AutoCloseable {
   }
 
   /** Connects to one guest. {@code patience} bounds the passage of each frame. */
-  record Opener(String socket, Duration patience) {
+  record Opener(GuestAddress address, Duration patience) {
     Connection open(Message request, Subject subject) {
       return open(request, subject, READ_AHEAD_BYTES);
     }
@@ -53,23 +57,37 @@ final class Connection implements AutoCloseable {
     private Connection open(Message request, Subject subject, int readAhead) {
       Connection connection;
       try {
-        SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
+        SocketChannel channel =
+            address.isOnNetwork()
+                ? SocketChannel.open()
+                : SocketChannel.open(StandardProtocolFamily.UNIX);
         connection = new Connection(channel, patience, subject, readAhead);
       } catch (IOException e) {
         throw Failures.unanswered("the server could not open a socket", e);
       }
       return connection.closingOnFailure(
-          () -> connection.within(patience, () -> connection.begin(socket, request)));
+          () -> connection.within(patience, () -> connection.begin(address, request)));
     }
   }
 
-  private Connection begin(String socket, Message request) {
+  private Connection begin(GuestAddress address, Message request) {
+    ByteBuffer version = ByteBuffer.wrap(new byte[] {Protocol.VERSION});
     try {
-      channel.connect(UnixDomainSocketAddress.of(socket));
+      if (!address.isOnNetwork()) {
+        channel.connect(UnixDomainSocketAddress.of(address.socket()));
+        return write(version, request.encode());
+      }
+      Sockets.tune(channel);
+      channel
+          .socket()
+          .connect(
+              new InetSocketAddress(InetAddress.ofLiteral(address.socket()), PodGuest.PORT),
+              (int) Math.min(patience.toMillis(), CONNECT_MILLIS));
     } catch (IOException e) {
       throw failure("it could not be reached", e);
     }
-    return write(ByteBuffer.wrap(new byte[] {Protocol.VERSION}), request.encode());
+    Message enter = new Message(Protocol.ENTER).text("The token", address.token());
+    return write(version, enter.encode(), request.encode());
   }
 
   void send(Message message) {

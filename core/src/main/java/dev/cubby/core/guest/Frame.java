@@ -65,6 +65,14 @@ final class Frame {
     return bytes;
   }
 
+  byte[] bytes(int length) {
+    Failures.require(length >= 0, "a length was negative");
+    ByteBuffer source = next(length);
+    byte[] bytes = new byte[length];
+    source.get(bytes);
+    return bytes;
+  }
+
   String text(int maxBytes) {
     return new String(rawText(maxBytes), UTF_8);
   }

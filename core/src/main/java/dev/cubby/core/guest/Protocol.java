@@ -24,6 +24,11 @@ final class Protocol {
   static final int PROCESSES = 6;
   static final int DIAL = 7;
   static final int DIAL_PATH = 8;
+  static final int ENTER = 9;
+  static final int USAGE = 10;
+  static final int HALT = 11;
+  static final int QUIT = 12;
+  static final int REACH = 13;
   static final int STAT = 16;
   static final int LIST = 17;
   static final int READ = 18;
@@ -39,6 +44,8 @@ final class Protocol {
   static final int MAKE_FOLDER = 28;
   static final int MOVE = 29;
   static final int WATCH = 30;
+  static final int WALK = 31;
+  static final int APPLY = 32;
 
   static final int OK = 64;
   static final int REFUSED = 65;
@@ -54,6 +61,7 @@ final class Protocol {
   static final int RANGE = 75;
   static final int CHANGE = 76;
   static final int CATCH_UP = 77;
+  static final int ITEM = 78;
 
   private Protocol() {}
 }

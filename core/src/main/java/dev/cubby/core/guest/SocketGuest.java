@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** A guest behind a Unix socket. Constructing one opens nothing. */
+/** A guest behind a socket. Constructing one opens nothing. */
 public final class SocketGuest implements Guest {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final int MAX_CHILDREN_PER_COMMAND = 100;
@@ -26,12 +26,12 @@ public final class SocketGuest implements Guest {
 
   private final Connection.Opener opener;
 
-  public SocketGuest(String socket) {
-    this(socket, PATIENCE);
+  public SocketGuest(GuestAddress address) {
+    this(address, PATIENCE);
   }
 
-  SocketGuest(String socket, Duration patience) {
-    this.opener = new Connection.Opener(socket, patience);
+  SocketGuest(GuestAddress address, Duration patience) {
+    this.opener = new Connection.Opener(address, patience);
   }
 
   @Override

@@ -122,7 +122,7 @@ public final class Cells {
             .read(db -> ContextTable.ofCell(db, sandbox.id(), id))
             .orElseThrow(() -> forgotten(id));
     HostLine line =
-        Running.of(sandbox)
+        Running.of(context, sandbox)
             .flatMap(running -> hosts.call(running, of, Map.of("op", "follow", "cell", id)))
             .orElseThrow(() -> forgotten(id));
     return gather(open(new Feed(caller, of, id, line, false), () -> {}), deadline);

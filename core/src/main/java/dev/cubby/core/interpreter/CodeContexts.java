@@ -108,7 +108,7 @@ public final class CodeContexts {
     SandboxRow sandbox = sandboxes.find(caller, reference);
     ContextRow found = require(sandbox, name);
     if (!dryRun) {
-      Running.of(sandboxes.thawed(caller, sandbox))
+      Running.of(context, sandboxes.thawed(caller, sandbox))
           .ifPresent(running -> hosts.stop(running, found));
       context.store().change(db -> ContextTable.delete(db, found));
     }

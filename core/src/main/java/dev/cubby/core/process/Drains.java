@@ -115,6 +115,11 @@ final class Drains {
         });
   }
 
+  /** False if another server drains it, or has taken it over. */
+  boolean isOwn(ProcessId id) {
+    return store.read(db -> ProcessTable.isDrainedBy(db, id, context.holder()));
+  }
+
   void leave(ProcessId id, Tap tap) {
     latecomers.computeIfPresent(
         id,
@@ -126,6 +131,9 @@ final class Drains {
 
   /** Takes up every command that this server should be draining and is not. */
   void resume(Function<ProcessId, Harness> harnesses) {
+    if (store.read(db -> ProcessTable.hasOrphans(db, context.now()))) {
+      store.change(db -> ProcessTable.adoptOrphans(db, context.holder(), context.now()));
+    }
     for (ProcessRow process : store.read(db -> ProcessTable.undrained(db, context.holder()))) {
       if (!claimed.contains(process.id())) {
         Harness harness = harnesses.apply(process.id());
@@ -144,7 +152,7 @@ final class Drains {
             "It was stopped, since the server lost its attached caller or the rest of its input."));
     store
         .read(db -> SandboxTable.find(db, process.sandbox()))
-        .flatMap(Running::of)
+        .flatMap(found -> Running.of(context, found))
         .ifPresent(sandbox -> sandbox.guest().stop(process.id(), Planner.KILL_GRACE));
   }
 
@@ -202,8 +210,8 @@ final class Drains {
   private boolean reattach(ProcessRow started, Tap tap, Harness harness) {
     ProcessRow process = store.read(db -> ProcessTable.reread(db, started));
     SandboxRow sandbox = store.read(db -> SandboxTable.find(db, process.sandbox())).orElseThrow();
-    Optional<Running> running = Running.of(sandbox);
-    if (process.drained()) {
+    Optional<Running> running = Running.of(context, sandbox);
+    if (process.drained() || !isOwn(process.id())) {
       return true;
     }
     if (sandbox.status() == SandboxStatus.FROZEN) {

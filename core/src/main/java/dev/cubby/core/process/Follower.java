@@ -28,6 +28,7 @@ public final class Follower implements AutoCloseable {
   private final SandboxId sandbox;
   private final Drains drains;
   private volatile boolean closed;
+  private @Nullable LogTail tail;
 
   /** What has happened next. */
   public sealed interface Event {}
@@ -71,13 +72,28 @@ public final class Follower implements AutoCloseable {
     if (next != null) {
       return next;
     }
+    LogTail log = tail;
     ProcessRow process =
-        context.hints().await(id, patience, this::read, row -> !held.isEmpty() || !row.isRunning());
-    next = held.poll();
+        context
+            .hints()
+            .await(
+                id,
+                patience,
+                this::read,
+                row -> !held.isEmpty() || !row.isRunning() || (log != null && log.isBehind(row)));
+    boolean behind = log != null && log.isBehind(process);
+    next =
+        log != null && behind
+            ? context
+                .store()
+                .read(db -> log.next(db, process))
+                .map(output -> new Output(output.stream(), output.bytes()))
+                .orElse(null)
+            : held.poll();
     if (next != null) {
       return next;
     }
-    if (tap.hasGap()) {
+    if (behind || tap.hasGap()) {
       throw new CubbyException(
           ErrorCode.UNAVAILABLE,
           "Some of the command's output could not be delivered.",
@@ -101,6 +117,11 @@ public final class Follower implements AutoCloseable {
     drains.leave(id, tap);
   }
 
+  /** For a command that another server drains. That one is not slowed for this reader. */
+  void readTheLog() {
+    tail = new LogTail(read());
+  }
+
   Tap tap() {
     return tap;
   }
@@ -117,9 +138,9 @@ public final class Follower implements AutoCloseable {
   private void hold(OutputStreamName stream, byte[] bytes) {
     try {
       while (!closed && !held.offer(new Output(stream, bytes), 1, TimeUnit.SECONDS)) {
-        context.hints().changed(id);
+        context.hints().changedHere(id);
       }
-      context.hints().changed(id);
+      context.hints().changedHere(id);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

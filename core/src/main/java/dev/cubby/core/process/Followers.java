@@ -89,7 +89,11 @@ public final class Followers {
   public Follower join(Caller caller, SandboxId id, ProcessId process) {
     var _ = sandboxes.use(caller, id.value());
     Follower follower = new Follower(context, drains, id, process, Tap::late);
-    drains.join(process, follower.tap());
+    if (drains.isOwn(process)) {
+      drains.join(process, follower.tap());
+    } else {
+      follower.readTheLog();
+    }
     return follower;
   }
 

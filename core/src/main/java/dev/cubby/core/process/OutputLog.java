@@ -58,10 +58,16 @@ final class OutputLog {
         growth -= dropMiddle(db, process.id(), stream, end.of(stream) - halfBytes);
       }
     }
+    // A server that stalled may write after the one that took over.
     db.execute(
-        "UPDATE processes SET stdout_end = ?, stderr_end = ?, log_bytes = log_bytes + ? WHERE id ="
-            + " ?",
+        """
+        UPDATE processes SET stdout_end = CASE WHEN stdout_end > ? THEN stdout_end ELSE ? END,
+          stderr_end = CASE WHEN stderr_end > ? THEN stderr_end ELSE ? END, log_bytes = log_bytes + ?
+        WHERE id = ?
+        """,
         end.stdout(),
+        end.stdout(),
+        end.stderr(),
         end.stderr(),
         growth,
         process.id());

@@ -23,6 +23,9 @@ final class ProcessTable {
   /** For a person who reads the timeline. */
   private static final int MAX_STORED_COMMAND = 8000;
 
+  private static final String ORPHANED =
+      "NOT drained AND server NOT IN (SELECT name FROM servers WHERE alive_until > ?)";
+
   private ProcessTable() {}
 
   static ProcessRow insert(
@@ -32,12 +35,14 @@ final class ProcessTable {
       StepTable.Added step,
       String command,
       boolean background,
+      String server,
       Instant now) {
     String shown = Texts.abbreviate(command, MAX_COMMAND);
     db.execute(
         """
-        INSERT INTO processes (id, sandbox_id, step_id, ordinal, command, background, status, started_at)
-        VALUES (?, ?, ?, ?, ?, ?, 'RUNNING', ?)
+        INSERT INTO processes (id, sandbox_id, step_id, ordinal, command, background, status, server,
+          started_at)
+        VALUES (?, ?, ?, ?, ?, ?, 'RUNNING', ?, ?)
         """,
         id,
         sandbox,
@@ -45,6 +50,7 @@ final class ProcessTable {
         step.ordinal(),
         Texts.abbreviate(command, MAX_STORED_COMMAND),
         background,
+        server,
         now);
     return new ProcessRow(
         id,
@@ -115,13 +121,25 @@ final class ProcessTable {
         .list(ProcessTable::row);
   }
 
-  /** The undrained commands of every sandbox that {@code holder} looks after. */
-  static List<ProcessRow> undrained(Sql db, String holder) {
-    return db.select(
-            "SELECT p.* FROM processes p JOIN sandboxes s ON s.id = p.sandbox_id WHERE NOT"
-                + " p.drained AND s.holder = ?",
-            holder)
+  /** The commands that {@code server} is to drain. */
+  static List<ProcessRow> undrained(Sql db, String server) {
+    return db.select("SELECT * FROM processes WHERE NOT drained AND server = ?", server)
         .list(ProcessTable::row);
+  }
+
+  static boolean hasOrphans(Sql db, Instant now) {
+    return db.select("SELECT EXISTS (SELECT 1 FROM processes WHERE " + ORPHANED + ")", now)
+        .one(Row::asFlag);
+  }
+
+  /** Gives {@code server} the commands of those that have died. */
+  static void adoptOrphans(Sql db, String server, Instant now) {
+    db.execute("UPDATE processes SET server = ? WHERE " + ORPHANED, server, now);
+  }
+
+  static boolean isDrainedBy(Sql db, ProcessId id, String server) {
+    return db.select("SELECT COUNT(*) > 0 FROM processes WHERE id = ? AND server = ?", id, server)
+        .one(Row::asFlag);
   }
 
   static int countUndrained(Sql db, SandboxId sandbox) {

@@ -168,7 +168,7 @@ public final class Processes {
     SandboxRow sandbox = sandboxes.find(caller, reference);
     List<ProcessRow> rows = store.read(db -> ProcessTable.recent(db, sandbox.id(), LISTED));
     Map<ProcessId, List<ProcessInfo.Child>> children =
-        Running.of(sandbox).map(running -> running.guest().processes()).orElse(Map.of());
+        Running.of(context, sandbox).map(running -> running.guest().processes()).orElse(Map.of());
     return new ProcessList(
         rows.stream()
             .map(row ->
@@ -197,7 +197,7 @@ public final class Processes {
     byte[] input = requireNonNullElse(request.input(), "").getBytes(UTF_8);
     store.change(db -> SandboxTable.touch(db, sandbox.id(), caller, context.now()));
     boolean taken =
-        Running.of(sandbox)
+        Running.of(context, sandbox)
             .filter(running -> running.guest().write(process.id(), input, close, INPUT_PATIENCE))
             .isPresent();
     if (!taken && input.length > 0) {
@@ -219,7 +219,8 @@ public final class Processes {
     SandboxRow found = sandboxes.find(caller, reference);
     SandboxRow sandbox = dryRun ? found : sandboxes.thawed(caller, found);
     ProcessRow process = find(store, sandbox, execId);
-    Optional<Guest> guest = Running.of(sandbox).filter(_ -> !process.drained()).map(Running::guest);
+    Optional<Guest> guest =
+        Running.of(context, sandbox).filter(_ -> !process.drained()).map(Running::guest);
     if (dryRun) {
       List<ProcessInfo.Child> children =
           guest.map(live -> live.processes().get(process.id())).orElse(List.of());

@@ -45,7 +45,14 @@ public final class Replays {
         store.write(db -> {
           ProcessRow row =
               ProcessTable.insert(
-                  db, ProcessId.random(), sandbox.row().id(), step, command, false, began);
+                  db,
+                  ProcessId.random(),
+                  sandbox.row().id(),
+                  step,
+                  command,
+                  false,
+                  context.holder(),
+                  began);
           ProcessTable.explain(db, row.id(), remark);
           ProcessTable.finish(db, row, ProcessStatus.EXITED, 0, false, context.now());
           ProcessTable.markDrained(db, row.id());

@@ -125,6 +125,8 @@ public final class ServiceCommands {
             .orElseGet(() -> StepTable.add(db, sandbox, first, now));
     StepTable.reopen(db, step.id());
     return ProcessTable.setService(
-        db, ProcessTable.insert(db, id, sandbox, step, plan.text(), true, now), run.service());
+        db,
+        ProcessTable.insert(db, id, sandbox, step, plan.text(), true, context.holder(), now),
+        run.service());
   }
 }

@@ -163,6 +163,7 @@ final class Starter {
             StepTable.add(db, sandbox, step, now),
             plan.text(),
             plan.background(),
+            context.holder(),
             now);
     if (plan.attached() || plan.input() != null) {
       ProcessTable.setTethered(db, terms.id(), true);

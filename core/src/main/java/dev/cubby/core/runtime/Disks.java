@@ -9,6 +9,10 @@ public interface Disks {
 
   Set<DiskId> list();
 
+  default boolean exists(DiskId id) {
+    return list().contains(id);
+  }
+
   /**
    * The space that a disk's present files take, or 0 if there is none. What only snapshots hold
    * does not count, here or against a hard quota. This may walk it: keep it off hot paths.

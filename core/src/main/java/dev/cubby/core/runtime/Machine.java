@@ -1,9 +1,32 @@
 package dev.cubby.core.runtime;
 
-/** What runs sandboxes and keeps their disks, snapshots and images. */
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * What runs sandboxes and keeps their disks, snapshots and images.
+ *
+ * @param limitations answers at once
+ */
 public record Machine(
     SandboxRuntime runtime,
     Disks disks,
     Snapshots snapshots,
     SnapshotContents contents,
-    Images images) {}
+    Images images,
+    Supplier<Set<Limitation>> limitations) {
+
+  /** One that can do everything. */
+  public Machine(
+      SandboxRuntime runtime,
+      Disks disks,
+      Snapshots snapshots,
+      SnapshotContents contents,
+      Images images) {
+    this(runtime, disks, snapshots, contents, images, Set::of);
+  }
+
+  public boolean has(Limitation limitation) {
+    return limitations.get().contains(limitation);
+  }
+}

@@ -1,6 +1,7 @@
 package dev.cubby.core.runtime;
 
 import dev.cubby.core.guest.GuestAddress;
+import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SandboxId;
 import java.util.Optional;
 import java.util.Set;
@@ -18,7 +19,9 @@ public interface SandboxRuntime {
    * this epoch or a later one, returns its address; a run from an earlier epoch is ended first. A
    * failure leaves nothing new behind, and never harms an old disk.
    *
-   * @throws CubbyException {@code CONFLICT} while another sandbox runs on the disk
+   * @throws CubbyException {@code CONFLICT} while another sandbox runs on the disk; {@code ENDED}
+   *     if its last run took the disk's latest files with it, until that has been stopped
+   * @throws NotYet if the runtime has to wait for something, and would say what
    */
   @Slow
   GuestAddress start(SandboxSpec spec);
@@ -31,7 +34,18 @@ public interface SandboxRuntime {
   @Slow
   void stop(SandboxId id);
 
-  /** This installation's sandboxes whose guests are alive, frozen ones included. */
+  /** As {@link #stop}, for a sandbox whose disk is about to be deleted, and so need not be kept. */
+  @Slow
+  default void discard(SandboxId id, DiskId disk) {
+    stop(id);
+  }
+
+  /** Why its processes ended unasked, if the runtime knows, until it is stopped or started. */
+  default Optional<Loss> loss(SandboxId id) {
+    return Optional.empty();
+  }
+
+  /** This installation's sandboxes whose guests are alive or coming, frozen ones included. */
   Set<SandboxId> running();
 
   Set<SandboxId> frozen();

@@ -20,4 +20,8 @@ public record Storage(
     boolean instantSnapshots,
     long poolBytes,
     long poolFreeBytes,
-    long hostFreeBytes) {}
+    long hostFreeBytes) {
+
+  /** What is free where nothing says how much is. */
+  public static final long UNBOUNDED = 1L << 52;
+}

@@ -37,7 +37,8 @@ public final class Admission {
     CreditTable.requireAllowed(db, queued.project(), now);
     int ahead =
         db.select(
-                "SELECT COUNT(*) - 1 FROM sandboxes WHERE status = 'QUEUED' AND NOT "
+                "SELECT COUNT(*) - 1 FROM sandboxes WHERE status = 'QUEUED' AND NOT unplaced AND"
+                    + " NOT "
                     + CreditTable.RUN_OUT)
             .one(Row::asInteger);
     if (ahead == 0 && fits(db, queued, capacity)) {
@@ -78,7 +79,7 @@ public final class Admission {
     return db.select(
             """
             SELECT COUNT(*) = 0 OR (COUNT(*) < ? AND SUM(memory_mib) <= ?)
-            FROM sandboxes WHERE status IN ('STARTING', 'READY', 'FROZEN')
+            FROM sandboxes WHERE status IN ('STARTING', 'READY', 'FROZEN') OR (status = 'QUEUED' AND unplaced)
             """,
             settings.get(Settings.MAX_SANDBOXES),
             (long) memoryMiB - sandbox.resources().memoryMiB())

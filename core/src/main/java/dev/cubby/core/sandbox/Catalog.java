@@ -10,6 +10,7 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.WorkspaceId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Capacity;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.snapshot.NamedSnapshots;
@@ -70,7 +71,8 @@ final class Catalog {
         workspace(request),
         wiring.env(),
         wiring.fitting(),
-        Objects.equals(request.checkpoints(), true),
+        Objects.equals(request.checkpoints(), true)
+            && !machine.has(Limitation.NO_AUTOMATIC_CHECKPOINTS),
         lifetime(request),
         idleTimeout(request),
         key(caller, request));

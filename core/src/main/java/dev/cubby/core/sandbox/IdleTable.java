@@ -44,6 +44,10 @@ final class IdleTable {
     return !SandboxTable.where(db, "id = ? AND " + QUIET, id, since, since).isEmpty();
   }
 
+  static boolean isInReview(Sql db, SandboxId id) {
+    return !SandboxTable.where(db, "id = ? AND " + IN_REVIEW, id).isEmpty();
+  }
+
   /** Those that were frozen just as a call, which had seen them ready, began to act. */
   static List<SandboxRow> stirred(Sql db, String holder) {
     return SandboxTable.where(db, "status = 'FROZEN' AND holder = ? AND stirred", holder);

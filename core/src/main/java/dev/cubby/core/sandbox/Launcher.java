@@ -4,6 +4,7 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.runtime.NotYet;
 import dev.cubby.core.snapshot.SnapshotKeeper;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
@@ -11,6 +12,7 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.SandboxStatus;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Does on the machine what a starting sandbox needs: its image, then its disk, then its guest. */
 final class Launcher {
@@ -65,7 +67,7 @@ final class Launcher {
     SandboxDisk disk = starting.disk();
     if (disk.made()) {
       // The runtime would make a missing disk afresh, and the loss would pass unseen.
-      if (!machine.disks().list().contains(disk.id())) {
+      if (!machine.disks().exists(disk.id())) {
         return Outcome.DISK_LOST;
       }
       if (!starting.everReady()) {
@@ -77,24 +79,45 @@ final class Launcher {
     }
     GuestAddress guest;
     try {
-      guest = machine.runtime().start(starting.spec());
+      guest = start(starting);
     } catch (CubbyException e) {
+      if (e.code() == ErrorCode.ENDED) {
+        return Outcome.DISK_LOST;
+      }
       if (e.code() == ErrorCode.CONFLICT && disk.workspace() != null) {
         return Outcome.EARLY;
       }
       throw e;
     }
+    if (guest == null) {
+      return Outcome.OVERTAKEN;
+    }
+    String pass =
+        guest.isOnNetwork() ? context.vault().seal(guest.token(), starting.id().value()) : null;
     Optional<SandboxRow> ready =
         store.write(db -> {
           if (disk.workspace() != null) {
             DiskTable.markMade(db, starting, context.now());
           }
           SandboxTable.setGuest(
-              db, starting, guest, starting.everReady() && disk.made() ? WOKEN : null);
+              db, starting, guest, pass, starting.everReady() && disk.made() ? WOKEN : null);
           return SandboxTable.move(db, starting, SandboxStatus.READY, null, context.now());
         });
     ready.ifPresent(onReady);
     return ready.isPresent() ? Outcome.READY : Outcome.OVERTAKEN;
+  }
+
+  /** Null if the sandbox moves while the runtime is at it. */
+  private @Nullable GuestAddress start(SandboxRow starting) {
+    while (true) {
+      try {
+        return machine.runtime().start(starting.spec());
+      } catch (NotYet progress) {
+        if (!store.write(db -> SandboxTable.setProgress(db, starting, progress, context.now()))) {
+          return null;
+        }
+      }
+    }
   }
 
   private SandboxRow obtainImage(SandboxRow starting) {

@@ -1,5 +1,7 @@
 package dev.cubby.core.sandbox;
 
+import dev.cubby.core.call.DeadServers;
+import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,12 +30,28 @@ final class Leases {
             + " excluded.alive_until",
         holder,
         now.plus(TERM));
+    // By name, so that the index spares a look at every sandbox.
+    for (String dead : DeadServers.besides(db, holder, now)) {
+      StepTable.failAbandoned(db, dead);
+      db.execute(
+          "UPDATE sandboxes SET holder = ?, epoch = epoch + 1 WHERE holder = ? AND ended_at IS"
+              + " NULL",
+          holder,
+          dead);
+    }
+  }
+
+  static void resign(Sql db, String holder, Instant now) {
+    db.execute("UPDATE servers SET alive_until = ? WHERE name = ?", now, holder);
+  }
+
+  /** Forgets the servers that died before {@code limit} and hold nothing. */
+  static void forgetDead(Sql db, Instant limit) {
     db.execute(
         """
-        UPDATE sandboxes SET holder = ?, epoch = epoch + 1
-        WHERE ended_at IS NULL AND holder NOT IN (SELECT name FROM servers WHERE alive_until > ?)
+        DELETE FROM servers WHERE alive_until < ?
+        AND NOT EXISTS (SELECT 1 FROM sandboxes WHERE holder = servers.name AND ended_at IS NULL)
         """,
-        holder,
-        now);
+        limit);
   }
 }

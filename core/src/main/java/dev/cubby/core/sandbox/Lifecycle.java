@@ -41,6 +41,7 @@ final class Lifecycle {
   private final Machine machine;
   private final Catalog catalog;
   private final Launcher launcher;
+  private final Losses losses;
   private final Wiring wiring;
   private final Births births;
   private final Admission admission;
@@ -48,7 +49,14 @@ final class Lifecycle {
 
   private record Attempt(SandboxId id, long epoch) {}
 
-  Lifecycle(Context context, Machine machine, Catalog catalog, Launcher launcher, Wiring wiring) {
+  Lifecycle(
+      Context context,
+      Machine machine,
+      Catalog catalog,
+      Launcher launcher,
+      Losses losses,
+      Wiring wiring) {
+    this.losses = losses;
     this.wiring = wiring;
     this.context = context;
     this.store = context.store();
@@ -202,7 +210,7 @@ final class Lifecycle {
   }
 
   /** Records that a sandbox has its disk and no processes. */
-  void markParked(SandboxRow sandbox, String reason) {
+  private void markParked(SandboxRow sandbox, String reason) {
     NewStep step = NewStep.done(NewStep.Kind.PARK, NewStep.CUBBY, reason);
     commit(db -> move(db, sandbox, SandboxStatus.PARKED, reason, step));
   }
@@ -218,9 +226,14 @@ final class Lifecycle {
     }
   }
 
-  void interrupt(SandboxRow sandbox) {
-    tryEnd(
-        sandbox, SandboxStatus.INTERRUPTED, "Its processes and its disk were lost.", NewStep.CUBBY);
+  /** Parks a sandbox that has lost its processes, or ends it if its files went too. */
+  void mourn(SandboxRow sandbox) {
+    Losses.Verdict verdict = losses.judge(sandbox);
+    if (verdict.parked()) {
+      markParked(sandbox, verdict.reason());
+    } else {
+      tryEnd(sandbox, SandboxStatus.INTERRUPTED, verdict.reason(), NewStep.CUBBY);
+    }
   }
 
   void admitQueued() {
@@ -243,7 +256,12 @@ final class Lifecycle {
             switch (sandbox.status()) {
               case STARTING -> launch(sandbox);
               case STOPPING, TERMINATED, EXPIRED, FAILED, INTERRUPTED -> dismantle(sandbox);
-              case QUEUED, READY, FROZEN, PARKED -> {}
+              case QUEUED -> {
+                if (sandbox.unplaced()) {
+                  launch(sandbox);
+                }
+              }
+              case READY, FROZEN, PARKED -> {}
             }
           } catch (CubbyException e) {
             LOG.info(
@@ -255,6 +273,15 @@ final class Lifecycle {
             attempts.remove(attempt);
           }
         });
+  }
+
+  /** Ends the processes of a sandbox that is over. Its files are kept only if they are needed. */
+  void halt(SandboxRow sandbox) {
+    if (store.read(db -> DiskTable.isAbandoned(db, sandbox.disk().id()))) {
+      machine.runtime().discard(sandbox.id(), sandbox.disk().id());
+    } else {
+      machine.runtime().stop(sandbox.id());
+    }
   }
 
   Wiring wiring() {
@@ -297,7 +324,7 @@ final class Lifecycle {
     try {
       switch (launcher.launch(starting)) {
         case READY -> context.hints().changed(starting.id());
-        case DISK_LOST -> interrupt(starting);
+        case DISK_LOST -> mourn(starting);
         case EARLY -> LOG.debug("Sandbox {} waits for its workspace", starting.id());
         case OVERTAKEN -> {
           SandboxRow latest = read(starting.id());
@@ -317,7 +344,7 @@ final class Lifecycle {
 
   private void dismantle(SandboxRow sandbox) {
     admitQueued();
-    machine.runtime().stop(sandbox.id());
+    halt(sandbox);
     if (store.read(db -> DiskTable.isAbandoned(db, sandbox.disk().id()))) {
       machine.disks().delete(sandbox.disk().id());
     }

@@ -18,14 +18,14 @@ import java.util.Set;
 /**
  * The state machine. Only a sandbox with processes passes through {@code stopping}; any other ends
  * at once, so that a stalled runtime cannot hold up its end. A rewind leads back to {@code
- * starting}.
+ * starting}. One that the runtime has queued may be ready, or interrupted, next.
  */
 final class Moves {
   private Moves() {}
 
   static Set<SandboxStatus> from(SandboxStatus status) {
     return switch (status) {
-      case QUEUED -> EnumSet.of(STARTING, PARKED, TERMINATED, EXPIRED, FAILED);
+      case QUEUED -> EnumSet.of(STARTING, READY, INTERRUPTED, PARKED, TERMINATED, EXPIRED, FAILED);
       case STARTING -> EnumSet.of(READY, PARKED, TERMINATED, EXPIRED, FAILED, INTERRUPTED);
       case READY -> EnumSet.of(STARTING, FROZEN, PARKED, STOPPING, INTERRUPTED);
       case FROZEN -> EnumSet.of(STARTING, READY, PARKED, STOPPING, INTERRUPTED);

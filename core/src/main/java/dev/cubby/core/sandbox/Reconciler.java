@@ -70,7 +70,7 @@ public final class Reconciler {
         "Stop a sandbox that you no longer need, or try again later.");
   }
 
-  /** Adopts what runs, finishes what is half done, and removes what nothing refers to. */
+  /** Adopts what runs, and finishes what is half done, of the sandboxes that this server holds. */
   public void reconcile() {
     // Read before asking: a sandbox that becomes ready in between would otherwise seem lost.
     List<SandboxRow> started =
@@ -79,44 +79,50 @@ public final class Reconciler {
             .toList();
     Set<SandboxId> frozen = machine.runtime().frozen();
     Set<SandboxId> running = machine.runtime().running();
-    Set<DiskId> disks = machine.disks().list();
-    Set<SandboxId> strayGuests = new HashSet<>(running);
-    Set<DiskId> strayDisks = new HashSet<>(disks);
     for (SandboxRow sandbox : started) {
-      strayGuests.remove(sandbox.id());
-      strayDisks.remove(sandbox.disk().id());
       boolean toFreeze = sandbox.status() == SandboxStatus.FROZEN;
-      if (running.contains(sandbox.id())) {
-        if (toFreeze != frozen.contains(sandbox.id())) {
-          tryTo(
-              sandbox.id(),
-              id ->
-                  machine.runtime().rest(id, sandbox.epoch(), toFreeze ? Rest.FROZEN : Rest.AWAKE));
-        }
-      } else if (disks.contains(sandbox.disk().id())) {
-        lifecycle.markParked(
-            lost(sandbox),
-            "Its processes were lost, as after a reboot or cubby down. Its files are kept, and the"
-                + " next command wakes it.");
-      } else {
-        lifecycle.interrupt(lost(sandbox));
+      if (!running.contains(sandbox.id())) {
+        tryTo(sandbox.id(), _ -> lifecycle.mourn(lost(sandbox)));
+      } else if (toFreeze != frozen.contains(sandbox.id())) {
+        tryTo(
+            sandbox.id(),
+            id -> machine.runtime().rest(id, sandbox.epoch(), toFreeze ? Rest.FROZEN : Rest.AWAKE));
       }
     }
     downSince = null;
     held(SandboxStatus.STARTING).forEach(lifecycle::converge);
+    held(SandboxStatus.QUEUED).stream().filter(SandboxRow::unplaced).forEach(lifecycle::converge);
     held(SandboxStatus.STOPPING).forEach(lifecycle::converge);
     lifecycle.admitQueued();
-    strayGuests.forEach(id -> tryTo(id, this::endStray));
+  }
+
+  /** Removes from the machine what nothing refers to. One server is enough for it. */
+  public void removeStrays() {
+    Set<SandboxId> guests = new HashSet<>(machine.runtime().running());
+    Set<DiskId> disks = new HashSet<>(machine.disks().list());
+    store
+        .read(SandboxTable::active)
+        .forEach((sandbox, disk) -> {
+          guests.remove(sandbox);
+          disks.remove(disk);
+        });
+    guests.forEach(id -> tryTo(id, this::endStray));
     // A disk that the store has never heard of stays: the store may be the part that was lost.
-    strayDisks.stream()
+    disks.stream()
         .filter(disk -> store.read(db -> DiskTable.isAbandoned(db, disk)))
         .forEach(disk -> tryTo(disk, machine.disks()::delete));
+  }
+
+  /** Lets the other servers take over at once. This one must do nothing more. */
+  public void resign() {
+    store.change(db -> Leases.resign(db, context.holder(), context.now()));
   }
 
   /** Forgets sandboxes that ended longer ago than the owner keeps history. */
   public void forgetHistory() {
     Instant limit = context.now().minus(context.settings().get(Settings.HISTORY));
     store.change(db -> IdempotencyKey.forgetExpired(db, context.now()));
+    store.change(db -> Leases.forgetDead(db, context.now().minus(Duration.ofDays(1))));
     boolean more = true;
     while (more) {
       more = store.write(db -> SandboxTable.forgetOne(db, limit));
@@ -145,8 +151,10 @@ public final class Reconciler {
 
   private void endStray(SandboxId id) {
     Optional<SandboxRow> sandbox = store.read(db -> SandboxTable.find(db, id));
-    if (sandbox.isEmpty() || sandbox.get().status().isFinal()) {
+    if (sandbox.isEmpty()) {
       machine.runtime().stop(id);
+    } else if (sandbox.get().status().isFinal()) {
+      lifecycle.halt(sandbox.get());
     } else if (sandbox.get().status() == SandboxStatus.PARKED) {
       machine.runtime().rest(id, sandbox.get().epoch(), Rest.PARKED);
     }
@@ -158,8 +166,10 @@ public final class Reconciler {
     ErrorCode code = status == SandboxStatus.QUEUED ? ErrorCode.NO_CAPACITY : ErrorCode.UNAVAILABLE;
     for (SandboxRow sandbox : held(status)) {
       if (!sandbox.isPreparing() && !sandbox.statusSince().plus(patience).isAfter(context.now())) {
+        String why = sandbox.unplaced() ? " " + sandbox.reason() : "";
         lifecycle.abandonStart(
-            sandbox, new Problem(code, message.replace("%s", Times.describe(patience)), next));
+            sandbox,
+            new Problem(code, message.replace("%s", Times.describe(patience)) + why, next));
       }
     }
   }

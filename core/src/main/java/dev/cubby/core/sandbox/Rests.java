@@ -5,11 +5,14 @@ import dev.cubby.core.call.Times;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.Rest;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.store.Store;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
@@ -50,9 +53,19 @@ public final class Rests {
     this.sandboxes = sandboxes;
   }
 
+  public boolean canFreeze() {
+    return !machine.has(Limitation.NO_FREEZING);
+  }
+
   /** Takes away a sandbox's CPU and keeps its memory. One that already rests stays as it is. */
   public Sandbox freeze(Caller caller, String reference) {
     caller.require(Scope.WRITE);
+    if (!canFreeze()) {
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "This server's sandboxes cannot be frozen.",
+          "Park it, which keeps its files and ends its processes.");
+    }
     SandboxRow sandbox = sandboxes.settled(caller, reference);
     while (sandbox.status() == SandboxStatus.READY) {
       String reason = "Frozen by %s. The next call that acts wakes it.".formatted(caller.name());
@@ -94,7 +107,7 @@ public final class Rests {
   public Optional<Running> wakeForTraffic(SandboxId id) {
     noteTraffic(id);
     return Running.of(
-        waits.awaitReady(null, lifecycle.read(id), context.settings().get(Settings.WAIT)));
+        context, waits.awaitReady(null, lifecycle.read(id), context.settings().get(Settings.WAIT)));
   }
 
   /** Call it now and then while traffic flows. */
@@ -107,11 +120,14 @@ public final class Rests {
     lifecycle.rest(sandbox, Rest.PARKED, reason, NewStep.CUBBY, _ -> true);
   }
 
-  /** Freezes a ready sandbox whatever it runs, unless it has had a call since it was read. */
+  /**
+   * Freezes a ready sandbox, or else parks it, whatever it runs, unless it has had a call since it
+   * was read.
+   */
   public void freezeUnused(SandboxRow sandbox, String reason) {
     lifecycle.rest(
         sandbox,
-        Rest.FROZEN,
+        canFreeze() ? Rest.FROZEN : Rest.PARKED,
         reason,
         NewStep.CUBBY,
         db -> SandboxTable.get(db, sandbox.id()).lastUsedAt().equals(sandbox.lastUsedAt()));
@@ -120,7 +136,8 @@ public final class Rests {
   /** Rests each sandbox that has been idle for long enough. For one thread. */
   public void runTimers() {
     Instant now = context.now();
-    Duration freezeAfter = context.settings().get(Settings.FREEZE_AFTER);
+    Duration freezeAfter =
+        context.settings().get(canFreeze() ? Settings.FREEZE_AFTER : Settings.PARK_AFTER);
     Duration parkAfter = context.settings().get(Settings.PARK_AFTER);
     store
         .read(db -> IdleTable.stirred(db, context.holder()))
@@ -131,24 +148,33 @@ public final class Rests {
                 db, context.holder(), SandboxStatus.READY, now.minus(min(freezeAfter, parkAfter))));
     watched.keySet().retainAll(quiet.stream().map(SandboxRow::id).collect(Collectors.toSet()));
     for (SandboxRow sandbox : quiet) {
-      if (!isHeldAwake(sandbox, min(freezeAfter, LONGEST_WATCH))) {
+      if (isHeldAwake(sandbox, min(freezeAfter, LONGEST_WATCH))) {
+        continue;
+      }
+      if (canFreeze()) {
         restIdle(
             sandbox,
             Rest.FROZEN,
             min(freezeAfter, parkAfter),
             "It was idle for %s. The next call that acts wakes it.");
+      } else {
+        parkIdle(sandbox, parkAfter);
       }
     }
     for (SandboxRow sandbox :
         store.read(db ->
             IdleTable.quiet(db, context.holder(), SandboxStatus.FROZEN, now.minus(parkAfter)))) {
-      restIdle(
-          sandbox,
-          Rest.PARKED,
-          parkAfter,
-          "It was idle for %s, so its processes were ended. Its files are kept, and the next call"
-              + " that acts wakes it.");
+      parkIdle(sandbox, parkAfter);
     }
+  }
+
+  private void parkIdle(SandboxRow sandbox, Duration parkAfter) {
+    restIdle(
+        sandbox,
+        Rest.PARKED,
+        parkAfter,
+        "It was idle for %s, so its processes were ended. Its files are kept, and the next call"
+            + " that acts wakes it.");
   }
 
   private void restIdle(SandboxRow sandbox, Rest rest, Duration idle, String reason) {
@@ -157,7 +183,9 @@ public final class Rests {
         rest,
         reason.replace("%s", Times.describe(idle)),
         NewStep.CUBBY,
-        db -> IdleTable.isQuiet(db, sandbox.id(), context.now().minus(idle)));
+        db ->
+            IdleTable.isQuiet(db, sandbox.id(), context.now().minus(idle))
+                && (rest == Rest.FROZEN || !IdleTable.isInReview(db, sandbox.id())));
   }
 
   /** Whether it has a background command that is young, or at work, or not yet known not to be. */

@@ -1,6 +1,8 @@
 package dev.cubby.core.sandbox;
 
+import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.Guest;
+import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.guest.SocketGuest;
 import dev.cubby.sdk.SandboxStatus;
 import java.util.Optional;
@@ -8,11 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A sandbox that is ready, with the way to its guest. */
 public record Running(SandboxRow row, Guest guest) {
-  public static Optional<Running> of(SandboxRow row) {
+  public static Optional<Running> of(Context context, SandboxRow row) {
     String socket = row.guestSocket();
-    return row.status() == SandboxStatus.READY && socket != null
-        ? Optional.of(new Running(row, new SocketGuest(socket)))
-        : Optional.empty();
+    if (row.status() != SandboxStatus.READY || socket == null) {
+      return Optional.empty();
+    }
+    String pass = row.guestPass();
+    String token = pass == null ? "" : context.vault().open(pass, row.id().value()).orElse("");
+    return Optional.of(new Running(row, new SocketGuest(new GuestAddress(socket, token))));
   }
 
   /** That it has been woken without its processes, until a command's result has said so. */

@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param obtained its image, once that has been pulled or built
  * @param ending the final status that it will have once it has stopped
  * @param epoch rises with each move and each new holder, so a stale row can move nothing
+ * @param guestPass the sealed token, if its guest asks for one
+ * @param unplaced whether it is queued because the runtime has no room for it
  * @param everReady whether it has ever run
  */
 public record SandboxRow(
@@ -50,6 +52,8 @@ public record SandboxRow(
     Map<String, String> env,
     SandboxDisk disk,
     @Nullable String guestSocket,
+    @Nullable String guestPass,
+    boolean unplaced,
     boolean everReady,
     Instant createdAt,
     Instant lastUsedAt,
@@ -151,15 +155,14 @@ public record SandboxRow(
   }
 
   SandboxSpec spec() {
-    return new SandboxSpec(
-        id,
-        epoch,
-        disk.id(),
-        image().digest(),
-        new Limits(
-            resources.cpus(),
-            resources.memoryMiB() << 20,
-            resources.processes(),
-            resources.diskMiB() << 20));
+    return new SandboxSpec(id, epoch, disk.id(), image().digest(), limits(resources));
+  }
+
+  static Limits limits(Sandbox.Resources resources) {
+    return new Limits(
+        resources.cpus(),
+        resources.memoryMiB() << 20,
+        resources.processes(),
+        resources.diskMiB() << 20);
   }
 }

@@ -13,6 +13,7 @@ import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.id.WorkspaceId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.NotYet;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 
@@ -103,7 +105,7 @@ public final class SandboxTable {
 
   /** The sandboxes in one status that {@code holder} looks after. */
   public static List<SandboxRow> held(Sql db, String holder, SandboxStatus status) {
-    return where(db, "status = ? AND holder = ?", status, holder);
+    return where(db, "status = ? AND holder = ? AND ended_at IS NULL", status, holder);
   }
 
   public static SandboxRow get(Sql db, SandboxId id) {
@@ -173,7 +175,10 @@ public final class SandboxTable {
   /** Those of a project with no credits wait aside. */
   static List<SandboxRow> queue(Sql db) {
     return where(
-        db, "status = 'QUEUED' AND NOT " + CreditTable.RUN_OUT + " ORDER BY status_since, id");
+        db,
+        "status = 'QUEUED' AND NOT unplaced AND NOT "
+            + CreditTable.RUN_OUT
+            + " ORDER BY status_since, id");
   }
 
   static SandboxRow insert(
@@ -274,7 +279,7 @@ public final class SandboxTable {
     Optional<SandboxRow> moved =
         db.select(
                 "UPDATE sandboxes SET status = ?, reason = ?, status_since = at.now, epoch = epoch"
-                    + " + 1"
+                    + " + 1, unplaced = FALSE"
                     + (from.status() == SandboxStatus.READY
                         ? ", runtime_ms = runtime_ms + at.now - status_since"
                         : "")
@@ -303,15 +308,46 @@ public final class SandboxTable {
     return first(db, "id = ? AND epoch = ?", at.id(), at.epoch()).orElse(at);
   }
 
-  static void setGuest(Sql db, SandboxRow at, GuestAddress guest, @Nullable String notice) {
+  static void setGuest(
+      Sql db, SandboxRow at, GuestAddress guest, @Nullable String pass, @Nullable String notice) {
     db.execute(
-        "UPDATE sandboxes SET guest_socket = ?, guest_token_hash = ?, notice = ? WHERE id = ? AND"
-            + " epoch = ?",
+        "UPDATE sandboxes SET guest_socket = ?, guest_token_hash = ?, guest_pass = ?, notice = ?"
+            + " WHERE id = ? AND epoch = ?",
         guest.socket(),
         Secrets.hash(guest.token()),
+        pass,
         notice,
         at.id(),
         at.epoch());
+  }
+
+  /**
+   * Records how far the runtime has come with a start. To wait for room there is no move: the start
+   * goes on under its epoch. Returns false if the sandbox has moved since it was read.
+   */
+  static boolean setProgress(Sql db, SandboxRow at, NotYet progress, Instant now) {
+    return db.execute(
+            """
+            UPDATE sandboxes SET status_since = CASE WHEN unplaced AND ? THEN status_since ELSE ? END,
+              unplaced = ?, status = ?, reason = ? WHERE id = ? AND epoch = ?
+            """,
+            !progress.isPlaced(),
+            now,
+            !progress.isPlaced(),
+            progress.isPlaced() ? SandboxStatus.STARTING : SandboxStatus.QUEUED,
+            progress.getMessage(),
+            at.id(),
+            at.epoch())
+        > 0;
+  }
+
+  /** The disk of each sandbox that is meant to run, on any server. */
+  static Map<SandboxId, DiskId> active(Sql db) {
+    return db
+        .select("SELECT id, disk_id FROM sandboxes WHERE status IN ('STARTING', 'READY', 'FROZEN')")
+        .list(row -> Map.entry(new SandboxId(row.text("id")), new DiskId(row.text("disk_id"))))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   static void setReason(Sql db, SandboxRow at, String reason) {
@@ -435,6 +471,8 @@ public final class SandboxTable {
             row.textOrNull("checkpoint_note"),
             row.numberOrNull("disk_bytes")),
         row.textOrNull("guest_socket"),
+        row.textOrNull("guest_pass"),
+        row.flag("unplaced"),
         row.numberOrNull("ready_at") != null,
         row.instant("created_at"),
         row.instant("last_used_at"),

@@ -12,6 +12,7 @@ import dev.cubby.core.project.AgentHome;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.snapshot.SnapshotKeeper;
@@ -91,6 +92,7 @@ public final class Sandboxes {
             machine,
             catalog,
             new Launcher(context, machine, images, snapshots, onReady),
+            new Losses(context, machine, snapshots),
             wiring);
     this.waits = new Waits(context, lifecycle);
   }
@@ -169,7 +171,7 @@ public final class Sandboxes {
         caller,
         context,
         wiring.show(sandbox, false),
-        new Views.Extras(created, null, null, null, instructions.read()));
+        new Views.Extras(created, null, limitations(), null, null, instructions.read()));
   }
 
   /**
@@ -236,6 +238,7 @@ public final class Sandboxes {
         new Views.Extras(
             null,
             checkpointNote(row),
+            limitations(),
             Views.usage(row, consumption(row)),
             steps,
             instructions.read()));
@@ -351,7 +354,7 @@ public final class Sandboxes {
   public Running use(Caller caller, String reference, Duration wait) {
     caller.require(Scope.WRITE);
     SandboxRow row = waits.awaitReady(caller, find(caller, reference), wait);
-    Running running = Running.of(row).orElseThrow(() -> Waits.stillComing(row));
+    Running running = Running.of(context, row).orElseThrow(() -> Waits.stillComing(row));
     waits.awaitCheckpoint(row);
     return running;
   }
@@ -360,7 +363,7 @@ public final class Sandboxes {
   public Running awake(Caller caller, String reference) {
     SandboxRow sandbox = find(caller, reference);
     sandbox.requireUnfinished();
-    return Running.of(sandbox)
+    return Running.of(context, sandbox)
         .orElseThrow(() ->
             new CubbyException(
                 ErrorCode.CONFLICT,
@@ -405,7 +408,7 @@ public final class Sandboxes {
         caller,
         context,
         wiring.show(row, false),
-        new Views.Extras(created, null, null, null, null));
+        new Views.Extras(created, null, null, null, null, null));
   }
 
   /**
@@ -438,6 +441,20 @@ public final class Sandboxes {
   public Optional<Consumption> consumption(SandboxRow row) {
     boolean started = row.status() == SandboxStatus.READY || row.status() == SandboxStatus.FROZEN;
     return started ? ifAnswered(() -> machine.runtime().consumption(row.id())) : Optional.empty();
+  }
+
+  /** The limits of a start that names no size. */
+  public Limits standardLimits() {
+    return SandboxRow.limits(catalog.resources(null, null));
+  }
+
+  private @Nullable List<Sandbox.Limitation> limitations() {
+    List<Sandbox.Limitation> all =
+        machine.limitations().get().stream()
+            .sorted()
+            .map(each -> new Sandbox.Limitation(Json.name(each), each.effect()))
+            .toList();
+    return all.isEmpty() ? null : all;
   }
 
   private @Nullable String checkpointNote(SandboxRow row) {

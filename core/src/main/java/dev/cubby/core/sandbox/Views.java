@@ -25,10 +25,11 @@ final class Views {
   record Extras(
       @Nullable Boolean created,
       @Nullable String checkpointNote,
+      @Nullable List<Sandbox.Limitation> limitations,
       Sandbox.@Nullable Usage usage,
       @Nullable List<Step> steps,
       @Nullable String instructions) {
-    static final Extras NONE = new Extras(null, null, null, null, null);
+    static final Extras NONE = new Extras(null, null, null, null, null, null);
   }
 
   static Sandbox of(
@@ -58,6 +59,7 @@ final class Views {
         wiring.egress(),
         row.disk().checkpoints(),
         extras.checkpointNote(),
+        extras.limitations(),
         row.resources(),
         agent(row, caller, context),
         row.createdAt(),

@@ -114,7 +114,7 @@ public final class LiveScreens {
       if (!holder.stillAllowed().getAsBoolean()
           || store
               .read(db -> SandboxTable.find(db, holder.sandbox()))
-              .flatMap(Running::of)
+              .flatMap(found -> Running.of(context, found))
               .isEmpty()) {
         link.close();
       } else if (link.takeUse()) {

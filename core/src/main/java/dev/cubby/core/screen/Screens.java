@@ -51,7 +51,7 @@ public final class Screens {
   /** Begins to start the browser of a sandbox whose profile has one running. */
   public static void prepare(Context context, SandboxRow sandbox) {
     if (sandbox.rules().isBrowser()) {
-      Running.of(sandbox)
+      Running.of(context, sandbox)
           .ifPresent(running ->
               context.background().execute(() -> new Browser(Desk.in(running, context)).start()));
     }

@@ -117,7 +117,7 @@ public final class Thumbnails implements Onlooker {
     Optional<Desk> desk =
         store
             .read(db -> SandboxTable.find(db, sandbox))
-            .flatMap(Running::of)
+            .flatMap(found -> Running.of(context, found))
             .map(running -> Desk.in(running, context))
             .filter(Desk::isOn);
     try {

@@ -129,7 +129,7 @@ public final class Dialer {
     SocketChannel channel =
         store
             .read(db -> SandboxTable.find(db, place.sandbox()))
-            .flatMap(Running::of)
+            .flatMap(found -> Running.of(context, found))
             .flatMap(sandbox -> sandbox.guest().dial(place.port()))
             .orElse(null);
     try (channel) {
@@ -158,7 +158,7 @@ public final class Dialer {
                     ErrorCode.ENDED,
                     "Sandbox %s has ended.".formatted(id),
                     "Wire the service to another."));
-    return Running.of(sandbox)
+    return Running.of(context, sandbox)
         .or(() -> {
           sandbox.requireUnfinished();
           store.change(db -> SandboxTable.touch(db, id, context.now()));

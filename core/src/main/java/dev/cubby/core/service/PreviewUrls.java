@@ -26,6 +26,9 @@ public final class PreviewUrls {
   private final String portScheme;
   private final String portHost;
 
+  /** That of a tunnel to this server, if callers come through one. */
+  private final int localPort;
+
   /**
    * A host name of previews.
    *
@@ -35,6 +38,15 @@ public final class PreviewUrls {
 
   PreviewUrls(Settings settings, PreviewPorts ports) {
     this.settings = settings;
+    this.localPort =
+        settings
+            .get(Settings.PUBLIC_URL)
+            .filter(url ->
+                url.getScheme().equals("http")
+                    && url.getPort() > 0
+                    && Specs.LOOPBACK.matcher(url.getHost()).matches())
+            .map(URI::getPort)
+            .orElse(settings.get(Settings.PORT));
     this.publicHost = settings.get(Settings.PUBLIC_URL).map(URI::getHost);
     this.domain = settings.get(Settings.PREVIEW_DOMAIN).map(this::resolve).orElse(null);
     this.byPort = !ports.wanted().isEmpty();
@@ -59,9 +71,7 @@ public final class PreviewUrls {
 
   /** What follows the key and its dot in the host of a preview that has a name. */
   public String parentAuthority() {
-    return domain == null
-        ? LOCAL.substring(1) + ":" + settings.get(Settings.PORT)
-        : domain.getRawAuthority();
+    return domain == null ? LOCAL.substring(1) + ":" + localPort : domain.getRawAuthority();
   }
 
   /** Whether callers come from other machines, where a name under localhost leads nowhere. */
@@ -87,7 +97,7 @@ public final class PreviewUrls {
     return byPort
         ? "%s://%s:%d/?%s=%s"
             .formatted(portScheme, portHost, service.previewPort(), KEY_PARAMETER, key)
-        : "http://%s%s:%d/".formatted(key, LOCAL, settings.get(Settings.PORT));
+        : "http://%s%s:%d/".formatted(key, LOCAL, localPort);
   }
 
   private static String underDomain(URI domain, String key) {

@@ -76,7 +76,11 @@ public final class Supervisor {
   }
 
   private void look(SandboxId id) {
-    Running sandbox = store.read(db -> SandboxTable.find(db, id)).flatMap(Running::of).orElse(null);
+    Running sandbox =
+        store
+            .read(db -> SandboxTable.find(db, id))
+            .flatMap(found -> Running.of(context, found))
+            .orElse(null);
     if (sandbox == null) {
       return;
     }

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Every setting with its default, and one installation's checked values. */
@@ -563,6 +564,76 @@ public final class Settings {
           Values.whole(1, 100_000),
           "Outbound connections that one sandbox may hold open.");
 
+  // The store and blobs
+  public static final Setting<String> STORE_URL =
+      define(
+          "store.url",
+          "",
+          text -> text,
+          "A PostgreSQL database to use in place of SQLite, as"
+              + " postgresql://user:password@host/database. Nothing is moved into it.");
+  public static final Setting<Integer> STORE_CONNECTIONS =
+      define(
+          "store.connections",
+          "16",
+          Values.whole(2, 1000),
+          "Connections that one server makes to it for queries. It makes three more.");
+  public static final Setting<String> BLOBS_BUCKET =
+      define(
+          "blobs.bucket",
+          "",
+          Values::bucket,
+          "An S3 bucket, or bucket/folder, to keep artifacts and archives in, in place of the data"
+              + " directory. Nothing is moved into it.");
+  public static final Setting<Optional<URI>> BLOBS_ENDPOINT =
+      define("blobs.endpoint", "", Values::origin, "The URL of its server, unless that is AWS.");
+  public static final Setting<String> BLOBS_REGION =
+      define("blobs.region", "us-east-1", text -> text, "Its region.");
+  public static final Setting<String> BLOBS_ACCESS_KEY =
+      define(
+          "blobs.access-key",
+          "",
+          text -> text,
+          "The id of a key for it. With none, Cubby uses the role of its machine or pod.");
+  public static final Setting<String> BLOBS_SECRET_KEY =
+      define("blobs.secret-key", "", text -> text, "That key's secret.");
+
+  // Kubernetes
+  public static final Setting<String> KUBERNETES_NAMESPACE =
+      define("kubernetes.namespace", "", text -> text, "The namespace of the sandboxes' pods.");
+  public static final Setting<String> KUBERNETES_SERVICE =
+      define(
+          "kubernetes.service",
+          "",
+          text -> text,
+          "The Service, in the server's own namespace, through which pods and nodes reach it.");
+  public static final Setting<String> KUBERNETES_REGISTRY =
+      define(
+          "kubernetes.registry",
+          "",
+          text -> text,
+          "The host at which nodes pull images from Cubby, if not that Service's node port on"
+              + " localhost.");
+  public static final Setting<String> KUBERNETES_RUNTIME_CLASS =
+      define(
+          "kubernetes.runtime-class",
+          "",
+          text -> text,
+          "The RuntimeClass of the sandboxes' pods, such as one for gVisor or Kata.");
+  public static final Setting<String> KUBERNETES_POD =
+      define(
+          "kubernetes.pod",
+          "",
+          text -> text,
+          "Further fields of their pod spec, as JSON: nodeSelector, tolerations, hostUsers and the"
+              + " like.");
+  public static final Setting<Duration> KUBERNETES_NODE_GRACE =
+      define(
+          "kubernetes.node-grace",
+          "60s",
+          Values::duration,
+          "How long a node may be unreachable or not ready before its sandboxes are given up.");
+
   private final Map<String, String> texts;
   private final Map<Setting<?>, Object> values = new HashMap<>();
 
@@ -599,6 +670,12 @@ public final class Settings {
   /** The values that were set, as typed. */
   public Map<String, String> texts() {
     return texts;
+  }
+
+  public Map<String, String> textsWithoutSecrets() {
+    Map<String, String> open = new HashMap<>(texts);
+    open.keySet().removeAll(Set.of(STORE_URL.key(), BLOBS_SECRET_KEY.key()));
+    return open;
   }
 
   private static <T> Setting<T> define(

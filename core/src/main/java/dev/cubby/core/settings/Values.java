@@ -142,4 +142,13 @@ final class Values {
     }
     throw new IllegalArgumentException(expected);
   }
+
+  /** A bucket's name and perhaps a folder, with no scheme and no slash at the end. */
+  static String bucket(String text) {
+    String place = text.replaceFirst("(?i)^s3://", "").replaceFirst("/+$", "");
+    if (!place.matches("|[a-z0-9][a-z0-9.-]{1,62}(/[\\w.-]+)*")) {
+      throw new IllegalArgumentException("a bucket's name, such as my-bucket or my-bucket/cubby");
+    }
+    return place;
+  }
 }

@@ -190,7 +190,7 @@ public final class SourceMaps implements StackResolver {
     return context
         .store()
         .read(db -> SandboxTable.find(db, sandbox))
-        .flatMap(Running::of)
+        .flatMap(found -> Running.of(context, found))
         .map(running -> new Scripts(running, maxBytes));
   }
 

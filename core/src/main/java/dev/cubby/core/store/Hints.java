@@ -14,16 +14,29 @@ import java.util.stream.Stream;
 
 /**
  * Wakes threads that wait for something in the store to change. A hint only makes a waiter look
- * sooner: it looks every second anyway, so a change made by another server is seen too.
+ * sooner: it looks every second anyway, so one that is lost on its way from another server does no
+ * harm. Subjects are told apart by their text.
  */
 public final class Hints {
   private static final long RECHECK_NANOS = Duration.ofSeconds(1).toNanos();
 
-  private final ConcurrentMap<Object, List<Semaphore>> waiters = new ConcurrentHashMap<>();
+  private final ConcurrentMap<String, List<Semaphore>> waiters = new ConcurrentHashMap<>();
+  private final Peers peers;
+
+  Hints(Peers peers) {
+    this.peers = peers;
+    peers.listen(this::changedHere);
+  }
 
   /** Call after committing a change to {@code subject}. */
   public void changed(Object subject) {
-    waiters.getOrDefault(subject, List.of()).forEach(Semaphore::release);
+    changedHere(subject);
+    peers.tell(subject.toString());
+  }
+
+  /** For a change that only this server can see. */
+  public void changedHere(Object subject) {
+    waiters.getOrDefault(subject.toString(), List.of()).forEach(Semaphore::release);
   }
 
   /** Reads until the value is {@code done} or {@code patience} is over, and returns the last. */
@@ -31,7 +44,9 @@ public final class Hints {
     long deadline = System.nanoTime() + patience.toNanos();
     Semaphore bell = new Semaphore(0);
     waiters.merge(
-        subject, List.of(bell), (old, one) -> Stream.concat(old.stream(), one.stream()).toList());
+        subject.toString(),
+        List.of(bell),
+        (old, one) -> Stream.concat(old.stream(), one.stream()).toList());
     try {
       while (true) {
         T value = read.get();
@@ -52,7 +67,7 @@ public final class Hints {
           e);
     } finally {
       waiters.computeIfPresent(
-          subject,
+          subject.toString(),
           (_, old) ->
               old.size() == 1 ? null : old.stream().filter(other -> !other.equals(bell)).toList());
     }

@@ -15,7 +15,7 @@ import javax.sql.DataSource;
  * <p>HikariCP cannot serve here. It spins while it hands a connection to a waiter, and as many
  * spinning virtual threads as there are cores keep that waiter from ever running.
  */
-public final class Pool implements AutoCloseable {
+final class Pool implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final DataSource source;
@@ -30,7 +30,7 @@ public final class Pool implements AutoCloseable {
   }
 
   /** {@code setUp} runs on each new connection. */
-  public Pool(DataSource source, int size, Consumer<Sql> setUp) {
+  Pool(DataSource source, int size, Consumer<Sql> setUp) {
     this.source = source;
     this.setUp = setUp;
     this.turns = new Semaphore(size);

@@ -42,7 +42,7 @@ public final class Sqlite {
         };
     source.setUrl("jdbc:sqlite:" + file.toUri());
     // SQLite has one writer. Queueing for a single connection is fairer than its busy loop.
-    Store store = new Store(pool(source, READERS), pool(source, 1));
+    Store store = new Store(pool(source, READERS), pool(source, 1), Peers.NONE);
     Thread.ofPlatform().name("checkpoints").daemon().start(() -> checkpoint(store));
     return store;
   }

@@ -12,12 +12,19 @@ import org.flywaydb.core.Flyway;
  * #write}.
  */
 public final class Store implements AutoCloseable {
+  private static final String DEADLOCK = "40P01";
+  private static final int ATTEMPTS = 5;
+
+  private final Peers peers;
+  private final Locks locks;
   private final Pool readers;
   private final Pool writers;
   private final AtomicLong commits = new AtomicLong();
 
   /** Migrates the database and takes over both pools, which may be one. */
-  public Store(Pool readers, Pool writers) {
+  Store(Pool readers, Pool writers, Peers peers) {
+    this.peers = peers;
+    this.locks = new Locks(peers);
     this.readers = readers;
     this.writers = writers;
     Flyway.configure()
@@ -38,15 +45,39 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /** Runs one transaction, which an exception rolls back. */
+  /**
+   * Runs one transaction, which an exception rolls back. If it is the one to lose a deadlock, it is
+   * run again.
+   */
   public <T> T write(Function<Sql, T> transaction) {
-    try {
-      T result = writers.lend(db -> db.inTransaction(transaction));
-      commits.incrementAndGet();
-      return result;
-    } catch (SQLException e) {
-      throw new IllegalStateException("The store cannot be written", e);
+    for (int attempt = 1; ; attempt++) {
+      try {
+        T result = writers.lend(db -> db.inTransaction(transaction));
+        commits.incrementAndGet();
+        return result;
+      } catch (SQLException e) {
+        throw new IllegalStateException("The store cannot be written", e);
+      } catch (IllegalStateException e) {
+        if (attempt == ATTEMPTS
+            || !(e.getCause() instanceof SQLException cause
+                && DEADLOCK.equals(cause.getSQLState()))) {
+          throw e;
+        }
+      }
     }
+  }
+
+  public Locks locks() {
+    return locks;
+  }
+
+  Peers peers() {
+    return peers;
+  }
+
+  /** New hints, which also reach the other servers. */
+  public Hints hints() {
+    return new Hints(peers);
   }
 
   /** As {@link #write}, with no result. */
@@ -68,6 +99,7 @@ public final class Store implements AutoCloseable {
 
   @Override
   public void close() {
+    peers.close();
     readers.close();
     writers.close();
   }

@@ -14,6 +14,7 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Secret;
 import dev.cubby.sdk.internal.Json;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +51,16 @@ public final class Vault {
   public Vault(Store store, String key) {
     this.store = store;
     this.sealer = new Sealer(key);
+  }
+
+  /** Encrypts a secret of Cubby's own. {@code place} must be given again to open it. */
+  public String seal(String value, String place) {
+    return Base64.getEncoder().encodeToString(sealer.seal(value, place));
+  }
+
+  /** Empty if it was sealed with another key. */
+  public Optional<String> open(String sealed, String place) {
+    return sealer.open(Base64.getDecoder().decode(sealed), place);
   }
 
   /** A secret keeps its placeholder, so running commands follow a new value at once. */

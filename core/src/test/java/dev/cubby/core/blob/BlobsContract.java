@@ -11,6 +11,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.util.List;
+import java.util.Random;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.junit.jupiter.api.Test;
 
 /** What every store of blobs must do. */
@@ -50,6 +53,38 @@ interface BlobsContract {
         .hasMessage("cut short");
 
     assertMissing(blobs, id);
+  }
+
+  @Test
+  default void aLargeBlobAndAnEmptyOneComeBackWholeAndALargeFailureLeavesNone() throws IOException {
+    Blobs blobs = blobs();
+    byte[] piece = new byte[1 << 20];
+    new Random(1).nextBytes(piece);
+    for (int pieces : List.of(0, 70)) {
+      Blobs.Content content =
+          out -> {
+            for (int at = 0; at < pieces; at++) {
+              out.write(piece, at, piece.length - at);
+            }
+          };
+      BlobId id = BlobId.random();
+      assertThatThrownBy(() ->
+              blobs.write(
+                  id,
+                  out -> {
+                    content.writeTo(out);
+                    throw new IOException("cut short");
+                  }))
+          .hasMessage("cut short");
+      assertMissing(blobs, id);
+
+      Blobs.Stored stored = blobs.write(id, content);
+
+      try (InputStream in = blobs.read(id)) {
+        assertThat(DigestUtils.sha256Hex(in)).isEqualTo(stored.sha256());
+      }
+      blobs.delete(id);
+    }
   }
 
   @Test

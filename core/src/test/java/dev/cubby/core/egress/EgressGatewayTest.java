@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
@@ -216,7 +217,7 @@ class EgressGatewayTest {
     Timing hasty = new Timing(Duration.ofMillis(50), Duration.ofHours(1));
     closeLater(
         EgressGateway.open(
-            guest.socket(),
+            UnixDomainSocketAddress.of(guest.socket()),
             new Settings(Map.of()),
             List.of(),
             ledger,
@@ -233,7 +234,7 @@ class EgressGatewayTest {
         "CUBBY2 TOKEN dns\n",
         "CUBBY1 TOKEN tcp 127.0.0.1 65536 -\n",
         "CUBBY1 TOKEN tcp 127.0.0.256 1 -\n",
-        "CUBBY1 TOKEN tcp localhost 1 -\n",
+        "CUBBY1 TOKEN tcp local..host 1 -\n",
         "CUBBY1 TOKEN dns\n\0\3abc",
         "CUBBY1 TOKEN dns\n\177\177"
       })
@@ -297,7 +298,7 @@ class EgressGatewayTest {
   private EgressGateway open(Map<String, String> settings, String... mirrors) {
     return closeLater(
         EgressGateway.open(
-            guest.socket(),
+            UnixDomainSocketAddress.of(guest.socket()),
             new Settings(settings),
             List.of(mirrors),
             ledger,

@@ -14,6 +14,7 @@ import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.UnixDomainSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -101,7 +102,7 @@ final class IsolatedNetwork {
 
   private static EgressGateway gateway(String socket, Map<String, String> settings) {
     return EgressGateway.open(
-        Path.of(socket),
+        UnixDomainSocketAddress.of(socket),
         new Settings(settings),
         List.of("mirror.test:" + WEB_PORT),
         new MemoryLedger(),

@@ -48,8 +48,8 @@ class HostileGuestTest {
   void listen(@TempDir Path folder) throws IOException {
     address = new GuestAddress(folder.resolve("socket").toString(), "token");
     peer = new Peer(Path.of(address.socket()), connection -> behaviour.serve(connection));
-    guest = new SocketGuest(address.socket());
-    impatient = new SocketGuest(address.socket(), Duration.ofMillis(100));
+    guest = new SocketGuest(address);
+    impatient = new SocketGuest(address, Duration.ofMillis(100));
   }
 
   @AfterEach
@@ -59,7 +59,7 @@ class HostileGuestTest {
 
   @Test
   void aMissingSocketIsUnavailable() {
-    Guest absent = new SocketGuest("/no/such/socket");
+    Guest absent = new SocketGuest(new GuestAddress("/no/such/socket", ""));
     assertRefused(UNAVAILABLE, "could not be reached", absent::processes);
   }
 
@@ -86,7 +86,7 @@ class HostileGuestTest {
               new ByteBuffer[] {output(0, 3).encode(), output(3, 9).encode().limit(9)});
           stall();
         };
-    Guest brief = new SocketGuest(address.socket(), Duration.ofSeconds(1));
+    Guest brief = new SocketGuest(address, Duration.ofSeconds(1));
     try (ProcessStream stream = brief.attach(ID, OutputCursor.START)) {
       assertThat(stream.next()).isInstanceOf(ProcessEvent.Output.class);
       assertRefused(UNAVAILABLE, "too long", stream::next);

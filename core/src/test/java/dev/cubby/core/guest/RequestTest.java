@@ -29,7 +29,7 @@ class RequestTest extends SandboxTestBase {
 
   @Test
   void unknownAndCutOffRequestsAreRefused() {
-    var opener = new Connection.Opener(sandbox.address().socket(), LONG);
+    var opener = new Connection.Opener(sandbox.address(), LONG);
     for (int type : new int[] {63, Protocol.SPAWN, Protocol.ATTACH, Protocol.DIAL, Protocol.STAT}) {
       try (Connection connection = opener.open(new Message(type).u8(1), Subject.NONE)) {
         assertRefused(CONFLICT, "cannot do that", connection::receive);

@@ -50,7 +50,7 @@ public final class TestSandbox implements AutoCloseable {
 
   private TestSandbox() throws IOException {
     folder = Files.createTempDirectory("cubby-guest-test-");
-    guest = new SocketGuest(address().socket());
+    guest = new SocketGuest(address());
   }
 
   public static TestSandbox start(Option... options) throws IOException {

@@ -169,6 +169,7 @@ class OutputLogTest {
             StepTable.add(db, sandbox, step, Instant.EPOCH),
             "cmd",
             false,
+            "me",
             Instant.EPOCH));
   }
 

@@ -1,7 +1,6 @@
 package dev.cubby.core.store;
 
 import java.nio.file.Path;
-import org.postgresql.ds.PGSimpleDataSource;
 
 /** The databases that must both run the store's SQL. */
 public enum TestDatabase {
@@ -12,12 +11,7 @@ public enum TestDatabase {
   public Store open(Path directory) {
     return switch (this) {
       case SQLITE -> Sqlite.open(directory.resolve("a folder's ?name #1.db"));
-      case POSTGRESQL -> {
-        PGSimpleDataSource source = new PGSimpleDataSource();
-        source.setUrl(TestPostgres.url(directory));
-        Pool pool = new Pool(source, 10, _ -> {});
-        yield new Store(pool, pool);
-      }
+      case POSTGRESQL -> Postgres.open(TestPostgres.url(directory), 10);
     };
   }
 }

@@ -59,7 +59,7 @@ final class ConformanceServer {
             InstantSource.system(),
             installation.instructionsFile(),
             installation.toolchains(),
-            installation.doctorSocket(),
+            List::of,
             Map.of(),
             new ImageHost(folder, folder.resolve("authorities.pem"), List.of()),
             new Keyring("a key for tests", OwnAuthority.create(installation.id(), Instant.now()))),

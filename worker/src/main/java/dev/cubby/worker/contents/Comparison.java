@@ -2,6 +2,7 @@ package dev.cubby.worker.contents;
 
 import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.Changes.Kind;
+import dev.cubby.core.runtime.Shortlist;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.layer.MergedFolder;
@@ -43,7 +44,7 @@ final class Comparison {
     }
     new Walk(untouched, this::visit).through(before, after);
     Excerpts excerpts = new Excerpts(before, after, maxText);
-    List<Changes.Change> listed = changes.listed(excerpts);
+    List<Changes.Change> listed = changes.listed(excerpts::describe);
     return new Changes(
         listed,
         changes.count(Kind.ADDED),

@@ -5,13 +5,13 @@ import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.SnapshotContents;
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.tar.Allowance;
+import dev.cubby.core.tar.LayerException;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.disk.LocalSnapshots;
 import dev.cubby.worker.disk.LocalSnapshots.Stored;
-import dev.cubby.worker.layer.Allowance;
 import dev.cubby.worker.layer.DeepStack;
-import dev.cubby.worker.layer.LayerException;
 import dev.cubby.worker.layer.Layers;
 import dev.cubby.worker.layer.MergedFolder;
 import dev.cubby.worker.linux.FileErrors;
@@ -94,13 +94,7 @@ public final class LocalContents implements SnapshotContents {
       snapshots.create(
           id, image, (root, room) -> layers.apply(layer, root, new Allowance(maxBytes, room)));
     } catch (LayerException e) {
-      throw new CubbyException(
-          e.code(),
-          "The snapshot's layer was refused: %s. Nothing was kept.".formatted(e.getMessage()),
-          e.code() == ErrorCode.TOO_LARGE
-              ? "Export a smaller snapshot, or ask Cubby's owner for a higher limit."
-              : "Export the snapshot again, and check that all of the file was copied.",
-          e);
+      throw e.asRefusedSnapshot();
     } catch (IOException e) {
       if (!FileErrors.isOutOfSpace(e)) {
         throw e;

@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.SYNC;
 
+import dev.cubby.core.oci.Owner;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.network.SandboxNetwork;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package dev.cubby.worker.disk;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.oci.Owner;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.worker.image.ImageStore;
 import dev.cubby.worker.linux.Folders;

@@ -2,6 +2,7 @@ package dev.cubby.worker.image;
 
 import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.PackedImage;
 import dev.cubby.sdk.internal.Json;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -35,10 +36,7 @@ public enum BuiltIn {
         .builtFrom(recipe.name(), recipe.id())
         .orElseGet(() -> {
           Image base = this == SLIM ? null : SLIM.ensure(store, progress);
-          Mirrors mirrors =
-              Mirrors.discover(
-                  Path.of("/"), Path.of(System.getProperty("user.home")), System.getenv());
-          Path layer = new ImageBuilder(CACHE, mirrors, progress).layer(recipe);
+          Path layer = layer(progress);
           progress.accept("Unpacking the %s image.".formatted(recipe.name()));
           Image image =
               base == null
@@ -47,6 +45,18 @@ public enum BuiltIn {
           progress.accept("The %s image is ready.".formatted(recipe.name()));
           return image;
         });
+  }
+
+  /** Its own layer, which is built unless this machine has it. */
+  Path layer(Consumer<String> progress) {
+    Mirrors mirrors =
+        Mirrors.discover(Path.of("/"), Path.of(System.getProperty("user.home")), System.getenv());
+    return new ImageBuilder(CACHE, mirrors, progress).layer(recipe());
+  }
+
+  PackedImage packed() {
+    return new PackedImage(
+        Json.name(this), recipe().id(), this == SLIM ? null : Json.name(SLIM), env());
   }
 
   private Recipe recipe() {

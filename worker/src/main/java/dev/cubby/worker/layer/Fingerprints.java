@@ -1,6 +1,6 @@
 package dev.cubby.worker.layer;
 
-import dev.cubby.worker.linux.Raw;
+import dev.cubby.core.tar.Raw;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import org.apache.commons.codec.digest.DigestUtils;

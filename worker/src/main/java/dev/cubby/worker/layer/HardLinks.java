@@ -1,5 +1,7 @@
 package dev.cubby.worker.layer;
 
+import dev.cubby.core.tar.Allowance;
+import dev.cubby.core.tar.Omissions;
 import dev.cubby.worker.linux.Status;
 import java.io.IOException;
 import java.util.HashMap;

@@ -3,7 +3,8 @@ package dev.cubby.worker.layer;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.cubby.core.settings.Installation;
-import dev.cubby.worker.linux.Raw;
+import dev.cubby.core.tar.LayerException;
+import dev.cubby.core.tar.Raw;
 import dev.cubby.worker.linux.Xattrs;
 import java.nio.ByteBuffer;
 import java.util.function.IntUnaryOperator;
@@ -28,11 +29,6 @@ record IdShift(int firstHostId) {
 
   static boolean inSandbox(long id) {
     return id >= 0 && id < Installation.SANDBOX_IDS;
-  }
-
-  /** Whether a layer may carry it. An overlay without root keeps its own state in user.overlay. */
-  static boolean isPortable(String key) {
-    return Xattrs.isOrdinary(key) && !key.startsWith("user.overlay.") && key.indexOf('\0') < 0;
   }
 
   int toHost(long id) {

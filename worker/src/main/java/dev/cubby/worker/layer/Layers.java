@@ -2,6 +2,9 @@ package dev.cubby.worker.layer;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.cubby.core.tar.Allowance;
+import dev.cubby.core.tar.LayerStream;
+import dev.cubby.core.tar.TarReader;
 import dev.cubby.worker.linux.ConfinedTree;
 import java.io.IOException;
 import java.io.InputStream;
@@ -68,7 +71,7 @@ public final class Layers {
       throws IOException {
     Files.createDirectories(root);
     try (HeapShare heap = new HeapShare();
-        Source source = new Source(layer, allowance, tar);
+        LayerStream source = new LayerStream(layer, allowance, tar);
         ConfinedTree tree = new ConfinedTree(root, () -> Unpacker.impliedFolder(ids, allowance))) {
       int owner = (int) Files.getAttribute(root, "unix:uid", NOFOLLOW_LINKS);
       if (!IdShift.inSandbox(owner - ids.firstHostId())) {

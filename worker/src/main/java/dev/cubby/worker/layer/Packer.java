@@ -1,17 +1,20 @@
 package dev.cubby.worker.layer;
 
-import static dev.cubby.worker.layer.LayerException.quote;
-import static dev.cubby.worker.layer.TarEntry.WHITEOUT;
+import static dev.cubby.core.tar.LayerException.quote;
+import static dev.cubby.core.tar.TarEntry.WHITEOUT;
 
-import dev.cubby.worker.layer.Omissions.Kind;
-import dev.cubby.worker.layer.TarEntry.Run;
+import dev.cubby.core.tar.LayerException;
+import dev.cubby.core.tar.Omissions;
+import dev.cubby.core.tar.Omissions.Kind;
+import dev.cubby.core.tar.TarEntry;
+import dev.cubby.core.tar.TarEntry.Run;
+import dev.cubby.core.tar.TarWriter;
 import dev.cubby.worker.linux.ConfinedTree;
 import dev.cubby.worker.linux.OpenFile;
 import dev.cubby.worker.linux.Status;
 import dev.cubby.worker.linux.Xattrs;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,9 +65,7 @@ final class Packer implements Walk.Visitor {
     }
     if ((after == null || !write(path, after)) && before != null) {
       String whiteout = ConfinedTree.join(ConfinedTree.folderOf(path), WHITEOUT + name);
-      tar.begin(
-          new TarEntry(
-              TarEntry.FILE, whiteout, "", 0, 0, 0, Instant.EPOCH, Map.of(), 0, List.of()));
+      tar.begin(TarEntry.bare(TarEntry.FILE, whiteout));
     }
     return true;
   }
@@ -166,7 +167,7 @@ final class Packer implements Walk.Visitor {
     List<String> keys = all.keys();
     int room = MAX_XATTR_BYTES;
     for (String key : keys == null ? List.<String>of() : keys) {
-      String value = IdShift.isPortable(key) ? all.get(key) : null;
+      String value = TarEntry.isPortable(key) ? all.get(key) : null;
       if (value != null && value.length() < room) {
         room -= key.length() + value.length();
         kept.put(key, ids.toSandbox(key, value));

@@ -1,9 +1,13 @@
 package dev.cubby.worker.layer;
 
-import static dev.cubby.worker.layer.LayerException.quote;
-import static dev.cubby.worker.layer.TarEntry.WHITEOUT;
+import static dev.cubby.core.tar.LayerException.quote;
+import static dev.cubby.core.tar.TarEntry.WHITEOUT;
 
-import dev.cubby.worker.layer.TarEntry.Run;
+import dev.cubby.core.tar.Allowance;
+import dev.cubby.core.tar.LayerException;
+import dev.cubby.core.tar.TarEntry;
+import dev.cubby.core.tar.TarEntry.Run;
+import dev.cubby.core.tar.TarReader;
 import dev.cubby.worker.linux.ConfinedTree;
 import dev.cubby.worker.linux.ConfinedTree.Attributes;
 import dev.cubby.worker.linux.FileErrors;
@@ -163,7 +167,7 @@ final class Unpacker {
   private Attributes attributes(TarEntry entry) throws LayerException {
     Map<String, String> xattrs = new TreeMap<>();
     for (Map.Entry<String, String> xattr : entry.xattrs().entrySet()) {
-      if (IdShift.isPortable(xattr.getKey()) && canHave(entry.type(), xattr.getKey())) {
+      if (TarEntry.isPortable(xattr.getKey()) && canHave(entry.type(), xattr.getKey())) {
         xattrs.put(xattr.getKey(), ids.toHost(xattr.getKey(), xattr.getValue()));
       }
     }

@@ -1,5 +1,6 @@
 package dev.cubby.worker.layer;
 
+import dev.cubby.core.tar.TarEntry;
 import dev.cubby.worker.linux.ConfinedTree;
 import dev.cubby.worker.linux.OpenFolder;
 import java.io.IOException;
@@ -13,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * needs a {@link DeepStack}.
  */
 public final class Walk {
-  /** Linux's limit, less room for a whiteout's prefix and a folder's slash. */
-  public static final int MAX_PATH_BYTES = 4090;
 
   /** Receives the paths that may differ. */
   public interface Visitor {
@@ -26,7 +25,7 @@ public final class Walk {
      */
     boolean visit(String path, @Nullable Node before, @Nullable Node after) throws IOException;
 
-    /** Takes the place of a visit to a path longer than {@link #MAX_PATH_BYTES}. */
+    /** Takes the place of a visit to a path longer than {@link TarEntry#MAX_PATH_BYTES}. */
     default void tooLong(String path) {}
   }
 
@@ -87,7 +86,7 @@ public final class Walk {
     if (areOne(before, after)) {
       return;
     }
-    if (path.length() > MAX_PATH_BYTES) {
+    if (path.length() > TarEntry.MAX_PATH_BYTES) {
       visitor.tooLong(path);
     } else if (visitor.visit(path, before, after) && after != null && after.isFolder()) {
       try (MergedFolder was =

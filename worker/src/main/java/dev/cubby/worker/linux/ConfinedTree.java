@@ -2,6 +2,7 @@ package dev.cubby.worker.linux;
 
 import static dev.cubby.worker.linux.OpenFolder.AT_SYMLINK_NOFOLLOW;
 
+import dev.cubby.core.tar.Raw;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

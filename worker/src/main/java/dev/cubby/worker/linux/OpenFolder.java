@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_CHAR;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.cubby.core.tar.Raw;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.foreign.Arena;

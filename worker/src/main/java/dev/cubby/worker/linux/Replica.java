@@ -1,6 +1,7 @@
 package dev.cubby.worker.linux;
 
 import dev.cubby.core.id.Ids;
+import dev.cubby.core.tar.Raw;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package dev.cubby.worker.linux;
 
+import dev.cubby.core.tar.Raw;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -1,0 +1,5 @@
+/** Images as layers, and the registry from which nodes pull them. */
+@NullMarked
+package dev.cubby.kubernetes.image;
+
+import org.jspecify.annotations.NullMarked;

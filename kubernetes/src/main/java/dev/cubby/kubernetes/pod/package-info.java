@@ -1,0 +1,5 @@
+/** A pod for each sandbox. */
+@NullMarked
+package dev.cubby.kubernetes.pod;
+
+import org.jspecify.annotations.NullMarked;
