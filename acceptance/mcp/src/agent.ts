@@ -101,6 +101,12 @@ export class Agent {
     return this.adopt(await this.call("sandbox_start", { goal: "A test", size: 0.5, ...args }));
   }
 
+  /** Whether the server declares this limitation. */
+  async has(id: string, limitation: string): Promise<boolean> {
+    const { limitations } = await this.call("sandbox_status", { id });
+    return limitations?.some(({ name }) => name === limitation) ?? false;
+  }
+
   /** Takes a sandbox that must be ready, to stop it after the test. */
   adopt(sandbox: Sandbox): string {
     this.started.add(sandbox.id);

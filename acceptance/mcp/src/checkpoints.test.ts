@@ -5,6 +5,13 @@ import { installation } from "./installation.js";
 
 const TOOL = "sandbox_checkpoint";
 
+/** The files just after the latest step. Where steps get no checkpoint, one is saved. */
+async function checkpointOf(agent: Agent, id: string, stepId: string): Promise<string> {
+  return (await agent.has(id, "no_automatic_checkpoints"))
+    ? (await agent.call(TOOL, { id, action: "save" })).checkpoint
+    : stepId;
+}
+
 // In one revision only, since removing all those files takes seconds.
 test("one call brings back a sandbox whose /usr was removed", async (t) => {
   const agent = await Agent.connect(t, "2026-07-28");
@@ -21,12 +28,14 @@ test("one call brings back a sandbox whose /usr was removed", async (t) => {
     readyPort: 8000,
   });
 
+  const checkpoint = await checkpointOf(agent, id, good.stepId);
+
   await agent.run(id, "rm -rf /usr");
   assert.equal((await agent.call("sandbox_exec", { id, cmd: "ls" })).exitCode, 127);
-  const diff = await agent.call(TOOL, { id, action: "diff", checkpoint: good.stepId });
+  const diff = await agent.call(TOOL, { id, action: "diff", checkpoint });
   assert.deepEqual([diff.added, diff.modified, diff.deleted], [[], [], ["/usr/"]]);
 
-  const rewound = await agent.call(TOOL, { id, action: "rewind", checkpoint: good.stepId });
+  const rewound = await agent.call(TOOL, { id, action: "rewind", checkpoint });
 
   assert.deepEqual([rewound.id, rewound.status], [id, "ready"]);
   assert.equal((await agent.run(id, inventory)).stdout, before.stdout);
@@ -67,7 +76,7 @@ for (const revision of revisions) {
       const { checkpoints } = await agent.call(TOOL, { id: on });
       assert.deepEqual(
         checkpoints.map((each) => each.stepId),
-        [stepId],
+        (await agent.has(on, "no_automatic_checkpoints")) ? [] : [stepId],
       );
       const none = await agent.call(TOOL, { id: off });
       assert.deepEqual(none.checkpoints, []);
@@ -102,7 +111,8 @@ for (const revision of revisions) {
         Authorization: `Bearer ${installation.readKey}`,
       });
       const id = await agent.start();
-      const { execId, stepId: checkpoint } = await agent.run(id, "touch file");
+      const { execId, stepId } = await agent.run(id, "touch file");
+      const checkpoint = await checkpointOf(agent, id, stepId);
 
       for (const [args, words] of [
         [{ action: "save" }, /id is missing/],
@@ -127,7 +137,7 @@ for (const revision of revisions) {
       const { steps } = await agent.call("sandbox_status", { id });
       assert.deepEqual(
         steps.map((step) => step.kind),
-        ["start", "exec"],
+        checkpoint === stepId ? ["start", "exec"] : ["start", "exec", "save"],
       );
     });
   });

@@ -9,6 +9,7 @@ export interface Sandbox {
   steps: Step[];
   webUrl: string;
   sceneUrl: string;
+  limitations?: { name: string }[];
 }
 
 export interface Services {

@@ -62,6 +62,8 @@ resolvConf: ""
 volumePluginDir: /var/lib/kubelet/volume-plugins
 cgroupDriver: cgroupfs
 cgroupsPerQOS: false
+# With no cgroup for each pod, the kubelet can crash in the code that resizes one.
+featureGates: {InPlacePodVerticalScaling: false}
 enforceNodeAllocatable: []
 failSwapOn: false
 makeIPTablesUtilChains: false

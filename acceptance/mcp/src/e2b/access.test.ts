@@ -10,7 +10,7 @@ import {
   SandboxError,
   SandboxNotFoundError,
 } from "e2b";
-import { cubby, eventually, fails, output, rest, start } from "./support.js";
+import { canFreeze, cubby, eventually, fails, output, rest, start } from "./support.js";
 
 const ECHO = `node -e 'require("http").createServer((q, r) => r.end(JSON.stringify(q.headers))).listen(3000)'`;
 
@@ -216,6 +216,10 @@ test("ports that are not public take the traffic token, which the server never s
   assert.equal((await visit(sandbox.getHost(3000)))[0], 403);
   assert.equal((await showing((await start(t)).trafficAccessToken))[0], 403);
   assert.equal((await sandbox.getInfo()).state, "paused");
+  if (!(await canFreeze(sandbox))) {
+    await sandbox.commands.run(ECHO, { background: true, timeoutMs: 0 });
+    await eventually(async () => assert.equal((await showing(sandbox.trafficAccessToken))[0], 200));
+  }
   const [, seen] = await showing(sandbox.trafficAccessToken);
   assert.equal(JSON.parse(seen).host, "app.test:3000");
   assert(!seen.includes(sandbox.trafficAccessToken ?? ""));

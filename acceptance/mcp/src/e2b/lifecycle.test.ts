@@ -13,7 +13,7 @@ import {
   SandboxNotFoundError,
   SandboxNotRunningError,
 } from "e2b";
-import { cubby, eventually, fails, killed, output, rest, start } from "./support.js";
+import { canFreeze, cubby, eventually, fails, killed, output, rest, start } from "./support.js";
 
 const native = (sandbox: Sandbox) =>
   rest<Schemas["Sandbox"]>("GET", `/v1/sandboxes/${sandbox.sandboxId}`);
@@ -142,7 +142,7 @@ test("a pause keeps processes, unless it is of the files only", async (t) => {
   assert.deepEqual([await state(sandbox), await sandbox.isRunning()], ["paused", false]);
   await fails(sandbox.files.read("kept"), SandboxNotRunningError);
   await sandbox.connect({ timeoutMs: 600_000 });
-  assert.deepEqual(await pids(), [pid]);
+  assert.deepEqual(await pids(), (await canFreeze(sandbox)) ? [pid] : []);
   assert((await secondsLeft(sandbox)) > 500);
 
   assert.equal(await Sandbox.betaPause(sandbox.sandboxId), true);

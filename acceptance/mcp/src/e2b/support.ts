@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createCipheriv } from "node:crypto";
 import type { TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Schemas } from "cubby-client";
 import { Sandbox, type SandboxOpts } from "e2b";
 import { variable } from "../installation.js";
 
@@ -82,4 +83,13 @@ export async function rest<T>(
   const text = await response.text();
   assert(response.ok, text);
   return JSON.parse(text) as T;
+}
+
+/** Whether a pause keeps processes: it does unless the server declares that it cannot freeze. */
+export async function canFreeze(sandbox: { sandboxId: string }): Promise<boolean> {
+  const { limitations } = await rest<Schemas["Sandbox"]>(
+    "GET",
+    `/v1/sandboxes/${sandbox.sandboxId}`,
+  );
+  return !limitations?.some(({ name }) => name === "no_freezing");
 }

@@ -206,13 +206,15 @@ class PreviewTest extends SandboxFixture {
 
   @Test
   void aRequestWakesARestingSandboxAndWaitsForItsService() throws IOException {
-    try (Socket open = visitor.upgrade()) {
+    if (!has("no_freezing")) {
+      try (Socket open = visitor.upgrade()) {
+        sandbox().freeze();
+        Visitor.assertMirrors(open);
+      }
+      assertThat(visitor.get("/").statusCode()).isEqualTo(200);
       sandbox().freeze();
-      Visitor.assertMirrors(open);
+      assertThat(visitor.get("/").statusCode()).isEqualTo(200);
     }
-    assertThat(visitor.get("/").statusCode()).isEqualTo(200);
-    sandbox().freeze();
-    assertThat(visitor.get("/").statusCode()).isEqualTo(200);
     sandbox().park();
     assertThat(sandbox().services().list().named("web").state()).isEqualTo(Service.State.STOPPED);
     assertThat(visitor.get("/").statusCode()).isEqualTo(200);

@@ -1,5 +1,6 @@
 package dev.cubby.acceptance;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
@@ -9,6 +10,7 @@ import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.OutputPage;
 import dev.cubby.sdk.Problem;
+import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
@@ -64,6 +66,13 @@ abstract class SandboxFixture {
 
   SandboxClient sandbox(String which) {
     return cubby.client().sandbox(which);
+  }
+
+  /** Whether the server declares this limitation. */
+  boolean has(String limitation) {
+    return requireNonNullElse(sandbox().status().limitations(), List.<Sandbox.Limitation>of())
+        .stream()
+        .anyMatch(each -> each.name().equals(limitation));
   }
 
   ExecResult exec(ExecRequest.Builder request) {

@@ -99,7 +99,7 @@ final class Moments {
   static String whyNone(SandboxRow sandbox) {
     return sandbox.disk().checkpoints()
         ? requireNonNullElse(sandbox.disk().note(), "")
-        : "This sandbox was started without automatic checkpoints, so it has only those that were"
+        : "This sandbox runs without automatic checkpoints, so it has only those that were"
             + " saved.";
   }
 }
