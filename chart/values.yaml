@@ -34,7 +34,7 @@ sandboxes:
   namespace: ""
   runtimeClass: ""
   # Further fields of their pod spec: affinity, hostUsers, nodeSelector, priorityClassName,
-  # schedulerName, tolerations and topologySpreadConstraints.
+  # schedulerName, terminationGracePeriodSeconds, tolerations and topologySpreadConstraints.
   pod: {}
 
 # Nodes pull the sandboxes' images from Cubby. By default they use a node port on localhost.

@@ -21,6 +21,11 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list]
+  # Their namespace is the pods' owner.
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: [{{ include "cubby.sandboxes" . }}]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -28,7 +28,7 @@ test("an agent uses secrets by name, within the rules that it started with", asy
   );
 
   const attempt = async () =>
-    (await agent.call("sandbox_exec", { id, cmd: "curl -s a.invalid" })).message ?? "";
+    (await agent.call("sandbox_exec", { id, cmd: "curl -sf a.invalid" })).message ?? "";
   assert.match(await attempt(), /a\.invalid.*: the sandbox's egress mode is none/);
   await cubby.sandbox(id).setEgress({ deny: ["*.invalid"] });
   assert.match(await attempt(), /deny \*\.invalid/);

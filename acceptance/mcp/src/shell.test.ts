@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { get } from "node:http";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
+import { eventually } from "./browser.js";
+import { throughTheCluster } from "./cluster.js";
 import { installation } from "./installation.js";
 import { connect, inSandbox } from "./shell.js";
 
@@ -61,9 +63,10 @@ for (const modern of [false, true]) {
     await run(sandbox_id, "until curl -s localhost:8000; do sleep 0.1; done");
     const exposed = await call("sandbox_expose", { sandbox_id, sandbox_port: 8000 });
     assert.deepEqual(await call("sandbox_expose", { sandbox_id, sandbox_port: "8000" }), exposed);
+    const port = await throughTheCluster(t, exposed.hostPort);
     const page = () =>
       new Promise((resolve, reject) => {
-        const where = { host: exposed.host, port: exposed.hostPort, agent: false };
+        const where = { host: exposed.host, port, agent: false };
         get(where, (reply) => resolve(text(reply))).on("error", reject);
       });
     assert.equal(await page(), "hello\n");
@@ -73,7 +76,8 @@ for (const modern of [false, true]) {
     const listed = async () => (await call("sandbox_list")).sandboxes.map((each) => each.id);
     assert((await listed()).includes(sandbox_id));
     assert.equal((await call("sandbox_destroy", { sandbox_id })).status, "destroyed");
-    await assert.rejects(page(), { code: "ECONNREFUSED" });
+    if (port === exposed.hostPort) await assert.rejects(page(), { code: "ECONNREFUSED" });
+    else await eventually(() => assert.rejects(page()));
     assert(!(await listed()).includes(sandbox_id));
     assert.equal((await call("sandbox_get", { sandbox_id })).status, "destroyed");
     assert.match((await refusal("bash", { sandbox_id, command: "true" })).next, /workspace wsp_/);

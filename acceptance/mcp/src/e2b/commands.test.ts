@@ -202,7 +202,7 @@ test("a sandbox that has ended runs nothing", async () => {
   }
 });
 
-test("a command takes 32 connections, and one more once another has left", async (t) => {
+test("a command takes 32 connections a server, and one more once another has left", async (t) => {
   const own = await start(t);
   const { pid } = await own.commands.run("while echo; do sleep 0.2; done", {
     background: true,
@@ -210,7 +210,11 @@ test("a command takes 32 connections, and one more once another has left", async
   });
   const connect = () => own.commands.connect(pid, { timeoutMs: 0 });
   const joined = await Promise.all(Array.from({ length: 32 }, connect));
-  await fails(connect(), RateLimitError, /limit of 32/);
+  const oneTooMany = async () => {
+    while (joined.length <= 32 * Number(process.env.TEST_REPLICAS ?? 1))
+      joined.push(await connect());
+  };
+  await fails(oneTooMany(), RateLimitError, /limit of 32/);
   await Promise.all(joined.map((each) => each.disconnect()));
   await (await eventually(connect)).disconnect();
 });

@@ -89,6 +89,11 @@ void handle_halt(int fd) {
   reply_ok(fd);
 }
 
+void handle_resume(int fd) {
+  halted = false;
+  reply_ok(fd);
+}
+
 static bool connects(const struct endpoint *target) {
   struct pollfd attempt = {
       .fd = socket(target->address.ss_family, SOCK_STREAM | SOCK_NONBLOCK, 0),

@@ -24,7 +24,8 @@ const struct endpoint *pod_gateway(void);
 // Has a TCP socket send at once, and fail if its peer's machine dies.
 void pod_tune(int fd);
 
-// Once it is halted, no command runs or starts, so that a walk finds the last of the files.
+// While it is halted, no command runs or starts, so that a walk finds the last of the files.
 bool pod_is_halted(void);
 void handle_halt(int fd);
+void handle_resume(int fd);
 void handle_reach(int fd, struct reader *request);

@@ -23,6 +23,7 @@ enum frame {
   FRAME_HALT = 11,
   FRAME_QUIT = 12,
   FRAME_REACH = 13,
+  FRAME_RESUME = 14,
   FRAME_STAT = 16,
   FRAME_LIST = 17,
   FRAME_READ = 18,

@@ -1,5 +1,6 @@
 #include "proxy.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,9 @@ static char *read_authority(struct proxy_request *request, char *text) {
   if (length == 0 || length > MAX_HOST_BYTES) return NULL;
   strlcpy(request->host, text, length + 1);
   char *rest = text + length;
-  unsigned long port = *rest == ':' ? strtoul(rest + 1, &rest, 10) : 80;
+  // strtoul would skip white space, even past the end of the head.
+  unsigned long port =
+      *rest == ':' && isdigit((unsigned char)rest[1]) ? strtoul(rest + 1, &rest, 10) : 80;
   request->port = (unsigned)port;
   return port >= 1 && port <= 65535 && *rest && strchr("/? ", *rest) ? rest : NULL;
 }

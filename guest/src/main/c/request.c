@@ -72,6 +72,8 @@ static void dispatch_in_pod(int fd, enum frame type, struct reader *payload) {
       return handle_files(fd, type, payload);
     case FRAME_HALT:
       return handle_halt(fd);
+    case FRAME_RESUME:
+      return handle_resume(fd);
     case FRAME_QUIT:
       exit(0);
     default:

@@ -192,7 +192,10 @@ static void visit(void) {
   } else if (!send_item(&status)) {
     return;
   }
-  if (mode != WALK_ONE && S_ISDIR(status.st_mode) && status.st_dev == root_device) visit_children();
+  // gVisor mounts a tmpfs over an empty /tmp.
+  bool own =
+      status.st_dev == root_device || strncmp(path, "/tmp/", 5) == 0 || strcmp(path, "/tmp") == 0;
+  if (mode != WALK_ONE && S_ISDIR(status.st_mode) && own) visit_children();
 }
 
 void root_walk(const char *start, struct reader *request) {

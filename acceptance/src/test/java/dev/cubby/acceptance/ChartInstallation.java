@@ -33,6 +33,7 @@ final class ChartInstallation extends TestInstallation {
   /** The name by which servers and sandboxes reach what a test has {@link #forward forwarded}. */
   private static final String TESTER = "tester.test";
 
+  private static final int REGISTRY_PORT = 5000;
   private static final Duration INSTALL = Duration.ofMinutes(5);
 
   private final String namespace = "t" + Ids.randomText(8);
@@ -54,7 +55,7 @@ final class ChartInstallation extends TestInstallation {
                 "pool.size",
                 "2",
                 "image.private-registries",
-                "http://" + TESTER,
+                "http://%s:%d".formatted(TESTER, REGISTRY_PORT),
                 "kubernetes.node-grace",
                 "5s"));
     all.putAll(settings);
@@ -194,6 +195,21 @@ final class ChartInstallation extends TestInstallation {
     return sql(databaseUrl(), statement);
   }
 
+  /** Ends the replicas' connections to their database, and refuses new ones for a while. */
+  void whileDatabaseIsAway(Duration time) {
+    String server = variable("TEST_POSTGRES_URL");
+    sql(server, "ALTER DATABASE %s ALLOW_CONNECTIONS FALSE".formatted(namespace));
+    try {
+      sql(
+          server,
+          "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '%s'"
+              .formatted(namespace));
+      await().pollDelay(time).atMost(time.multipliedBy(2)).until(() -> !isHealthy());
+    } finally {
+      sql(server, "ALTER DATABASE %s ALLOW_CONNECTIONS TRUE".formatted(namespace));
+    }
+  }
+
   /** Runs a command of {@code scripts/cluster}. */
   static void cluster(String... arguments) {
     ProcessBuilder command =
@@ -208,9 +224,20 @@ final class ChartInstallation extends TestInstallation {
   }
 
   @Override
-  String forward(int port) {
+  void forward(int port) {
     relay(variable("TEST_CLUSTER_ADDRESS"), port, "127.0.0.1:" + port);
-    return TESTER;
+  }
+
+  @Override
+  String forward(TestRegistry registry) {
+    relay(variable("TEST_CLUSTER_ADDRESS"), REGISTRY_PORT, registry.host());
+    return TESTER + ":" + REGISTRY_PORT;
+  }
+
+  @Override
+  Map<String, String> variables() {
+    return Map.of(
+        "TEST_URL", url(), "TEST_KEY", key, "TEST_NAMESPACE", namespace, "TEST_REPLICAS", "2");
   }
 
   static String testersName() {

@@ -11,6 +11,7 @@ import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
+import dev.cubby.sdk.internal.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -209,5 +210,37 @@ class ClusterFaultsTest extends ClusterFixture {
     } finally {
       cubby.kubectl("uncordon", other);
     }
+  }
+
+  @Test
+  void aSandboxThatCannotBeSavedKeepsItsPodAndItsFiles() {
+    SandboxClient sandbox = start();
+    // Read once for each name, it is more than a layer may be.
+    run(
+        sandbox,
+        "echo unsaved > note; head -c 200M /dev/zero > big; for n in $(seq 20); do ln big $n; done;"
+            + " sleep 600 &");
+    String pod = podName(sandbox);
+
+    assertThat(SandboxFixture.refusal(sandbox::park).message()).contains("could not be saved");
+
+    assertThat(run(sandbox, "cat note; pgrep -c sleep; rm big [0-9]*")).isEqualTo("unsaved\n0\n");
+    assertThat(podName(sandbox)).isEqualTo(pod);
+    sandbox.park();
+    assertThat(run(sandbox, "cat note")).isEqualTo("unsaved\n");
+  }
+
+  @Test
+  void aWorkspaceThatLosesItsLatestFilesSaysSoToItsNextSandbox() {
+    SandboxClient first = start(StartRequest.builder().workspace("reverted"));
+    run(first, "echo saved > note");
+    first.save();
+    run(first, "echo latest > note; fallocate -l 1500M filler");
+    awaitStatus(first, SandboxStatus.INTERRUPTED);
+
+    ExecResult read = start(StartRequest.builder().workspace("reverted")).exec("cat note");
+
+    assertThat(read.stdout()).isEqualTo("saved\n");
+    assertThat(Json.MAPPER.writeValueAsString(read)).contains("as they were last saved");
   }
 }

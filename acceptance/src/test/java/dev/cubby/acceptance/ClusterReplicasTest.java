@@ -386,4 +386,32 @@ class ClusterReplicasTest extends ClusterFixture {
   private static JsonNode body(HttpResponse<String> response) {
     return Json.MAPPER.readTree(response.body());
   }
+
+  @Test
+  void aDatabaseThatWasAwayLongerThanALeaseCostsNoCommandAndMovesNoSandbox() {
+    String id = one.client().start(StartRequest.builder().build()).id();
+    ExecResult begun =
+        one.client()
+            .sandbox(id)
+            .exec(ExecRequest.shell("sleep 5; seq 1 500000").background(true).build());
+    String holder = "SELECT holder FROM sandboxes WHERE id = '%s'".formatted(id);
+
+    cubby.whileDatabaseIsAway(Duration.ofSeconds(36));
+
+    SandboxClient sandbox = other.client().retryingFor(Duration.ofMinutes(1)).sandbox(id);
+    SandboxFixture.patiently()
+        .ignoreExceptions()
+        .until(
+            () -> sandbox.process(begun.execId()).await(Duration.ofSeconds(5)),
+            result -> !result.stillRunning());
+    StringBuilder output = new StringBuilder();
+    sandbox.process(begun.execId()).stream(
+        null,
+        false,
+        event -> output.append(event.data() == null ? "" : new String(event.data(), UTF_8)));
+    assertThat(output.length()).isEqualTo(SandboxFixture.numbers(1, 500_000).length());
+    assertThat(cubby.query(holder)).isEqualTo(one.pod());
+    assertThat(cubby.replicas()).map(Replica::pod).containsExactly(one.pod(), other.pod());
+    cubby.awaitReplicas();
+  }
 }

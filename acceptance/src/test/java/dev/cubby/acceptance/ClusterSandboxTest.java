@@ -168,7 +168,7 @@ class ClusterSandboxTest extends ClusterFixture {
                 .lines()
                 .filter(line -> line.matches("[a-z].*") && !line.startsWith("self")))
         .map(line -> line.split(" ", -1)[0])
-        .containsExactlyInAnyOrder("pods", "events");
+        .containsExactlyInAnyOrder("pods", "events", "namespaces");
   }
 
   @Test
@@ -265,5 +265,20 @@ class ClusterSandboxTest extends ClusterFixture {
 
   private String doctor() {
     return cubby.kubectl("exec", "deployment/cubby", "--", "cubby", "doctor");
+  }
+
+  @Test
+  void theProxyRefusesWhatItCannotReadAndServesOn() {
+    SandboxClient sandbox = start();
+    String send = "exec 3<>/dev/tcp/127.0.0.1/1; printf '%s' >&3; head -1 <&3";
+
+    for (String request :
+        List.of(
+            "GET http://a:\\r\\n\\r\\n80 ",
+            "GET / HTTP/1.1\\r\\n\\r\\n",
+            "CONNECT a:0 HTTP/1.1\\r\\n\\r\\n",
+            "\\0")) {
+      assertThat(run(sandbox, send.formatted(request))).as(request).startsWith("HTTP/1.1 502");
+    }
   }
 }

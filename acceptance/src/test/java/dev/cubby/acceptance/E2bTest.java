@@ -11,7 +11,6 @@ import dev.cubby.sdk.OwnedSandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
@@ -58,8 +57,7 @@ class E2bTest {
   @TestFactory
   List<DynamicTest> programs(TestInstallation cubby) throws IOException {
     NodePackage.build();
-    int port = URI.create("//" + registry.host()).getPort();
-    String host = cubby.forward(port) + ":" + port;
+    String host = cubby.forward(registry);
     return NodePackage.sources("e2b").stream()
         .sorted(Comparator.comparing(source -> !source.contains("interpreter")))
         .map(source ->
@@ -125,17 +123,14 @@ class E2bTest {
   }
 
   static Map<String, String> variables(TestInstallation cubby, String project) {
-    return Map.of(
-        "E2B_API_URL",
-        cubby.url(),
-        "E2B_SANDBOX_URL",
-        cubby.url(),
-        "E2B_API_KEY",
-        key(cubby, project),
-        "TEST_URL",
-        cubby.url(),
-        "TEST_KEY",
-        cubby.key());
+    return cubby.variables(
+        Map.of(
+            "E2B_API_URL",
+            cubby.url(),
+            "E2B_SANDBOX_URL",
+            cubby.url(),
+            "E2B_API_KEY",
+            key(cubby, project)));
   }
 
   private static Map<String, String> withRegistry(String host, Map<String, String> variables) {

@@ -22,7 +22,9 @@ class McpClientsTest {
   @AutoClose private static TestInstallation cubby;
   private static Map<String, String> variables;
 
-  @AutoClose private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+  @AutoClose
+  private final ExecutorService threads =
+      Executors.newFixedThreadPool(ChartInstallation.isWanted() ? 4 : 32);
 
   @BeforeAll
   static void compileAndStart() throws IOException {
@@ -45,20 +47,14 @@ class McpClientsTest {
     cubby.client().devices().register(new DeviceRequest("phone", "localhost:" + gitPort, null));
     String readKey = cubby.client().createKey(new KeyRequest("reader", Scope.READ, null)).secret();
     variables =
-        Map.of(
-            "TEST_URL",
-            cubby.url(),
-            "TEST_KEY",
-            cubby.key(),
-            "TEST_READ_KEY",
-            readKey,
-            "TEST_GIT_HOST",
-            gitHost,
-            "TEST_GIT_PORT",
-            gitPort);
+        cubby.variables(
+            Map.of("TEST_READ_KEY", readKey, "TEST_GIT_HOST", gitHost, "TEST_GIT_PORT", gitPort));
   }
 
-  /** All files run at once, since one of them mostly waits, for 75 seconds. */
+  /**
+   * All files run at once, since one of them mostly waits, for 75 seconds. Beside a whole cluster,
+   * fewer do.
+   */
   @TestFactory
   List<DynamicTest> officialClients() throws IOException {
     return NodePackage.sources("").stream()

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -133,9 +134,24 @@ sealed class TestInstallation implements AutoCloseable permits ChartInstallation
     return client;
   }
 
-  /** The host by which the server reaches a port on this test's loopback. */
-  String forward(int port) {
-    return "127.0.0.1";
+  /** Lets the server reach a port on this test's loopback, as one on this machine does anyway. */
+  void forward(int port) {}
+
+  /** Likewise, and returns the host by which it does. */
+  String forward(TestRegistry registry) {
+    return registry.host();
+  }
+
+  /** What the tests that Node runs need to know of it. */
+  Map<String, String> variables() {
+    return Map.of("TEST_URL", url(), "TEST_KEY", key());
+  }
+
+  /** The same, with more. */
+  final Map<String, String> variables(Map<String, String> more) {
+    Map<String, String> all = new HashMap<>(variables());
+    all.putAll(more);
+    return all;
   }
 
   Path data() {

@@ -1,6 +1,9 @@
 package dev.cubby.core;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cubby.core.store.Locks;
+import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -87,6 +90,10 @@ public final class Duties implements Executor, AutoCloseable {
         || failure instanceof RejectedExecutionException
         || Thread.currentThread().isInterrupted()) {
       LOG.debug("Background work was put off", failure);
+    } else if (failure instanceof RuntimeException unchecked && Store.isAway(unchecked)) {
+      LOG.warn(
+          "Background work waits for the store: {}",
+          requireNonNull(failure.getCause()).getMessage());
     } else {
       LOG.error("Background work failed", failure);
     }

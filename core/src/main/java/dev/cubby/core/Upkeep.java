@@ -72,7 +72,8 @@ final class Upkeep {
           reconciled = true;
         },
         _ -> Duration.ofMillis(reconciled ? 2000 : 100));
-    duties.every(Duration.ofSeconds(2), () -> core.processes.resume(core.builds::harnessOf));
+    duties.every(
+        Duration.ofSeconds(2), inTouch(() -> core.processes.resume(core.builds::harnessOf)));
     duties.every(Duration.ofSeconds(2), core.executions::resume);
     once(Duration.ofSeconds(2), core.reconciler::removeStrays);
     once(
@@ -118,6 +119,15 @@ final class Upkeep {
   }
 
   private void once(Duration pause, Runnable duty) {
-    duties.once(context.store().locks(), pause, duty);
+    duties.once(context.store().locks(), pause, inTouch(duty));
+  }
+
+  /** For a duty that may take another server for dead. */
+  private Runnable inTouch(Runnable duty) {
+    return () -> {
+      if (core.reconciler.isInTouch()) {
+        duty.run();
+      }
+    };
   }
 }

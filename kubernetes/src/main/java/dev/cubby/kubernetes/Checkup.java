@@ -1,10 +1,12 @@
 package dev.cubby.kubernetes;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cubby.core.egress.EgressGateway;
 import dev.cubby.core.guest.PodGuest;
 import dev.cubby.core.runtime.NotYet;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Locks;
-import dev.cubby.kubernetes.layer.Layer;
 import dev.cubby.kubernetes.layer.Layers;
 import dev.cubby.kubernetes.pod.Fleet;
 import dev.cubby.kubernetes.pod.Probe;
@@ -13,12 +15,13 @@ import dev.cubby.sdk.HostReport.Check;
 import dev.cubby.sdk.HostReport.Level;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
-import java.io.InputStream;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.io.IOUtils;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +43,7 @@ final class Checkup {
   private final Probe probe;
   private final String service;
   private volatile boolean unenforced;
+  private volatile @Nullable String podAddress;
 
   /** {@code service} is the address of the servers' Service. */
   Checkup(Fleet fleet, Facts facts, Layers layers, Probe probe, String service) {
@@ -80,6 +84,18 @@ final class Checkup {
   private List<Check> examineAfresh() {
     List<Check> checks = new ArrayList<>(List.of(bucket()));
     checks.addAll(network());
+    Stream.of(service, requireNonNullElse(podAddress, service))
+        .filter(address -> EgressGateway.isPublic(fleet.settings(), InetAddress.ofLiteral(address)))
+        .findFirst()
+        .ifPresent(address ->
+            checks.add(
+                new Check(
+                    "addresses",
+                    Level.FAILED,
+                    "This cluster uses public addresses, such as %s, so the gateway lets sandboxes reach its Services or pods."
+                        .formatted(address),
+                    "List the ranges of its Services, pods and nodes in the setting"
+                        + " egress.private-ranges.")));
     checks.add(
         fleet.specs().confinesRoot()
             ? new Check(
@@ -97,14 +113,8 @@ final class Checkup {
 
   private Check bucket() {
     try {
-      Layer written = layers.write(_ -> List.of());
-      fleet
-          .store()
-          .change(db -> Layers.keep(db, written)); // Nothing refers to it, so it goes soon.
-      try (InputStream back = layers.open(written)) {
-        IOUtils.consume(back);
-      }
-      return new Check("bucket", Level.OK, "It can be written and read.", null);
+      layers.tryOut();
+      return new Check("bucket", Level.OK, "It can be written, read and deleted from.", null);
     } catch (IOException | CubbyException e) {
       return new Check(
           "bucket", Level.FAILED, String.valueOf(e.getMessage()), "Check the chart's s3 values.");
@@ -126,6 +136,7 @@ final class Checkup {
                   ? "Add nodes, or stop sandboxes."
                   : "See \"When a pod does not start\" in docs/kubernetes.md."));
     }
+    podAddress = reach.address();
     Check pods = new Check("pods", Level.OK, "A node pulled an image from Cubby and ran it.", null);
     if (!reach.gateway()) {
       return List.of(

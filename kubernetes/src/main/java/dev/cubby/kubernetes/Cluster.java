@@ -30,6 +30,7 @@ import dev.cubby.kubernetes.pod.Probe;
 import dev.cubby.kubernetes.pod.WarmPool;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.HostReport;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServicePort;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -96,7 +97,12 @@ public final class Cluster implements AutoCloseable {
     registry = new Registry(shelf, layers, signer, registryHost(settings, service));
     PodSpecs specs =
         new PodSpecs(
-            settings, registry, guest, facts.settle("id", () -> Ids.randomText(12)), address);
+            settings,
+            registry,
+            guest,
+            facts.settle("id", () -> Ids.randomText(12)),
+            address,
+            namespace(settings));
     Pods pods = new Pods(client, settings.get(Settings.KUBERNETES_NAMESPACE), specs, signer);
     fleet =
         new Fleet(
@@ -176,6 +182,18 @@ public final class Cluster implements AutoCloseable {
                 CubbyException.invalid(
                     "The Service %s-registry has no node port.".formatted(service),
                     "Give it one, or set kubernetes.registry."));
+  }
+
+  private ObjectMeta namespace(Settings settings) {
+    String name = settings.get(Settings.KUBERNETES_NAMESPACE);
+    return Optional.ofNullable(
+            Pods.call(
+                "read the sandboxes' namespace", () -> client.namespaces().withName(name).get()))
+        .orElseThrow(() ->
+            CubbyException.notFound(
+                "There is no namespace \"%s\".".formatted(name),
+                "Check kubernetes.namespace. The Helm chart sets it, and makes the namespace."))
+        .getMetadata();
   }
 
   private Service service(String name) {

@@ -17,6 +17,8 @@ import java.util.HexFormat;
 import java.util.function.Supplier;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
@@ -30,6 +32,8 @@ import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 
 /** Keeps each blob as an object in a bucket. */
 public final class S3Blobs implements Blobs {
+  private static final Logger LOG = LoggerFactory.getLogger(S3Blobs.class);
+
   private final S3Client s3;
   private final String bucket;
   private final String prefix;
@@ -94,13 +98,17 @@ public final class S3Blobs implements Blobs {
   @Override
   public void delete(BlobId id) {
     String key = prefix + id;
-    for (MultipartUpload cut :
-        call(() -> s3.listMultipartUploads(list -> list.bucket(bucket).prefix(key))).uploads()) {
-      call(() ->
-          s3.abortMultipartUpload(
-              abort -> abort.bucket(bucket).key(cut.key()).uploadId(cut.uploadId())));
-    }
     call(() -> s3.deleteObject(delete -> delete.bucket(bucket).key(key)));
+    try {
+      for (MultipartUpload cut :
+          call(() -> s3.listMultipartUploads(list -> list.bucket(bucket).prefix(key))).uploads()) {
+        call(() ->
+            s3.abortMultipartUpload(
+                abort -> abort.bucket(bucket).key(cut.key()).uploadId(cut.uploadId())));
+      }
+    } catch (CubbyException e) {
+      LOG.debug("Parts of {} are left to the bucket's own rules", key, e);
+    }
   }
 
   static <T> T call(Supplier<T> request) {

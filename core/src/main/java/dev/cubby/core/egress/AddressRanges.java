@@ -23,6 +23,7 @@ final class AddressRanges {
               "100.64.0.0/10",
               "172.16.0.0/12",
               "192.168.0.0/16",
+              "34.118.224.0/20", // The Services of every cluster on GKE.
               "fc00::/7"),
           special("a cloud's metadata address", "169.254.169.254", "168.63.129.16"),
           special("a link-local address", "169.254.0.0/16", "fe80::/10"),

@@ -8,6 +8,7 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
@@ -68,7 +69,7 @@ public final class EgressGateway implements AutoCloseable {
     this.socket = socket;
     this.ledger = ledger;
     this.timing = timing;
-    EgressPolicy policy = new EgressPolicy(settings.get(Settings.EGRESS_ALLOW), mirrors);
+    EgressPolicy policy = EgressPolicy.of(settings, mirrors);
     Router router = new Router(policy, resolver, UpstreamProxy.of(settings));
     connectionQuota = new Quota(settings.get(Settings.EGRESS_CONNECTIONS), totalConnections());
     // Cubby reads the HTTP of these, which takes far more memory than passing bytes on.
@@ -97,9 +98,16 @@ public final class EgressGateway implements AutoCloseable {
     return open(socket, settings, mirrors, ledger, switchboard, customs, Timing.STANDARD);
   }
 
+  /** Whether sandboxes reach an address with no exception made for it. */
+  public static boolean isPublic(Settings settings, InetAddress address) {
+    return EgressPolicy.of(settings, List.of())
+            .decide(new Destination(address.getHostAddress(), 1), address, _ -> false)
+        instanceof EgressPolicy.Public;
+  }
+
   /** Throws {@code INVALID} for egress settings with which {@link #open} would. */
   public static void check(Settings settings) {
-    var _ = new EgressPolicy(settings.get(Settings.EGRESS_ALLOW), List.of());
+    var _ = EgressPolicy.of(settings, List.of());
     var _ = UpstreamProxy.of(settings);
   }
 

@@ -23,6 +23,7 @@ final class EgressPolicy {
   /** Refused for being this kind of address, such as "a private address". */
   record Refused(String kind) implements Decision {}
 
+  private final List<Rule> privateRanges = new ArrayList<>();
   private final List<Rule> exceptions = new ArrayList<>();
 
   /**
@@ -38,10 +39,27 @@ final class EgressPolicy {
     mirrors.forEach(endpoint -> Rule.parse(endpoint).ifPresent(exceptions::add));
   }
 
+  /** With the owner's exceptions and private ranges. Throws like the constructor. */
+  static EgressPolicy of(Settings settings, List<String> mirrors) {
+    EgressPolicy policy = new EgressPolicy(settings.get(Settings.EGRESS_ALLOW), mirrors);
+    for (String entry : settings.get(Settings.EGRESS_PRIVATE)) {
+      policy.privateRanges.add(
+          Rule.parse(entry)
+              .filter(rule -> rule.hosts() instanceof Rule.Range && rule.port().isEmpty())
+              .orElseThrow(() ->
+                  CubbyException.invalid(
+                      "The setting %s cannot hold \"%s\"."
+                          .formatted(Settings.EGRESS_PRIVATE.key(), Texts.abbreviate(entry, 100)),
+                      "Write ranges such as 203.0.0.0/16 or [2600::/32], with no port.")));
+    }
+    return policy;
+  }
+
   EgressPolicy with(List<Address> granted) {
     EgressPolicy wider =
         new EgressPolicy(List.of(), granted.stream().map(Address::toString).toList());
     wider.exceptions.addAll(exceptions);
+    wider.privateRanges.addAll(privateRanges);
     return wider;
   }
 
@@ -51,7 +69,13 @@ final class EgressPolicy {
    * @param isOwn whether an address is one of this machine's
    */
   Decision decide(Destination destination, InetAddress address, Predicate<InetAddress> isOwn) {
-    Optional<String> kind = AddressRanges.whyNotPublic(address);
+    Optional<String> kind =
+        AddressRanges.whyNotPublic(address)
+            .or(() ->
+                privateRanges.stream()
+                    .filter(range -> range.covers(destination, AddressRanges.target(address)))
+                    .findFirst()
+                    .map(_ -> "a private address"));
     if (kind.isEmpty() && !isOwn.test(address) && !isOwn.test(AddressRanges.target(address))) {
       return new Public();
     }

@@ -45,8 +45,7 @@ public final class Outbound {
   /** Each of {@code mirrors} is a {@code host:port}. */
   public Outbound(Settings settings, List<String> mirrors) {
     proxy = UpstreamProxy.of(settings);
-    guarded =
-        new Router(new EgressPolicy(settings.get(Settings.EGRESS_ALLOW), mirrors), resolver, proxy);
+    guarded = new Router(EgressPolicy.of(settings, mirrors), resolver, proxy);
     unguarded = new Router(new EgressPolicy(EVERYWHERE, List.of()), resolver, proxy);
   }
 

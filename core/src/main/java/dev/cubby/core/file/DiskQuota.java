@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.GuestFiles;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.Storage;
 import dev.cubby.core.sandbox.DiskTable;
@@ -17,9 +18,11 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,10 +35,14 @@ import org.slf4j.LoggerFactory;
 public final class DiskQuota {
   private static final Logger LOG = LoggerFactory.getLogger(DiskQuota.class);
 
+  private static final int AT_ONCE = 32;
+
   private final Context context;
   private final Machine machine;
   private final Rests rests;
-  private final Map<SandboxId, Mark> measuredAt = new HashMap<>();
+  private final Map<SandboxId, Mark> measuredAt = new ConcurrentHashMap<>();
+  private final Set<SandboxId> busy = ConcurrentHashMap.newKeySet();
+  private final Semaphore turns = new Semaphore(AT_ONCE, true);
 
   /** A sandbox that has used no CPU and had no call has written nothing. */
   private record Mark(long cpuMillis, Instant lastUsedAt) {}
@@ -52,17 +59,35 @@ public final class DiskQuota {
         context.store().read(db -> SandboxTable.held(db, context.holder(), SandboxStatus.READY));
     measuredAt.keySet().retainAll(ready.stream().map(SandboxRow::id).collect(Collectors.toSet()));
     for (SandboxRow sandbox : ready) {
-      try {
-        machine
-            .runtime()
-            .consumption(sandbox.id())
-            .ifPresent(used -> check(sandbox, new Mark(used.cpuMillis(), sandbox.lastUsedAt())));
-      } catch (CubbyException e) {
-        if (e.code() == ErrorCode.UNAVAILABLE) {
-          throw e;
-        }
-        LOG.warn("The disk of {} could not be measured: {}", sandbox.id(), e.getMessage());
+      if (!machine.has(Limitation.FILES_ON_ONE_NODE)) {
+        poll(sandbox);
+      } else if (busy.add(sandbox.id())) { // There its own guest is asked, which may stall.
+        context
+            .background()
+            .execute(() -> {
+              turns.acquireUninterruptibly();
+              try {
+                poll(sandbox);
+              } finally {
+                busy.remove(sandbox.id());
+                turns.release();
+              }
+            });
       }
+    }
+  }
+
+  private void poll(SandboxRow sandbox) {
+    try {
+      machine
+          .runtime()
+          .consumption(sandbox.id())
+          .ifPresent(used -> check(sandbox, new Mark(used.cpuMillis(), sandbox.lastUsedAt())));
+    } catch (CubbyException e) {
+      if (e.code() == ErrorCode.UNAVAILABLE) {
+        throw e;
+      }
+      LOG.warn("The disk of {} could not be measured: {}", sandbox.id(), e.getMessage());
     }
   }
 

@@ -15,7 +15,7 @@ public final class PodGuest {
   public static final int GATEWAY_PORT = 7701;
 
   /** It is silent while it passes a large folder, or what has not changed. */
-  private static final Duration WALK_PATIENCE = Duration.ofMinutes(2);
+  private static final Duration WALK_PATIENCE = Duration.ofSeconds(45);
 
   private static final Duration QUICK = Duration.ofSeconds(3);
   private static final int WALK_ALL = 0;
@@ -43,9 +43,13 @@ public final class PodGuest {
     return ask(patient, new Message(Protocol.REACH).text("The address", address).u32(port)).flag();
   }
 
-  /** Kills every process, for good: from then on it answers only this class. Safe to repeat. */
+  /** Kills every process. Until {@link #resume} it answers only this class. Safe to repeat. */
   public void halt() {
     ask(patient, new Message(Protocol.HALT));
+  }
+
+  public void resume() {
+    ask(patient, new Message(Protocol.RESUME));
   }
 
   /** Ends the guest, and with it the sandbox. */

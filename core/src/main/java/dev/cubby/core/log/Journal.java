@@ -1,7 +1,8 @@
 package dev.cubby.core.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cubby.core.call.Context;
-import dev.cubby.core.call.Futures;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.SandboxTable;
@@ -20,10 +21,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +40,9 @@ public final class Journal {
 
   private static final Duration RESOLVING_WAIT = Duration.ofSeconds(4);
 
+  /** The server that was to resolve an older stack has died. */
+  private static final Duration GIVEN_UP = Duration.ofMinutes(1);
+
   private final Context context;
   private final StackResolver resolver;
   private final Rates rates;
@@ -44,7 +50,7 @@ public final class Journal {
   private final Map<String, Backlog> backlogs = new HashMap<>();
 
   /** One shelf's stacks, resolved in turn. */
-  private record Backlog(Origin origin, int size, CompletableFuture<Void> last) {}
+  private record Backlog(int size, CompletableFuture<Void> last) {}
 
   public Journal(Context context, StackResolver resolver) {
     this.context = context;
@@ -135,17 +141,16 @@ public final class Journal {
 
   /** Gives the stacks that a reader is about to see a bounded time to be resolved. */
   boolean awaitResolved(LogTable.Filter filter) {
-    List<CompletableFuture<Void>> pending;
-    synchronized (backlogs) {
-      pending =
-          backlogs.values().stream()
-              .filter(backlog -> filter.covers(backlog.origin()))
-              .map(Backlog::last)
-              .toList();
+    Supplier<Boolean> pending =
+        () ->
+            context
+                .store()
+                .read(db -> LogTable.isResolving(db, filter, context.now().minus(GIVEN_UP)));
+    if (!pending.get()) {
+      return false;
     }
-    Futures.await(
-        CompletableFuture.allOf(pending.toArray(CompletableFuture<?>[]::new)), RESOLVING_WAIT);
-    return !pending.isEmpty();
+    context.hints().await(filter.project(), RESOLVING_WAIT, pending, still -> !still);
+    return true;
   }
 
   /** Stores the lines that are held back, for a reader who has just seen them written. */
@@ -170,54 +175,69 @@ public final class Journal {
     Mask mask = context.vault().mask(origin.project());
     List<Draft> drafts = unmasked.stream().map(draft -> draft.masked(mask)).toList();
     long keep = context.settings().get(Settings.LOGS_BYTES);
-    synchronized (backlogs) { // Or a reader could see an entry before its stack is in line.
-      long number =
-          context.store().write(db -> LogTable.append(db, origin, drafts, context.now(), keep));
-      for (Draft draft : drafts) {
-        String stack = draft.stack();
-        if (draft.isError() && stack != null && origin.sandbox() != null) {
-          resolveLater(origin, number, draft, stack);
-        }
-        number++;
+    long number =
+        context.store().write(db -> LogTable.append(db, origin, drafts, context.now(), keep));
+    for (Draft draft : drafts) {
+      long own = number++;
+      if (LogTable.needsResolving(origin, draft)
+          && !resolveLater(origin, own, draft, requireNonNull(draft.stack()))) {
+        context.store().change(db -> LogTable.markResolved(db, origin, own));
       }
     }
     context.hints().changed(origin.project());
   }
 
-  private void resolveLater(Origin origin, long number, Draft draft, String stack) {
-    Backlog backlog =
-        backlogs.getOrDefault(
-            origin.shelf(), new Backlog(origin, 0, CompletableFuture.completedFuture(null)));
-    if (backlog.size() < MAX_UNRESOLVED) {
+  /** False if too many wait already. */
+  private boolean resolveLater(Origin origin, long number, Draft draft, String stack) {
+    synchronized (backlogs) {
+      Backlog backlog =
+          backlogs.getOrDefault(
+              origin.shelf(), new Backlog(0, CompletableFuture.completedFuture(null)));
+      if (backlog.size() == MAX_UNRESOLVED) {
+        return false;
+      }
       backlogs.put(
           origin.shelf(),
           new Backlog(
-              origin,
               backlog.size() + 1,
               backlog
                   .last()
                   .thenRunAsync(
                       () -> resolve(origin, number, draft, stack), context.background())));
+      return true;
+    }
+  }
+
+  private Optional<Draft> translated(Origin origin, Draft draft, String stack) {
+    try {
+      return Optional.of(resolver.resolve(origin, draft.url(), stack))
+          .filter(resolved -> !resolved.equals(stack))
+          .map(resolved ->
+              new Draft(draft.level(), draft.message(), resolved, draft.url())
+                  .masked(context.vault().mask(origin.project())));
+    } catch (RuntimeException e) {
+      LOG.debug("A stack stays as it came", e);
+      return Optional.empty();
     }
   }
 
   private void resolve(Origin origin, long number, Draft draft, String stack) {
     try {
-      String resolved = resolver.resolve(origin, draft.url(), stack);
-      if (!resolved.equals(stack)) {
-        Draft better =
-            new Draft(draft.level(), draft.message(), resolved, draft.url())
-                .masked(context.vault().mask(origin.project()));
-        context.store().change(db -> LogTable.setStack(db, origin, number, better));
-      }
+      Optional<Draft> better = translated(origin, draft, stack);
+      context
+          .store()
+          .change(db -> {
+            better.ifPresent(found -> LogTable.setStack(db, origin, number, found));
+            LogTable.markResolved(db, origin, number);
+          });
+      context.hints().changed(origin.project());
     } catch (RuntimeException e) {
-      LOG.debug("A stack stays as it came", e);
+      LOG.debug("A stack could not be stored", e);
     } finally {
       synchronized (backlogs) {
         backlogs.computeIfPresent(
             origin.shelf(),
-            (_, left) ->
-                left.size() == 1 ? null : new Backlog(origin, left.size() - 1, left.last()));
+            (_, left) -> left.size() == 1 ? null : new Backlog(left.size() - 1, left.last()));
       }
     }
   }

@@ -56,7 +56,7 @@ final class LogTable {
       Signature signature =
           draft.isError() ? Signature.of(origin, draft.message(), draft.stack()) : null;
       db.execute(
-          "INSERT INTO log_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          "INSERT INTO log_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           origin.project(),
           number++,
           origin.sandbox(),
@@ -71,13 +71,37 @@ final class LogTable {
           draft.stack(),
           signature == null ? null : signature.location(),
           draft.url(),
-          signature == null ? null : signature.fingerprint());
+          signature == null ? null : signature.fingerprint(),
+          needsResolving(origin, draft));
     }
     db.execute(
         "DELETE FROM log_entries WHERE shelf = ? AND end_offset <= ?",
         origin.shelf(),
         end - keepBytes);
     return first;
+  }
+
+  static boolean needsResolving(Origin origin, Draft draft) {
+    return draft.isError() && draft.stack() != null && origin.sandbox() != null;
+  }
+
+  /** Whether one of the entries since {@code since} still waits for its stack. */
+  static boolean isResolving(Sql db, Filter filter, Instant since) {
+    return db.select(
+            "SELECT EXISTS (SELECT 1 FROM log_entries WHERE resolving AND project_id = ? AND "
+                + filter.condition()
+                + ")",
+            filter.project(),
+            filter.owner(),
+            since)
+        .one(Row::asFlag);
+  }
+
+  static void markResolved(Sql db, Origin origin, long number) {
+    db.execute(
+        "UPDATE log_entries SET resolving = FALSE WHERE project_id = ? AND number = ?",
+        origin.project(),
+        number);
   }
 
   static void setStack(Sql db, Origin origin, long number, Draft draft) {

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -193,9 +194,9 @@ final class Drains {
 
   private void run(ProcessRow started, @Nullable ProcessStream opened, Tap tap, Harness harness) {
     try {
-      boolean done = opened != null && drain(started, opened, tap, harness);
+      boolean done = opened != null && despiteTheStore(() -> drain(started, opened, tap, harness));
       while (!done && !Thread.currentThread().isInterrupted()) {
-        done = reattach(started, tap, harness);
+        done = despiteTheStore(() -> reattach(started, tap, harness));
         if (!done) {
           Thread.sleep(RETRY);
         }
@@ -204,6 +205,19 @@ final class Drains {
       Thread.currentThread().interrupt(); // The next server takes it up.
     } finally {
       claimed.remove(started.id());
+    }
+  }
+
+  /** While the store is away the guest keeps the output, and the tap must not be lost. */
+  private static boolean despiteTheStore(BooleanSupplier attempt) {
+    try {
+      return attempt.getAsBoolean();
+    } catch (IllegalStateException e) {
+      if (!Store.isAway(e)) {
+        throw e;
+      }
+      LOG.debug("A command's output waits for the store", e);
+      return false;
     }
   }
 

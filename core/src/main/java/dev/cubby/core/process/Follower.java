@@ -93,7 +93,9 @@ public final class Follower implements AutoCloseable {
     if (next != null) {
       return next;
     }
-    if (behind || tap.hasGap()) {
+    if (log != null
+        ? behind
+        : tap.hasGap() || (!process.isRunning() && tap.hasMissed(process.end()))) {
       throw new CubbyException(
           ErrorCode.UNAVAILABLE,
           "Some of the command's output could not be delivered.",
@@ -120,6 +122,7 @@ public final class Follower implements AutoCloseable {
   /** For a command that another server drains. That one is not slowed for this reader. */
   void readTheLog() {
     tail = new LogTail(read());
+    tap.shut();
   }
 
   Tap tap() {

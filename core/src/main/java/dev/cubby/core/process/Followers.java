@@ -89,11 +89,10 @@ public final class Followers {
   public Follower join(Caller caller, SandboxId id, ProcessId process) {
     var _ = sandboxes.use(caller, id.value());
     Follower follower = new Follower(context, drains, id, process, Tap::late);
-    if (drains.isOwn(process)) {
-      drains.join(process, follower.tap());
-    } else {
+    if (!drains.isOwn(process)) {
       follower.readTheLog();
     }
+    drains.join(process, follower.tap());
     return follower;
   }
 

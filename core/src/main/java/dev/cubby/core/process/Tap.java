@@ -4,9 +4,10 @@ import dev.cubby.core.guest.OutputCursor;
 import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.sdk.OutputStreamName;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Gives a sink each byte once, and knows whether it missed any. One thread feeds it. */
 final class Tap {
@@ -15,7 +16,7 @@ final class Tap {
   private volatile boolean gap;
 
   private final boolean terminal;
-  private final Set<OutputStreamName> unbegun = EnumSet.noneOf(OutputStreamName.class);
+  private final Set<OutputStreamName> unbegun = ConcurrentHashMap.newKeySet();
   private volatile int pid;
 
   Tap(OutputSink sink) {
@@ -72,6 +73,12 @@ final class Tap {
 
   boolean isTerminal() {
     return terminal;
+  }
+
+  /** Whether a stream that it has begun was stored further than it got, as after a takeover. */
+  boolean hasMissed(OutputCursor end) {
+    return Stream.of(OutputStreamName.values())
+        .anyMatch(stream -> !unbegun.contains(stream) && delivered.of(stream) < end.of(stream));
   }
 
   boolean hasHadAllBefore(OutputCursor end) {

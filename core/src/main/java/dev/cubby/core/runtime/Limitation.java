@@ -12,13 +12,14 @@ public enum Limitation {
           + " writes to them first. Sockets, paths over 4,090 bytes, /etc/hosts and"
           + " /etc/resolv.conf are not kept."),
   FILES_ON_ONE_NODE(
-      "If its node is lost, it is interrupted, and what it wrote since it was last saved or parked"
-          + " is lost."),
+      "If its node is lost, or evicts it for memory or disk, it is interrupted, and what it wrote"
+          + " since it was last saved or parked is lost."),
   FATAL_OUT_OF_MEMORY(
       "Running out of memory may end the whole sandbox, as interrupted, and not only one command."),
   PROXIED_EGRESS(
       "Programs reach its services and port 443 of any host directly, and everything else only"
-          + " through the proxy in HTTP_PROXY and HTTPS_PROXY."),
+          + " through the proxy in HTTP_PROXY and HTTPS_PROXY. For 5 minutes after a name is used"
+          + " directly, no server in it can take that port on all addresses."),
   NO_PROCESS_LIMIT("Its limit on processes is the node's, not the one in its resources."),
   PORTS_ON_REPLICAS(
       "An exposed port opens on the server's pods, so it is reached through kubectl port-forward."),

@@ -45,6 +45,11 @@ public interface SandboxRuntime {
     return Optional.empty();
   }
 
+  /** The sandboxes whose {@link #loss} took files with it. */
+  default Set<SandboxId> lost() {
+    return Set.of();
+  }
+
   /** This installation's sandboxes whose guests are alive or coming, frozen ones included. */
   Set<SandboxId> running();
 

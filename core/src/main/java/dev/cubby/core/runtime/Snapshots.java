@@ -30,6 +30,14 @@ public interface Snapshots {
   void take(SnapshotId id, DiskId disk, @Nullable SnapshotId previous);
 
   /**
+   * As {@link #take}, for a disk that has gone back to how it was last saved, which that refuses.
+   */
+  @Slow(minutes = Slow.COPYING)
+  default void salvage(SnapshotId id, DiskId disk) {
+    take(id, disk, null);
+  }
+
+  /**
    * As {@link #take}, but only if that is cheap and the disk's files differ from {@code previous}.
    * Mounting a disk or reading its files is no change.
    *

@@ -2,7 +2,9 @@ package dev.cubby.core.sandbox;
 
 import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.GuestAddress;
+import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.NotYet;
 import dev.cubby.core.snapshot.SnapshotKeeper;
@@ -10,6 +12,7 @@ import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.SandboxStatus;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,10 @@ final class Launcher {
   private static final String WOKEN =
       "The sandbox was parked and has been woken: its files are kept, but its earlier processes"
           + " were lost.";
+
+  private static final String REVERTED =
+      "The workspace's last sandbox was interrupted, so its files are as they were last saved.";
+  private static final String SAVING = "The files of the workspace's last sandbox are being saved.";
 
   private final Context context;
   private final Store store;
@@ -65,13 +72,24 @@ final class Launcher {
           "Leave out image, or use a snapshot that was made on the default image.");
     }
     SandboxDisk disk = starting.disk();
+    String notice = starting.everReady() && disk.made() ? WOKEN : null;
     if (disk.made()) {
       // The runtime would make a missing disk afresh, and the loss would pass unseen.
       if (!machine.disks().exists(disk.id())) {
         return Outcome.DISK_LOST;
       }
-      if (!starting.everReady()) {
-        store.read(db -> DiskTable.predecessor(db, starting)).ifPresent(machine.runtime()::stop);
+      SandboxId earlier =
+          starting.everReady()
+              ? null
+              : store.read(db -> DiskTable.predecessor(db, starting)).orElse(null);
+      if (earlier != null && !machine.has(Limitation.FILES_ON_ONE_NODE)) {
+        machine.runtime().stop(earlier);
+      } else if (earlier != null) {
+        SandboxStatus ending = awaitSaved(starting, earlier);
+        if (ending == SandboxStatus.STOPPING) {
+          return Outcome.OVERTAKEN;
+        }
+        notice = ending == SandboxStatus.INTERRUPTED ? REVERTED : null;
       }
     } else if (disk.last() != null) {
       machine.snapshots().restore(snapshots.awaitReady(disk.last()).id(), disk.id());
@@ -94,17 +112,40 @@ final class Launcher {
     }
     String pass =
         guest.isOnNetwork() ? context.vault().seal(guest.token(), starting.id().value()) : null;
+    String told = notice;
     Optional<SandboxRow> ready =
         store.write(db -> {
           if (disk.workspace() != null) {
             DiskTable.markMade(db, starting, context.now());
           }
-          SandboxTable.setGuest(
-              db, starting, guest, pass, starting.everReady() && disk.made() ? WOKEN : null);
+          SandboxTable.setGuest(db, starting, guest, pass, told);
           return SandboxTable.move(db, starting, SandboxStatus.READY, null, context.now());
         });
     ready.ifPresent(onReady);
     return ready.isPresent() ? Outcome.READY : Outcome.OVERTAKEN;
+  }
+
+  /** How the earlier sandbox ended; {@code STOPPING} if the starting one has moved first. */
+  private SandboxStatus awaitSaved(SandboxRow starting, SandboxId earlier) {
+    while (true) {
+      SandboxStatus status =
+          context
+              .hints()
+              .await(
+                  earlier,
+                  Duration.ofSeconds(1),
+                  () ->
+                      store
+                          .read(db -> SandboxTable.find(db, earlier))
+                          .map(SandboxRow::status)
+                          .orElse(SandboxStatus.TERMINATED),
+                  now -> now != SandboxStatus.STOPPING);
+      if (status != SandboxStatus.STOPPING
+          || !store.write(db ->
+              SandboxTable.setProgress(db, starting, new NotYet(true, SAVING), context.now()))) {
+        return status;
+      }
+    }
   }
 
   /** Null if the sandbox moves while the runtime is at it. */

@@ -13,7 +13,7 @@ import java.util.Optional;
  * name still holds its own.
  */
 final class Leases {
-  private static final Duration TERM = Duration.ofSeconds(30);
+  static final Duration TERM = Duration.ofSeconds(30);
 
   private Leases() {}
 
@@ -39,6 +39,11 @@ final class Leases {
           holder,
           dead);
     }
+  }
+
+  /** The store may have been away since {@code since}, so whoever lived then gets a new term. */
+  static void excuse(Sql db, Instant since, Instant now) {
+    db.execute("UPDATE servers SET alive_until = ? WHERE alive_until > ?", now.plus(TERM), since);
   }
 
   static void resign(Sql db, String holder, Instant now) {

@@ -344,6 +344,12 @@ final class Lifecycle {
 
   private void dismantle(SandboxRow sandbox) {
     admitQueued();
+    if (sandbox.status() == SandboxStatus.STOPPING
+        && sandbox.disk().workspace() != null
+        && machine.runtime().loss(sandbox.id()).filter(loss -> !loss.filesKept()).isPresent()) {
+      mourn(sandbox);
+      return;
+    }
     halt(sandbox);
     if (store.read(db -> DiskTable.isAbandoned(db, sandbox.disk().id()))) {
       machine.disks().delete(sandbox.disk().id());

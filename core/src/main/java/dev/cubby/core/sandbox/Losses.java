@@ -76,7 +76,7 @@ final class Losses {
             keeper.make(
                 snapshot.id(),
                 id -> {
-                  machine.snapshots().take(id, sandbox.disk().id(), null);
+                  machine.snapshots().salvage(id, sandbox.disk().id());
                   return id;
                 }));
     return name;

@@ -18,7 +18,8 @@ import java.util.Set;
 /**
  * The state machine. Only a sandbox with processes passes through {@code stopping}; any other ends
  * at once, so that a stalled runtime cannot hold up its end. A rewind leads back to {@code
- * starting}. One that the runtime has queued may be ready, or interrupted, next.
+ * starting}. One that the runtime has queued may be ready, or interrupted, next. One that loses a
+ * workspace's latest files as it stops is interrupted.
  */
 final class Moves {
   private Moves() {}
@@ -30,7 +31,7 @@ final class Moves {
       case READY -> EnumSet.of(STARTING, FROZEN, PARKED, STOPPING, INTERRUPTED);
       case FROZEN -> EnumSet.of(STARTING, READY, PARKED, STOPPING, INTERRUPTED);
       case PARKED -> EnumSet.of(QUEUED, TERMINATED, EXPIRED, INTERRUPTED);
-      case STOPPING -> EnumSet.of(TERMINATED, EXPIRED);
+      case STOPPING -> EnumSet.of(TERMINATED, EXPIRED, INTERRUPTED);
       case TERMINATED, EXPIRED, FAILED, INTERRUPTED -> EnumSet.noneOf(SandboxStatus.class);
     };
   }

@@ -40,6 +40,8 @@ public final class Reconciler {
   /** When this server last ran before now. Null once it has taken stock. */
   private volatile @Nullable Instant downSince;
 
+  private volatile @Nullable Instant renewedAt;
+
   Reconciler(Context context, Machine machine, Lifecycle lifecycle) {
     this.downSince = context.store().read(db -> Leases.lastSeen(db, context.holder())).orElse(null);
     this.context = context;
@@ -49,7 +51,22 @@ public final class Reconciler {
   }
 
   public void renewLease() {
-    store.change(db -> Leases.renew(db, context.holder(), context.now()));
+    Instant last = renewedAt;
+    boolean cutOff = last != null && !isInTouch();
+    Instant now = context.now();
+    store.change(db -> {
+      if (last != null && cutOff) {
+        Leases.excuse(db, last, context.now());
+      }
+      Leases.renew(db, context.holder(), context.now());
+    });
+    renewedAt = now;
+  }
+
+  /** Whether this server has renewed its lease of late. If not, it cannot tell who else is dead. */
+  public boolean isInTouch() {
+    Instant last = renewedAt;
+    return last != null && last.plus(Leases.TERM.dividedBy(2)).isAfter(context.now());
   }
 
   /** Acts on every deadline that has passed. It needs only the store, so it never stalls. */
@@ -107,6 +124,7 @@ public final class Reconciler {
           disks.remove(disk);
         });
     guests.forEach(id -> tryTo(id, this::endStray));
+    machine.runtime().lost().forEach(id -> tryTo(id, this::mournIfParked));
     // A disk that the store has never heard of stays: the store may be the part that was lost.
     disks.stream()
         .filter(disk -> store.read(db -> DiskTable.isAbandoned(db, disk)))
@@ -158,6 +176,14 @@ public final class Reconciler {
     } else if (sandbox.get().status() == SandboxStatus.PARKED) {
       machine.runtime().rest(id, sandbox.get().epoch(), Rest.PARKED);
     }
+  }
+
+  /** One that could not be saved when it was parked has only now lost its files. */
+  private void mournIfParked(SandboxId id) {
+    store
+        .read(db -> SandboxTable.find(db, id))
+        .filter(sandbox -> sandbox.status() == SandboxStatus.PARKED && sandbox.disk().made())
+        .ifPresent(lifecycle::mourn);
   }
 
   private void abandonAfter(

@@ -551,6 +551,12 @@ public final class Settings {
           Values::list,
           "Private destinations that sandboxes may reach: names (git.corp.example, *.corp.example),"
               + " addresses or ranges (10.1.0.0/16), each with an optional :port.");
+  public static final Setting<List<String>> EGRESS_PRIVATE =
+      define(
+          "egress.private-ranges",
+          "",
+          Values::list,
+          "Ranges that count as private though they are public, such as a cluster's own.");
   public static final Setting<Optional<URI>> EGRESS_PROXY =
       define(
           "egress.proxy",

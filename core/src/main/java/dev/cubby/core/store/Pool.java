@@ -55,6 +55,8 @@ final class Pool implements AutoCloseable {
     } finally {
       if (db != null && !db.isClosed()) {
         idle.addFirst(db); // The last one used has the most statements prepared.
+      } else if (db != null) {
+        closeIdle(); // What broke one has probably broken them all.
       }
       turns.release();
       if (closed) {
@@ -71,6 +73,10 @@ final class Pool implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    closeIdle();
+  }
+
+  private void closeIdle() {
     for (Sql db; (db = idle.pollFirst()) != null; ) {
       db.close();
     }
@@ -91,7 +97,8 @@ final class Pool implements AutoCloseable {
     try {
       // The first try ignores an interrupt, so that work which is being ended can record its end.
       if (!turns.tryAcquire() && !turns.tryAcquire(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-        throw new SQLException("No connection came free in " + PATIENCE.toSeconds() + " s");
+        throw new SQLException(
+            "No connection came free in " + PATIENCE.toSeconds() + " s", "08001");
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -1,5 +1,7 @@
 package dev.cubby.core.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cubby.core.id.Ids;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -98,7 +100,8 @@ final class PostgresPeers implements Peers {
               Thread::startVirtualThread)
           .join();
     } catch (CompletionException e) {
-      throw new IllegalStateException("The store cannot be reached", e);
+      throw new IllegalStateException(
+          "The store cannot be reached", requireNonNull(e.getCause()).getCause());
     }
   }
 

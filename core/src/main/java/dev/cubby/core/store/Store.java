@@ -67,6 +67,14 @@ public final class Store implements AutoCloseable {
     }
   }
 
+  /**
+   * Whether a read or write failed because the database cannot be reached, or takes no connections.
+   */
+  public static boolean isAway(RuntimeException failure) {
+    return failure.getCause() instanceof SQLException cause
+        && String.valueOf(cause.getSQLState()).matches("08...|57P0.|55000|53300");
+  }
+
   public Locks locks() {
     return locks;
   }

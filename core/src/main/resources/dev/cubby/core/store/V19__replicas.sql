@@ -16,3 +16,7 @@ CREATE TABLE watch_errands (
   server     TEXT, -- until that server has taken it
   answer     TEXT
 );
+
+-- Some server is about to translate its stack, and readers on any server wait a moment for that.
+ALTER TABLE log_entries ADD COLUMN resolving BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX log_entries_resolving ON log_entries (project_id) WHERE resolving;

@@ -65,7 +65,9 @@ CREATE TABLE pods (
   disk_id      TEXT,
   address      TEXT,
   loss         TEXT,
+  unsaved_at   BIGINT, -- when it was halted, and its files could not be saved
   since        BIGINT NOT NULL
 );
 CREATE INDEX pods_by_disk ON pods (disk_id);
+CREATE INDEX pods_lost ON pods (since) WHERE state = 'LOST';
 CREATE INDEX pods_warm ON pods (since) WHERE state = 'WARM';

@@ -7,6 +7,7 @@ import dev.cubby.core.egress.EgressPolicy.Decision;
 import dev.cubby.core.egress.EgressPolicy.Excepted;
 import dev.cubby.core.egress.EgressPolicy.Public;
 import dev.cubby.core.egress.EgressPolicy.Refused;
+import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -14,12 +15,14 @@ import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -208,5 +211,24 @@ class EgressPolicyTest {
       carriers.add(Inet6Address.getByAddress(null, HexFormat.of().parseHex(form), 0));
     }
     return carriers;
+  }
+
+  @Test
+  void aClustersPublicRangesCanBeDeclaredPrivate() {
+    Settings declared = new Settings(Map.of("egress.private-ranges", "11.0.0.0/8, [2600::/16]"));
+    for (String address : List.of("11.1.2.3", "64:ff9b::b01:203", "2600::1")) {
+      assertThat(EgressGateway.isPublic(new Settings(Map.of()), InetAddress.ofLiteral(address)))
+          .as(address)
+          .isTrue();
+      assertThat(EgressGateway.isPublic(declared, InetAddress.ofLiteral(address)))
+          .as(address)
+          .isFalse();
+    }
+    assertThat(
+            EgressGateway.isPublic(new Settings(Map.of()), InetAddress.ofLiteral("34.118.224.1")))
+        .isFalse();
+    assertThatThrownBy(
+            () -> EgressGateway.check(new Settings(Map.of("egress.private-ranges", "a.test"))))
+        .hasMessageContaining("cannot hold");
   }
 }

@@ -11,8 +11,11 @@ import dev.cubby.kubernetes.layer.Edits;
 import dev.cubby.kubernetes.layer.FileTree;
 import dev.cubby.kubernetes.layer.Node;
 import dev.cubby.kubernetes.layer.RawPaths;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -32,6 +35,12 @@ final class Capture {
   /** Of what is remembered for later, by the paths' lengths. */
   private static final int MAX_REMEMBERED = 16 << 20;
 
+  private static final Duration HEAD_START = Duration.ofMinutes(2);
+  private static final int LEAST_BYTES_A_SECOND = 512 << 10;
+
+  /** What a request of its own counts as. */
+  private static final int FETCH_BYTES = 8 << 10;
+
   private static final int PATH_OVERHEAD = 100;
 
   private final PodGuest guest;
@@ -45,7 +54,10 @@ final class Capture {
 
   private final Map<Long, String> firstNames = new HashMap<>();
   private final List<String> moved = new ArrayList<>();
-  private long remembered;
+  private long linkBytes;
+  private long movedBytes;
+  private long passedBytes;
+  private final long began = System.nanoTime();
 
   /** The image's first path that the walk has not passed. */
   private @Nullable String expected = "";
@@ -72,11 +84,16 @@ final class Capture {
         }
         last = path;
         visit(walk, item);
-        walk.copy((_, length) -> allowance.chargeBytes(length));
+        keepPace(ENTRY_BYTES);
+        walk.copy((_, length) -> {
+          keepPace(length);
+          allowance.chargeBytes(length);
+        });
       }
     }
     deleteUpTo(null);
     for (String path : moved) {
+      keepPace(FETCH_BYTES);
       try (RootWalk walk = guest.fetch(path)) {
         RootWalk.Item item = walk.next();
         if (item != null && item.whole() && canHold(item)) {
@@ -112,7 +129,8 @@ final class Capture {
       write(walk, item, entry);
     } else if (!resembles) {
       writeFoldersAbove(path);
-      if (!remember(path)) {
+      movedBytes += PATH_OVERHEAD + path.length();
+      if (movedBytes > MAX_REMEMBERED) {
         throw LayerException.tooLarge("too many of its image's files have been moved");
       }
       moved.add(path);
@@ -144,13 +162,17 @@ final class Capture {
       begin(entry.linkedTo(earlier));
       return;
     }
-    if (item.inode() != 0 && remember(entry.path())) {
+    if (item.inode() != 0 && linkBytes < MAX_REMEMBERED) {
+      linkBytes += PATH_OVERHEAD + entry.path().length();
       firstNames.put(item.inode(), entry.path());
     } else if (item.inode() != 0) {
       omissions.add(Omissions.Kind.HARD_LINK, entry.path());
     }
     begin(entry);
-    walk.copy(tar::write);
+    walk.copy((bytes, length) -> {
+      keepPace(length);
+      tar.write(bytes, length);
+    });
   }
 
   /** Writes a whiteout for each of the image's paths that the walk has skipped. */
@@ -192,8 +214,16 @@ final class Capture {
             : entry);
   }
 
-  private boolean remember(String path) {
-    remembered += PATH_OVERHEAD + path.length();
-    return remembered <= MAX_REMEMBERED;
+  /** A guest that dawdles would keep its turn from other sandboxes. */
+  private void keepPace(long bytes) {
+    passedBytes += bytes;
+    if (Duration.ofNanos(System.nanoTime() - began)
+            .compareTo(HEAD_START.plusSeconds(passedBytes / LEAST_BYTES_A_SECOND))
+        > 0) {
+      throw new CubbyException(
+          ErrorCode.UNAVAILABLE,
+          "The sandbox gave its files too slowly.",
+          "Stop what keeps it busy, and try again.");
+    }
   }
 }

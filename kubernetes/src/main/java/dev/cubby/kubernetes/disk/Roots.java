@@ -34,6 +34,7 @@ public final class Roots {
   private final Layers layers;
   private final ImageShelf images;
   private final Path shared;
+  private final Semaphore rescues = new Semaphore(2 * CAPTURES_AT_ONCE, true);
   private final Semaphore captures = new Semaphore(CAPTURES_AT_ONCE, true);
 
   /** {@code shared} holds what every sandbox is shown at {@code /run/cubby/host}. */
@@ -43,9 +44,14 @@ public final class Roots {
     this.shared = shared;
   }
 
-  /** Stores all that a pod has changed over its image. The caller must keep the layer. */
-  public Layer capture(PodGuest guest, ImageDigest image, long maxBytes) {
-    captures.acquireUninterruptibly();
+  /**
+   * Stores all that a pod has changed over its image. The caller must keep the layer.
+   *
+   * @param urgent whether the pod is about to go, and so must not wait behind the others
+   */
+  public Layer capture(PodGuest guest, ImageDigest image, long maxBytes, boolean urgent) {
+    Semaphore turns = urgent ? rescues : captures;
+    turns.acquireUninterruptibly();
     try {
       FileTree tree = images.tree(image);
       return layers.write(tar -> new Capture(guest, tree, tar, maxBytes).run());
@@ -58,7 +64,7 @@ public final class Roots {
     } catch (IOException e) {
       throw Layers.unreadable(e);
     } finally {
-      captures.release();
+      turns.release();
     }
   }
 

@@ -143,8 +143,8 @@ public final class ImageShelf {
                 "There is no image %s.".formatted(digest), "Pull or load it again."));
   }
 
-  /** Its files, for reading only. */
-  public FileTree tree(ImageDigest digest) {
+  /** Its files, for reading only. One is loaded at a time, so none is held twice. */
+  public synchronized FileTree tree(ImageDigest digest) {
     SoftReference<FileTree> cached = trees.get(digest);
     FileTree tree = cached == null ? null : cached.get();
     if (tree == null) {

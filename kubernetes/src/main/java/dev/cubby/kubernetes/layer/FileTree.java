@@ -10,15 +10,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The paths that some layers make, in memory and without their content. For one writer. */
 public final class FileTree {
   private static final int FORMAT = 1;
+  private static final int MAX_EMPTIED = 50_000;
 
   /** What a path costs besides its own length. */
   private static final int NODE_BYTES = 200;
@@ -54,6 +57,7 @@ public final class FileTree {
 
   /** The edits of the layer with this number, which is above all earlier ones. */
   public Edits layer(int number) {
+    Set<String> emptied = new HashSet<>();
     return new Edits() {
       @Override
       public void put(TarEntry entry, int ordinal, InputStream content) throws IOException {
@@ -76,6 +80,12 @@ public final class FileTree {
 
       @Override
       public void empty(String folder) throws IOException {
+        if (!emptied.add(folder)) {
+          return;
+        }
+        if (emptied.size() > MAX_EMPTIED) {
+          throw LayerException.tooLarge("it empties more than %d folders".formatted(MAX_EMPTIED));
+        }
         below(folder).values().removeIf(node -> node.origin().layer() < number);
         for (String kept : List.copyOf(below(folder).keySet())) {
           implyFolders(kept);

@@ -23,6 +23,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.output.CountingOutputStream;
 
 /** Writes, reads and collects layers. They never change, so many things may refer to one. */
@@ -95,6 +96,16 @@ public final class Layers {
 
   public InputStream openCompressed(Layer layer) throws IOException {
     return blobs.read(layer.blob());
+  }
+
+  /** Writes, reads and deletes a blob, and throws if one of these fails. */
+  public void tryOut() throws IOException {
+    Layer layer = write(_ -> List.of());
+    try (InputStream back = open(layer)) {
+      IOUtils.consume(back);
+    }
+    blobs.delete(layer.blob());
+    store.change(db -> release(db, layer.blob()));
   }
 
   /** Deletes the layers that nothing refers to. */

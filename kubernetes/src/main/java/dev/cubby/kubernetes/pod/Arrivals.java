@@ -111,7 +111,12 @@ final class Arrivals {
           case NEW, UNPLACED, SETTING_UP, PULLING, SILENT ->
               late + pods.warning(pod.name()).orElse(sighting.reason());
         };
-    return new CubbyException(ErrorCode.UNAVAILABLE, message, ASK_THE_OWNER);
+    return new CubbyException(
+        ErrorCode.UNAVAILABLE,
+        message,
+        sighting.phase() == Sighting.Phase.PULL_FAILED
+            ? "Try again. If no node can pull, the owner must set the chart's registry.host."
+            : ASK_THE_OWNER);
   }
 
   private static boolean answers(GuestAddress guest) {

@@ -37,9 +37,9 @@ public record Fleet(
   }
 
   /** Stores a running pod's files. The caller must keep the layer. */
-  Layer capture(PodRow running) {
+  Layer capture(PodRow running, boolean urgent) {
     return roots.capture(
-        guest(running), running.image(), 2 * PodSpecs.storageBytes(running.limits()));
+        guest(running), running.image(), 2 * PodSpecs.storageBytes(running.limits()), urgent);
   }
 
   /** Forgets and deletes a pod, unless its state has changed since it was read. */

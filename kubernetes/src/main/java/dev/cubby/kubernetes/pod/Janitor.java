@@ -82,8 +82,11 @@ public final class Janitor {
       LOG.info("Sandbox {} is losing its pod. {}", pod.claimed().sandbox(), end.reason());
       // If the save fails, the next sweep tries again for as long as the pod is there.
       Layer rescued =
-          end.phase() == Sighting.Phase.LEAVING && halts(pod) ? fleet.capture(pod) : null;
+          end.phase() == Sighting.Phase.LEAVING && halts(pod, end)
+              ? fleet.capture(pod, true)
+              : null;
       store.change(db -> {
+        PodTable.requireRunning(db, pod);
         DiskId disk = pod.claimed().disk();
         if (rescued != null) {
           SavedTable.save(db, disk, rescued, null);
@@ -96,11 +99,14 @@ public final class Janitor {
     fleet.pods().remove(pod.name());
   }
 
-  private boolean halts(PodRow pod) {
+  private boolean halts(PodRow pod, Sighting end) {
     try {
       fleet.guest(pod).halt();
       return true;
     } catch (CubbyException unreachable) {
+      if (end.ready()) {
+        throw unreachable;
+      }
       return false;
     }
   }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param claim the sandbox that it is for
  * @param address its guest's, once it runs
+ * @param unsavedAt when it was halted, and its files could not be saved
  * @param since when it was recorded, or last changed its state
  */
 record PodRow(
@@ -26,6 +27,7 @@ record PodRow(
     @Nullable Claim claim,
     @Nullable String address,
     @Nullable Loss loss,
+    @Nullable Instant unsavedAt,
     Instant since) {
 
   enum State {

@@ -27,6 +27,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs each sandbox in a pod. A disk is the pod's own files while it runs, and a layer in the blob
@@ -37,6 +39,9 @@ public final class PodRuntime implements SandboxRuntime {
   private static final Capacity UNBOUNDED = new Capacity(1024, 1L << 50);
 
   private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private static final Duration SAVE_RETRY = Duration.ofSeconds(30);
+  private static final Logger LOG = LoggerFactory.getLogger(PodRuntime.class);
 
   private final Fleet fleet;
   private final Store store;
@@ -56,13 +61,19 @@ public final class PodRuntime implements SandboxRuntime {
     CompletableFuture<GuestAddress> start =
         starts.computeIfAbsent(
             spec, _ -> CompletableFuture.supplyAsync(() -> advance(spec), fleet.background()));
-    if (!Futures.await(start.handle((_, _) -> true), PATIENCE)) {
-      // Whoever asks next gets the outcome, and nobody may.
-      var _ =
-          start.whenCompleteAsync(
-              (_, _) -> starts.remove(spec, start),
-              CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS));
-      throw new NotYet(true, "Its files are being copied.");
+    while (!Futures.await(start.handle((_, _) -> true), PATIENCE)) {
+      // Otherwise it waits for its turn behind another server, which tells how far the pod is.
+      if (fleet
+          .podOf(spec.id())
+          .filter(pod -> pod.state() == PodRow.State.RUNNING || isIn(pod, Sighting.Phase.RUNNING))
+          .isPresent()) {
+        // Whoever asks next gets the outcome, and nobody may.
+        var _ =
+            start.whenCompleteAsync(
+                (_, _) -> starts.remove(spec, start),
+                CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS));
+        throw new NotYet(true, "Its files are being copied.");
+      }
     }
     starts.remove(spec, start);
     Futures.await(start, Duration.ZERO);
@@ -115,6 +126,11 @@ public final class PodRuntime implements SandboxRuntime {
   }
 
   @Override
+  public Set<SandboxId> lost() {
+    return store.read(PodTable::lostWithFiles);
+  }
+
+  @Override
   public Set<SandboxId> running() {
     return store.read(PodTable::sandboxes);
   }
@@ -164,6 +180,12 @@ public final class PodRuntime implements SandboxRuntime {
       return Optional.of(pod);
     }
     if (pod.state() == PodRow.State.STARTING && sameDisk) { // It keeps its place in the queue.
+      store.change(db -> PodTable.setEpoch(db, pod, spec.epoch()));
+      return Optional.of(pod);
+    }
+    if (pod.state() == PodRow.State.RUNNING && sameDisk && pod.unsavedAt() != null) {
+      // Only there can its caller delete what kept it from being saved.
+      fleet.guest(pod).resume();
       store.change(db -> PodTable.setEpoch(db, pod, spec.epoch()));
       return Optional.of(pod);
     }
@@ -224,9 +246,24 @@ public final class PodRuntime implements SandboxRuntime {
       fleet.drop(pod);
       return;
     }
+    Instant failedAt = pod.unsavedAt();
+    if (failedAt != null && failedAt.plus(SAVE_RETRY).isAfter(fleet.clock().instant())) {
+      throw new CubbyException(
+          ErrorCode.UNAVAILABLE,
+          "The sandbox's files could not be saved just now, and are still in its pod.",
+          "Retry in a minute.");
+    }
     fleet.guest(pod).halt();
-    Layer layer = fleet.capture(pod);
+    Layer layer;
+    try {
+      layer = fleet.capture(pod, false);
+    } catch (CubbyException e) {
+      LOG.warn("Sandbox {} keeps its pod for now. {}", pod.claimed().sandbox(), e.getMessage());
+      store.change(db -> PodTable.markUnsaved(db, pod, fleet.clock().instant()));
+      throw e;
+    }
     store.change(db -> {
+      PodTable.requireRunning(db, pod);
       SavedTable.save(db, pod.claimed().disk(), layer, null);
       PodTable.forget(db, pod);
     });

@@ -2,6 +2,7 @@ package dev.cubby.kubernetes.pod;
 
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SnapshotId;
+import dev.cubby.core.runtime.Loss;
 import dev.cubby.core.runtime.Snapshots;
 import dev.cubby.core.store.Locks;
 import dev.cubby.core.store.Sql;
@@ -10,6 +11,7 @@ import dev.cubby.kubernetes.disk.Saved;
 import dev.cubby.kubernetes.disk.SavedTable;
 import dev.cubby.kubernetes.layer.Layer;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +29,29 @@ public record PodSnapshots(Fleet fleet) implements Snapshots {
       if (store.read(db -> SavedTable.snapshot(db, id)).isPresent()) {
         return;
       }
-      Optional<Layer> latest =
-          Optional.ofNullable(user)
-              .flatMap(pod -> store.read(db -> PodTable.named(db, pod.name())))
-              .filter(pod -> pod.state() == PodRow.State.RUNNING)
-              .map(fleet::capture);
+      Optional<PodRow> running =
+          store
+              .read(db -> PodTable.on(db, disk))
+              .filter(pod -> pod.state() == PodRow.State.RUNNING);
+      Optional<Layer> latest = running.map(pod -> fleet.capture(pod, false));
       store.change(db -> {
+        running.ifPresent(pod -> PodTable.requireRunning(db, pod));
+        Optional<Loss> loss = running.isPresent() ? Optional.empty() : PodTable.lossOf(db, disk);
+        if (loss.isPresent()) {
+          throw new CubbyException(
+              ErrorCode.ENDED,
+              "The sandbox's latest files are gone. " + loss.get().reason(),
+              "Its status names what was last saved.");
+        }
         latest.ifPresent(layer -> SavedTable.save(db, disk, layer, id));
         SavedTable.addSnapshot(db, id, require(db, disk));
       });
     }
+  }
+
+  @Override
+  public void salvage(SnapshotId id, DiskId disk) {
+    fleet.store().change(db -> SavedTable.addSnapshot(db, id, require(db, disk)));
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.cubby.kubernetes.image.KeptImage;
 import dev.cubby.kubernetes.image.Registry;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.internal.Json;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.List;
 import java.util.Set;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -30,6 +31,7 @@ public final class PodSpecs {
           "nodeSelector",
           "priorityClassName",
           "schedulerName",
+          "terminationGracePeriodSeconds",
           "tolerations",
           "topologySpreadConstraints");
 
@@ -48,7 +50,8 @@ public final class PodSpecs {
       Registry registry,
       ImageDigest guest,
       String installation,
-      String gateway) {
+      String gateway,
+      ObjectMeta namespace) {
     this.registry = registry;
     this.installation = installation;
     this.overcommit = Math.max(1, settings.get(Settings.OVERCOMMIT));
@@ -58,6 +61,14 @@ public final class PodSpecs {
             .with(JsonReadFeature.ALLOW_JAVA_COMMENTS)
             .readValue(Resource.text(PodSpecs.class, "pod.jsonc"));
     template.withObject("/metadata/labels").put(INSTALLATION_LABEL, installation);
+    // Amazon's network plugin applies no policy to a pod that has no owner.
+    template
+        .withArray("/metadata/ownerReferences")
+        .addObject()
+        .put("apiVersion", "v1")
+        .put("kind", "Namespace")
+        .put("name", namespace.getName())
+        .put("uid", namespace.getUid());
     template.withObject("/spec/initContainers/0").put("image", registry.reference(guest));
     template.withArray("/spec/containers/0/command").add(gateway);
     ObjectNode spec = template.withObject("/spec");
@@ -73,6 +84,7 @@ public final class PodSpecs {
     String runtimeClass = settings.get(Settings.KUBERNETES_RUNTIME_CLASS);
     if (!runtimeClass.isEmpty()) {
       spec.put("runtimeClassName", runtimeClass);
+      spec.withObject("/securityContext").remove("sysctls"); // gVisor takes none.
     }
     ownersFields(settings)
         .properties()

@@ -1,5 +1,7 @@
 package dev.cubby.kubernetes.pod;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
@@ -9,6 +11,8 @@ import dev.cubby.core.runtime.Loss;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
+import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
 import java.util.List;
@@ -83,7 +87,37 @@ final class PodTable {
   }
 
   static void setEpoch(Sql db, PodRow pod, long epoch) {
-    db.execute("UPDATE pods SET epoch = ? WHERE name = ?", epoch, pod.name());
+    db.execute("UPDATE pods SET epoch = ?, unsaved_at = NULL WHERE name = ?", epoch, pod.name());
+  }
+
+  static void markUnsaved(Sql db, PodRow pod, Instant now) {
+    db.execute("UPDATE pods SET unsaved_at = ? WHERE name = ?", now, pod.name());
+  }
+
+  /** Keeps a server that has lost its lock from putting old files in the place of newer ones. */
+  static void requireRunning(Sql db, PodRow pod) {
+    if (db.execute("UPDATE pods SET state = state WHERE name = ? AND state = 'RUNNING'", pod.name())
+        == 0) {
+      throw new CubbyException(
+          ErrorCode.UNAVAILABLE,
+          "The sandbox lost its pod while its files were being saved.",
+          "Check its status, and try again.");
+    }
+  }
+
+  /** How the latest files of a disk were lost, until their sandbox has been stopped. */
+  static Optional<Loss> lossOf(Sql db, DiskId disk) {
+    return where(db, "disk_id = ? AND state = 'LOST'", disk).stream()
+        .map(pod -> requireNonNull(pod.loss()))
+        .filter(loss -> !loss.filesKept())
+        .findFirst();
+  }
+
+  static Set<SandboxId> lostWithFiles(Sql db) {
+    return where(db, "state = 'LOST'").stream()
+        .filter(pod -> !requireNonNull(pod.loss()).filesKept())
+        .map(pod -> pod.claimed().sandbox())
+        .collect(Collectors.toSet());
   }
 
   static void markRunning(Sql db, PodRow pod, String address, Instant now) {
@@ -135,6 +169,7 @@ final class PodTable {
                     new SandboxId(id), row.number("epoch"), new DiskId(row.text("disk_id")))),
         row.textOrNull("address"),
         row.orNull("loss", json -> Json.MAPPER.readValue(json, Loss.class)),
+        row.instantOrNull("unsaved_at"),
         row.instant("since"));
   }
 }

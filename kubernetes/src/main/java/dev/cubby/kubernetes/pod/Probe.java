@@ -25,7 +25,7 @@ public final class Probe {
   private final ImageDigest guestImage;
 
   /** What the pod reached of the servers' Service. A NetworkPolicy lets only the first through. */
-  public record Reach(boolean gateway, boolean api) {}
+  public record Reach(boolean gateway, boolean api, String address) {}
 
   public Probe(Fleet fleet, ImageDigest guestImage) {
     this.fleet = fleet;
@@ -42,10 +42,12 @@ public final class Probe {
                 PodTable.insert(
                     db, PodRow.State.PROBE, guestImage, SMALL, "", fleet.clock().instant()));
     try {
-      PodGuest guest = new PodGuest(await(pod));
+      GuestAddress address = await(pod);
+      PodGuest guest = new PodGuest(address);
       return new Reach(
           soon(() -> guest.reaches(service, PodGuest.GATEWAY_PORT)),
-          !soon(() -> !guest.reaches(service, apiPort)));
+          !soon(() -> !guest.reaches(service, apiPort)),
+          address.socket());
     } finally {
       fleet.drop(pod);
     }

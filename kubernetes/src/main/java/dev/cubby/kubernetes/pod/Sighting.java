@@ -20,9 +20,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the cluster says of a pod, in the words that callers get. */
-record Sighting(Phase phase, String reason, @Nullable String address) {
-  static final Sighting NEW = new Sighting(Phase.NEW, "Its pod is being created.", null);
-  static final Sighting GONE = new Sighting(Phase.ENDED, "Its pod was deleted.", null);
+record Sighting(Phase phase, String reason, @Nullable String address, boolean ready) {
+  static final Sighting NEW = new Sighting(Phase.NEW, "Its pod is being created.", null, false);
+  static final Sighting GONE = new Sighting(Phase.ENDED, "Its pod was deleted.", null, false);
 
   private static final int MAX_QUOTED = 500;
   private static final Set<String> PULL_FAILURES =
@@ -57,7 +57,7 @@ record Sighting(Phase phase, String reason, @Nullable String address) {
     Optional<PodCondition> scheduled = condition(status, "PodScheduled");
     Map.Entry<Phase, String> verdict =
         ending(pod, status).orElseGet(() -> progress(status, scheduled));
-    return new Sighting(verdict.getKey(), verdict.getValue(), status.getPodIP());
+    return new Sighting(verdict.getKey(), verdict.getValue(), status.getPodIP(), isReady(status));
   }
 
   /** The cluster's own words, as the end of a sentence. */
@@ -127,7 +127,7 @@ record Sighting(Phase phase, String reason, @Nullable String address) {
           Phase.UNPLACED, "No node can take it yet: " + quote(scheduled.get().getMessage()));
     }
     if (states(status.getContainerStatuses()).anyMatch(state -> state.getRunning() != null)) {
-      return condition(status, "Ready").filter(Sighting::holds).isPresent()
+      return isReady(status)
           ? Map.entry(Phase.RUNNING, "Its pod runs, and its guest is being reached.")
           : Map.entry(Phase.SILENT, "Its node does not answer.");
     }
@@ -146,6 +146,10 @@ record Sighting(Phase phase, String reason, @Nullable String address) {
     return status.getPodIP() == null
         ? Map.entry(Phase.SETTING_UP, "Its node is setting up its pod.")
         : Map.entry(Phase.PULLING, "Its node is getting its image.");
+  }
+
+  private static boolean isReady(PodStatus status) {
+    return condition(status, "Ready").filter(Sighting::holds).isPresent();
   }
 
   private static Stream<ContainerState> states(List<ContainerStatus> containers) {

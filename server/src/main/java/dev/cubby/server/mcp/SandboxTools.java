@@ -38,7 +38,8 @@ final class SandboxTools {
         a name, so that a repeated call returns the same sandbox (created: false) and not a second \
         one. Returns its id once it is ready. If status is still queued or starting, statusReason \
         says why; commands sent meanwhile wait for it. Each step that changes its files gets a \
-        checkpoint, to which sandbox_checkpoint can rewind. To run and preview servers, pass services or \
+        checkpoint, to which sandbox_checkpoint can rewind, unless the result has limitations that \
+        say otherwise. To run and preview servers, pass services or \
         call sandbox_wire later. To begin from a prepared state, pass \
         snapshot; to keep files for a later sandbox, pass workspace. Left idle, it is frozen and \
         later parked, which loses no file, and the next call that acts in it wakes it.
