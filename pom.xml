@@ -30,6 +30,7 @@
   </modules>
 
   <properties>
+    <fork.seconds>2400</fork.seconds>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
@@ -330,7 +331,7 @@
           <!-- The same on every machine, unlike the file system's. -->
           <runOrder>alphabetical</runOrder>
           <!-- JUnit's timeout only interrupts, which a stuck thread may ignore. -->
-          <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
+          <forkedProcessTimeoutInSeconds>${fork.seconds}</forkedProcessTimeoutInSeconds>
           <properties>
             <configurationParameters>
               junit.jupiter.execution.timeout.default = 5m

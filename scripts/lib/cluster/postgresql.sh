@@ -23,7 +23,6 @@ start_postgresql() {
     -c full_page_writes=off -c max_connections=200 -c shared_preload_libraries=pg_stat_statements
   await PostgreSQL "$programs/pg_isready" --quiet --dbname "$url/postgres"
   "$programs/psql" --quiet --no-psqlrc --set ON_ERROR_STOP=1 "$url/postgres" \
-    --command 'CREATE DATABASE cubby' --command '\connect cubby' \
-    --command 'CREATE EXTENSION pg_stat_statements'
+    --command 'CREATE DATABASE cubby'
   export_to_commands "TEST_POSTGRES_URL=$url/cubby"
 }

@@ -102,6 +102,7 @@ public final class ClusterCosts {
   }
 
   private void costs() {
+    cubby.query("CREATE EXTENSION pg_stat_statements");
     awaitPool();
     long emptyBytes = databaseBytes();
     Spent empty = spent(() -> LockSupport.parkNanos(IDLE.toNanos()));
@@ -128,9 +129,11 @@ public final class ClusterCosts {
     Spent stops = spent(() -> each(SANDBOXES, (client, at) -> client.sandbox("s" + at).stop()));
 
     System.out.println(
-        "\n"
-            + "| | Statements | Rows | ms in PostgreSQL | WAL bytes | API requests |\n"
-            + "|---|--:|--:|--:|--:|--:|");
+        """
+
+        | | Statements | Rows | ms in PostgreSQL | WAL bytes | API requests |
+        |---|--:|--:|--:|--:|--:|\
+        """);
     System.out.println(
         empty.meter().row("Two replicas with no sandbox, each second", empty.seconds()));
     System.out.println(

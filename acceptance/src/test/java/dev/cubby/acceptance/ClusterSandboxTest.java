@@ -270,7 +270,6 @@ class ClusterSandboxTest extends ClusterFixture {
   @Test
   void theProxyRefusesWhatItCannotReadAndServesOn() {
     SandboxClient sandbox = start();
-    String send = "exec 3<>/dev/tcp/127.0.0.1/1; printf '%s' >&3; head -1 <&3";
 
     for (String request :
         List.of(
@@ -278,7 +277,8 @@ class ClusterSandboxTest extends ClusterFixture {
             "GET / HTTP/1.1\\r\\n\\r\\n",
             "CONNECT a:0 HTTP/1.1\\r\\n\\r\\n",
             "\\0")) {
-      assertThat(run(sandbox, send.formatted(request))).as(request).startsWith("HTTP/1.1 502");
+      String send = "exec 3<>/dev/tcp/127.0.0.1/1; printf '%s' >&3; head -1 <&3".formatted(request);
+      assertThat(run(sandbox, send)).as(request).startsWith("HTTP/1.1 502");
     }
   }
 }
