@@ -6,6 +6,7 @@ import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.StartRequest;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -63,17 +64,32 @@ class ClusterChartTest {
   }
 
   @Test
-  void aMissingValueIsNamed() {
-    Outcome refused =
-        Outcome.of(
-            "helm",
-            "template",
-            "cubby",
-            Launcher.CHECKOUT.resolve("chart").toString(),
-            "--set",
-            "image.repository=x,s3.bucket=bucket");
+  void aDatabaseKeepsToItsFirstBucket() {
+    try (ChartInstallation cubby = ChartInstallation.install(Map.of("pool.size", "0"), Map.of())) {
+      String other = System.getenv("TEST_S3_BUCKET") + "/other";
 
+      cubby.kubectl("set", "env", "deployment/cubby", "CUBBY_BLOBS_BUCKET=" + other);
+
+      SandboxFixture.patiently()
+          .pollInterval(Duration.ofSeconds(2))
+          .ignoreExceptions()
+          .untilAsserted(() ->
+              assertThat(cubby.kubectl("logs", "-l", "pod-template-hash", "--ignore-errors"))
+                  .contains("not the bucket that this database was set up with"));
+    }
+  }
+
+  @Test
+  void aMissingOrMistypedValueIsNamed() {
+    assertThat(refusal("s3.bucket=bucket")).contains("Set postgres.url");
+    assertThat(refusal("s3.bucket=bucket,postgres.url=x,s3.endPoint=x")).contains("endPoint");
+  }
+
+  private static String refusal(String values) {
+    String chart = Launcher.CHECKOUT.resolve("chart").toString();
+    Outcome refused =
+        Outcome.of("helm", "template", "cubby", chart, "--set", "image.repository=x," + values);
     assertThat(refused.exitCode()).isNotZero();
-    assertThat(refused.stderr()).contains("Set postgres.url");
+    return refused.stderr();
   }
 }

@@ -22,8 +22,9 @@ import java.util.stream.Stream;
 
 /** Measures what sandboxes cost the database and the API server, and prints Markdown. */
 public final class ClusterCosts {
-  private static final int SANDBOXES = 200;
+  private static final int SANDBOXES = 50;
   private static final int COMMANDS = 1000;
+  private static final int AT_ONCE = 4;
   private static final int TIMED = 15;
   private static final Duration IDLE = Duration.ofSeconds(45);
   private static final Pattern REQUESTS =
@@ -125,7 +126,7 @@ public final class ClusterCosts {
             cubby.podOf(replicas.getFirst().sandbox("s0").status().id()));
     Spent commands =
         spent(() ->
-            each(COMMANDS, (client, at) -> client.sandbox("s" + at % SANDBOXES).exec("echo hi")));
+            each(COMMANDS, (client, at) -> client.sandbox("s" + at % AT_ONCE).exec("echo hi")));
     Spent stops = spent(() -> each(SANDBOXES, (client, at) -> client.sandbox("s" + at).stop()));
 
     System.out.println(
@@ -192,9 +193,9 @@ public final class ClusterCosts {
     return Long.parseLong(cubby.query("SELECT pg_database_size(current_database())"));
   }
 
-  /** Four at a time, through both replicas. */
+  /** A few at a time, through both replicas. */
   private void each(int count, BiConsumer<CubbyClient, Integer> call) {
-    try (ExecutorService threads = Executors.newFixedThreadPool(4)) {
+    try (ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE)) {
       IntStream.range(0, count)
           .mapToObj(at ->
               CompletableFuture.runAsync(() -> call.accept(replicas.get(at % 2), at), threads))

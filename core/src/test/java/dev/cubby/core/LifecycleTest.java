@@ -224,10 +224,13 @@ class LifecycleTest extends CoreFixture {
     Sandbox sandbox = start(StartRequest.builder().ttl(Duration.ofSeconds(5)));
     restart("second", Map.of());
     pass(Duration.ofSeconds(10));
+    reconciler.renewLease();
     assertThat(status(sandbox).status()).isEqualTo(SandboxStatus.READY);
 
-    pass(Duration.ofSeconds(30));
-    reconciler.renewLease();
+    for (int step = 0; step < 3; step++) { // A server that misses its own term judges no other.
+      pass(Duration.ofSeconds(10));
+      reconciler.renewLease();
+    }
     reconciler.runTimers();
     awaitStatus(sandbox, SandboxStatus.EXPIRED);
   }

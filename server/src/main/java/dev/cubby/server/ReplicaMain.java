@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cubby.core.Core;
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.guest.PodGuest;
+import dev.cubby.core.id.BlobId;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.image.ImageHost;
 import dev.cubby.core.mirror.Mirrors;
@@ -20,8 +21,10 @@ import dev.cubby.core.vault.Vault;
 import dev.cubby.kubernetes.Cluster;
 import dev.cubby.kubernetes.Facts;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -53,6 +56,7 @@ public final class ReplicaMain {
     Store store = Serving.store(settings, scratch);
     Blobs blobs = Serving.blobs(settings, scratch);
     Keyring keyring = new Keyring(sealingKey, authority(store, sealingKey));
+    requireFirstBucket(store, blobs);
 
     Path shared = scratch.resolve("shared");
     Mirrors mirrors =
@@ -127,6 +131,30 @@ public final class ReplicaMain {
           "Let the Helm chart make it, or put one in the Secret that you gave the chart.");
     }
     return key;
+  }
+
+  /** The database names blobs, so it is of no use with another bucket than its first. */
+  private static void requireFirstBucket(Store store, Blobs blobs) throws IOException {
+    String marker = new Facts(store, InstantSource.system()).settle("bucket", () -> mark(blobs));
+    try {
+      blobs.read(new BlobId(marker)).close();
+    } catch (CubbyException e) {
+      throw e.code() == ErrorCode.NOT_FOUND
+          ? CubbyException.invalid(
+              "s3.bucket is not the bucket that this database was set up with.",
+              "Name the earlier one or a whole copy of it, or start with an empty database.")
+          : e;
+    }
+  }
+
+  private static String mark(Blobs blobs) {
+    BlobId marker = BlobId.random();
+    try {
+      blobs.write(marker, out -> out.write('\n'));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return marker.value();
   }
 
   /** It also shows whether this server has the key that the installation began with. */

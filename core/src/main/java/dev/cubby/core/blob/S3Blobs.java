@@ -119,7 +119,8 @@ public final class S3Blobs implements Blobs {
           ErrorCode.UNAVAILABLE,
           "The bucket in which Cubby keeps files cannot be used: %s"
               .formatted(Texts.abbreviate(String.valueOf(e.getMessage()), 300)),
-          "Retry. If this lasts, the owner should run cubby doctor and check the blobs settings.",
+          "Retry. If this lasts, the owner should check the blobs settings (the chart's s3"
+              + " values).",
           e);
     }
   }

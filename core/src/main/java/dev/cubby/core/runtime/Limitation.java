@@ -9,7 +9,7 @@ public enum Limitation {
       "Steps get no automatic checkpoints. Save one before a step that you may want to undo."),
   COPIED_SNAPSHOTS(
       "A checkpoint, fork, rewind, park or wake copies its changed files, one by one, so stop what"
-          + " writes to them first. Sockets, paths over 4,090 bytes, /etc/hosts and"
+          + " writes to them first. Sockets, paths over 4,090 bytes, /etc/hosts, /etc/hostname and"
           + " /etc/resolv.conf are not kept."),
   FILES_ON_ONE_NODE(
       "If its node is lost, or evicts it for memory or disk, it is interrupted, and what it wrote"

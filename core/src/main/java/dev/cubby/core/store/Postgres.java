@@ -43,7 +43,7 @@ public final class Postgres {
       throw new CubbyException(
           ErrorCode.UNAVAILABLE,
           "PostgreSQL cannot be used: %s".formatted(e.getMessage()),
-          "Check store.url, and that its database exists.",
+          "Check store.url (the chart's postgres.url), and that its database exists.",
           e);
     }
     Pool pool = new Pool(source, connections, _ -> {});
