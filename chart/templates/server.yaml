@@ -18,6 +18,8 @@ spec:
       serviceAccountName: {{ $name }}
       # They would be variables named CUBBY_..., which the server takes for settings.
       enableServiceLinks: false
+      # 5 seconds to leave the Service, and up to 50 to answer the calls that are open.
+      terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true
         seccompProfile: { type: RuntimeDefault }

@@ -1,6 +1,7 @@
 package dev.cubby.acceptance;
 
 import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
@@ -96,10 +97,26 @@ public final class ClusterCosts {
       sandbox.stop();
       client.sandbox("cold").stop();
     }
+    double pollMillis = diskPollMillis(start(client, "busy", 0.5));
+    System.out.printf("One poll of a disk takes %.0f ms of CPU.%n%n", pollMillis);
     System.out.println("| Median | ms |\n|---|--:|");
     millis.forEach((title, times) ->
         System.out.printf(
             "| %s | %,.0f |%n", title, times.stream().sorted().toList().get(times.size() / 2)));
+  }
+
+  /** The guest's helpers walk the root, and their time is added to that of its ended children. */
+  private static double diskPollMillis(SandboxClient sandbox) {
+    String script =
+        """
+        ticks() { set -- $(cat /proc/1/stat); echo $((${16} + ${17})); }
+        next() { last=$(ticks); while [ $(ticks) = $last ]; do sleep 1; done; }
+        next; first=$(ticks); next; next; echo $((($(ticks) - first) * 1000 / $(getconf CLK_TCK) / 2))
+        """;
+    String millis =
+        sandbox.exec(ExecRequest.shell(script).waitUpTo(SandboxFixture.PATIENCE).build()).stdout();
+    sandbox.stop();
+    return Double.parseDouble(millis);
   }
 
   private void costs() {

@@ -132,6 +132,20 @@ class ClusterReplicasTest extends ClusterFixture {
   }
 
   @Test
+  void aReplicaThatIsAskedToEndAnswersItsCallsFirst() throws Exception {
+    SandboxClient sandbox = start();
+    String id = sandbox.status().id();
+    Future<String> waiting =
+        threads.submit(() -> run(one.client().sandbox(id), "touch begun; sleep 12; echo whole"));
+    run(other.client().sandbox(id), "until [ -e begun ]; do sleep 0.1; done");
+
+    cubby.kubectl("delete", "pod", one.pod());
+
+    assertThat(waiting.get()).isEqualTo("whole\n");
+    cubby.awaitReplicas();
+  }
+
+  @Test
   void anUpgradeReplacesBothAndKeepsSandboxesKeysAndOnePool() {
     SandboxClient sandbox = start();
     String id = sandbox.status().id();

@@ -23,10 +23,12 @@ import dev.cubby.kubernetes.Facts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
+import dev.cubby.server.http.WebServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -40,6 +42,9 @@ import java.util.Map;
 public final class ReplicaMain {
   private static final int MIN_KEY_LENGTH = 32;
   private static final String AUTHORITY = "authority";
+
+  /** Longer than a tool waits unless asked, and within the chart's grace period. */
+  private static final Duration LAST_ANSWERS = Duration.ofSeconds(50);
 
   private ReplicaMain() {}
 
@@ -86,10 +91,16 @@ public final class ReplicaMain {
       core.keys().installOwnerKey(ownerKey);
     }
     cluster.start(core.sandboxes().standardLimits());
-    Serving.open(
-        core, store, new InetSocketAddress(PodGuest.GATEWAY_PORT), mirrors.endpoints(), null);
+    WebServer web =
+        Serving.open(
+            core, store, new InetSocketAddress(PodGuest.GATEWAY_PORT), mirrors.endpoints(), null);
     cluster.watchNetwork();
-    Runtime.getRuntime().addShutdownHook(new Thread(core::resign));
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(() -> {
+              web.finish(LAST_ANSWERS);
+              core.resign();
+            }));
   }
 
   private static Settings settings(Map<String, String> environment) throws IOException {

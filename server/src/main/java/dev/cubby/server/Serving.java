@@ -64,7 +64,7 @@ final class Serving {
   }
 
   /** Opens the gateway, begins the duties, and listens. */
-  static void open(
+  static WebServer open(
       Core core,
       Store store,
       SocketAddress gateway,
@@ -91,5 +91,6 @@ final class Serving {
             new OAuthFront(core.oauth()),
             new RestFront(core, web.webSockets(), metrics),
             new DashboardFront()));
+    return web;
   }
 }

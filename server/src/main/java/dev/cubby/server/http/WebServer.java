@@ -40,6 +40,7 @@ public final class WebServer {
   private final Server jetty;
   private final Connectors connectors;
   private final ServerWebSocketContainer webSockets;
+  private final OpenRequests requests = new OpenRequests();
 
   /** One request that has had its answer. */
   public record Served(String operation, int status, Duration time) {}
@@ -99,7 +100,8 @@ public final class WebServer {
   /** Begins to listen. What {@code previews} leaves is offered to the fronts in turn. */
   public void start(Handler previews, List<Front> fronts) {
     Gate gate = new Gate(settings, fronts);
-    jetty.setHandler(
+    jetty.setHandler(requests);
+    requests.setHandler(
         secure
             ? new Handler.Sequence(new PlainGuard(), previews, gate)
             : new Handler.Sequence(previews, gate));
@@ -116,6 +118,11 @@ public final class WebServer {
           "Choose another --listen address, or a free --port from 1024 up.",
           e);
     }
+  }
+
+  /** Returns once every request has had its answer, or the patience is used up. */
+  public void finish(Duration patience) {
+    requests.awaitNone(patience);
   }
 
   /** Jetty's own refusals, such as of a malformed URL, take the same form as ours. */
