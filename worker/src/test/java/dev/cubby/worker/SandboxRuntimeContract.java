@@ -62,6 +62,7 @@ public interface SandboxRuntimeContract extends Limited {
     SandboxSpec spec = newSpec();
     Shell shell = new Shell(runtime().start(spec));
     String pid = shell.run("setsid sleep 600 >/dev/null 2>&1 & echo $!");
+    shell.run("until grep -qx sleep /proc/%s/comm; do :; done".formatted(pid));
 
     if (has(Limitation.NO_FREEZING)) {
       assertRefused(ErrorCode.CONFLICT, () -> runtime().rest(spec.id(), 2, Rest.FROZEN));
