@@ -8,6 +8,7 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.ProcessClient;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.SandboxClient;
@@ -17,6 +18,7 @@ import dev.cubby.sdk.Step;
 import dev.cubby.sdk.TerminalSize;
 import dev.cubby.sdk.Written;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +28,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class CommandTest extends SandboxFixture {
@@ -103,9 +106,13 @@ class CommandTest extends SandboxFixture {
   @Test
   void inputThatNobodyReadsCannotFillTheServersMemory() {
     ExecRequest.Builder deaf = shell("sleep 600").stdin("x".repeat(5 << 20)).background(true);
-    String first = exec(deaf).execId();
-    assertThat(refusal(() -> exec(deaf)).code()).isEqualTo(ErrorCode.NO_CAPACITY);
-    sandbox().process(first).stop();
+    List<String> waiting = new ArrayList<>();
+    // The room for it is a part of the heap, which is larger in a cluster.
+    Problem full =
+        refusal(() -> Stream.generate(() -> exec(deaf).execId()).limit(100).forEach(waiting::add));
+    assertThat(full.code()).isEqualTo(ErrorCode.NO_CAPACITY);
+    assertThat(waiting).isNotEmpty();
+    waiting.forEach(execId -> sandbox().process(execId).stop());
     await().ignoreException(CubbyException.class).until(() -> exec(deaf).stillRunning());
   }
 

@@ -47,8 +47,8 @@ class SyncTest extends UndoFixture {
   @Test
   void theClientHasEveryCommandButThoseOfAHost() {
     assertThat(client("--help").succeeded().stdout())
-        .contains("  mcp ", "  login ", "  completion ")
-        .doesNotContain("  doctor ");
+        .contains("  mcp ", "  login ", "  completion ", "  doctor ")
+        .doesNotContain("\n  up ", "\n  down ");
     assertThat(client("login", "--no-browser", "--url", cubby.url() + "/nothing").stderr())
         .startsWith("cubby: ")
         .doesNotContain("ClassDefFound");
