@@ -33,6 +33,7 @@ test("the script in previewed pages", async (t) => {
     "a scene takes expressions and statements, awaits, and reports a throw",
     async () => {
       await show("<title>One</title><p>a</p>");
+      await eventually(() => scene("1")); // On a busy machine it connects later than a scene waits.
       const values: [string, unknown][] = [
         ["{a: [1, null]}", { a: [1, null] }],
         ["new Promise((done) => setTimeout(done, 50, 'late'));", "late"],
