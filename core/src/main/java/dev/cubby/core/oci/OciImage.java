@@ -3,6 +3,7 @@ package dev.cubby.core.oci;
 import dev.cubby.core.call.BulkStream;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Blueprint;
+import dev.cubby.core.tar.Compression;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;

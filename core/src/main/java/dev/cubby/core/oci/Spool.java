@@ -9,6 +9,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.settings.HostSpace;
+import dev.cubby.core.tar.Compression;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;

@@ -1,7 +1,6 @@
 package dev.cubby.core.tar;
 
 import dev.cubby.core.call.BulkStream;
-import dev.cubby.core.oci.Compression;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;

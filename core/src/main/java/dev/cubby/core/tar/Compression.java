@@ -1,4 +1,4 @@
-package dev.cubby.core.oci;
+package dev.cubby.core.tar;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
@@ -29,7 +29,7 @@ public final class Compression {
     };
   }
 
-  static boolean isPlain(BufferedInputStream data) throws IOException {
+  public static boolean isPlain(BufferedInputStream data) throws IOException {
     return format(data) == Format.PLAIN;
   }
 
