@@ -4,7 +4,7 @@
 JAR=$ROOT/cli/target/cubby.jar
 
 # Runs Maven in the checkout on $JDK, without the warnings that its own libraries cause there.
-# maven RUNNER ARGUMENT..., where the runner is `as_caller` or `command`.
+# maven RUNNER ARGUMENT..., where the runner is `command`, or a function such as `as_caller`.
 maven() {
   local quiet='--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED'
   quiet+=' -Djansi.noreset=true'

@@ -4,17 +4,21 @@
 # A need is PROOF:PACKAGE. The proof is a program or, with a leading slash, a file pattern, so that
 # whatever was installed by other means counts too.
 
-# shellcheck disable=SC2034 # For the scripts that source this one.
 BUILD_NEEDS=(
   mvn:maven gcc:gcc musl-gcc:musl-tools '/usr/include/linux/types.h:linux-libc-dev'
   node:nodejs npm:npm
 )
-# shellcheck disable=SC2034
 RUN_NEEDS=(
   runc:runc nft:nftables ip:iproute2 mmdebstrap:mmdebstrap zstd:zstd curl:curl mount:mount
   setpriv:util-linux unshare:util-linux mkfs.btrfs:btrfs-progs
   '/etc/ssl/certs/ca-certificates.crt:ca-certificates'
   '/usr/share/keyrings/debian-archive-keyring.*:debian-archive-keyring'
+)
+TEST_NEEDS=(
+  shellcheck:shellcheck clang-format:clang-format git:git pkill:procps
+  python3:python3 setcap:libcap2-bin patch:patch mkfs.ext4:e2fsprogs openssl:openssl
+  black:black pyflakes3:pyflakes3 mypy:mypy
+  newuidmap:uidmap chromium:chromium curl:curl '/usr/share/doc/busybox-static:busybox-static'
 )
 
 # Prints the package of each need that is not met.
@@ -70,7 +74,7 @@ unpack_packages() (
   download=$(mktemp -d "$1.XXXXXX")
   trap 'rm -rf "$download"' EXIT
   cd "$download" || exit
-  chown _apt .
+  ((EUID != 0)) || chown _apt .
   apt-get download -qq "${@:2}" >&2 ||
     die "apt-get could not download them. Run apt-get update, then this again."
   for package in ./*.deb; do
@@ -88,15 +92,23 @@ install_postgresql() (
   [[ -n $(missing_packages '/usr/lib/postgresql/*/bin/initdb:postgresql') ]] || return 0
   install_packages pg_createcluster:postgresql-common
   setting=/etc/postgresql-common/createcluster.d/cubby-test.conf
-  trap 'rm -f "$setting"' EXIT
-  mkdir -p "${setting%/*}"
-  echo 'create_main_cluster = false' >"$setting"
+  ((EUID == 0)) && as_root=() || as_root=(sudo)
+  trap '"${as_root[@]}" rm -f "$setting"' EXIT
+  echo 'create_main_cluster = false' | "${as_root[@]}" install -D -m 644 /dev/stdin "$setting"
   apt_install postgresql
 )
 
 install_test_registry() {
+  local folder=/var/cache/cubby/registry
   if ! has_program docker-registry; then
-    unpack_packages /var/cache/cubby/registry docker-registry
-    PATH=$PATH:/var/cache/cubby/registry/usr/bin
+    ((EUID == 0)) || [[ -d $folder ]] || folder=$HOME/.cache/cubby/registry
+    unpack_packages "$folder" docker-registry
+    PATH=$PATH:$folder/usr/bin
   fi
+}
+
+install_test_needs() {
+  install_jdk_and "${BUILD_NEEDS[@]}" "${RUN_NEEDS[@]}" "${TEST_NEEDS[@]}"
+  install_postgresql
+  install_test_registry
 }

@@ -18,9 +18,11 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A first run in an empty directory, started through sudo and behind a proxy. */
+@Tag("root")
 class FirstRunTest {
   private static final String PUBLIC_URL = "https://cubby.example.test";
   private static final int CALLER = 54_321;

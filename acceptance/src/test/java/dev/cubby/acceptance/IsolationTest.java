@@ -33,7 +33,7 @@ class IsolationTest extends SandboxFixture {
         .isEqualTo("/run/cubby/host/gateway/socket\n");
     assertThat(run("ps -eo comm=")).contains("ps").doesNotContain("java");
     assertThat(run("cat /proc/self/uid_map").strip().split("\\s+"))
-        .containsExactly("0", "" + cubby.installation().firstHostId(), "65536");
+        .containsExactly("0", "" + cubby.installation().firstHostId(), "65535");
   }
 
   @Test

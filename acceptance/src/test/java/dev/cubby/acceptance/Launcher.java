@@ -1,5 +1,6 @@
 package dev.cubby.acceptance;
 
+import com.sun.security.auth.module.UnixSystem;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,8 @@ final class Launcher {
   static final Path CHECKOUT =
       Path.of(System.getProperty("cubby.checkout", "..")).toAbsolutePath().normalize();
   static final Path SCRIPT = CHECKOUT.resolve("cubby");
+
+  static final boolean IS_ROOT = new UnixSystem().getUid() == 0;
 
   private Launcher() {}
 

@@ -36,7 +36,11 @@ final class Leftovers {
   private static boolean isLiveProcessOf(Installation installation, String line) {
     String[] columns = line.split(" +", 3);
     long uid = Long.parseLong(columns[0]);
-    boolean hasItsUid = uid >= installation.firstHostId() && uid <= installation.serverId();
+    // Without root, the ids are those of all its user's installations, and its cgroups tell.
+    boolean hasItsUid =
+        installation.firstHostId() > 1
+            && uid >= installation.firstHostId()
+            && uid <= installation.serverId();
     return !columns[1].startsWith("Z") && (hasItsUid || mentions(installation, line));
   }
 

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +45,7 @@ import org.xbill.DNS.Type;
  * test's own, and every name that it knows leads to the test's own web server.
  */
 @ExtendWith(SharedInstallation.class)
+@Tag("root")
 class NetworkTest {
   private static final InetAddress RESOLVER = InetAddress.ofLiteral("127.53.0.40");
   private static final AtomicInteger REQUESTS = new AtomicInteger();

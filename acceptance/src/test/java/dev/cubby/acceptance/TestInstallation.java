@@ -33,7 +33,8 @@ import tools.jackson.databind.JsonNode;
  * SharedInstallation} instead: one of their own costs several seconds. Under {@code
  * scripts/test-cluster} it is a {@link ChartInstallation}.
  */
-sealed class TestInstallation implements AutoCloseable permits ChartInstallation {
+sealed class TestInstallation implements AutoCloseable
+    permits ChartInstallation, RootlessInstallation {
   /** The first start on a machine builds the image. */
   private static final Duration FIRST_START = Duration.ofMinutes(12);
 
@@ -161,8 +162,13 @@ sealed class TestInstallation implements AutoCloseable permits ChartInstallation
   Installation installation() {
     JsonNode recorded = Json.MAPPER.readTree(Outcome.text(data.resolve("installation.json")));
     String id = recorded.get("id").asString();
-    return new Installation(
-        data, Path.of("/run/cubby", id), id, recorded.get("firstHostId").asInt());
+    Path run = recorded.has("subordinate") ? data.resolve("run") : Path.of("/run/cubby", id);
+    return new Installation(data, run, id, recorded.get("firstHostId").asInt());
+  }
+
+  /** {@code ./cubby args}, as whoever runs this installation. */
+  ProcessBuilder launcher(String... args) {
+    return Launcher.command(args);
   }
 
   long pid(Part part) {
@@ -182,7 +188,7 @@ sealed class TestInstallation implements AutoCloseable permits ChartInstallation
 
   /** The same, for a test that gives it input, variables or a working directory. */
   ProcessBuilder command(String... args) {
-    ProcessBuilder command = Launcher.command(args);
+    ProcessBuilder command = launcher(args);
     command.environment().put("CUBBY_DATA", data.toString());
     return command;
   }
@@ -191,7 +197,7 @@ sealed class TestInstallation implements AutoCloseable permits ChartInstallation
   void up() {
     int earlier = output().length();
     ProcessBuilder command =
-        Launcher.command("up", "--data", data.toString(), "--port", Integer.toString(port));
+        launcher("up", "--data", data.toString(), "--port", Integer.toString(port));
     if (!namesImage) { // The default one takes long to unpack, and few tests need a screen.
       command.environment().put("CUBBY_SANDBOX_IMAGE", "slim");
     }
@@ -295,6 +301,9 @@ sealed class TestInstallation implements AutoCloseable permits ChartInstallation
         up.destroyForcibly();
       }
       keepLog(Outcome.text(log));
+    }
+    if (!Launcher.IS_ROOT) {
+      run("down", "--delete-data").succeeded();
     }
     Outcome.of("rm", "-rf", "--one-file-system", scratch.toString()).succeeded();
   }

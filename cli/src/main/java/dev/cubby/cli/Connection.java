@@ -3,6 +3,7 @@ package dev.cubby.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cubby.cli.local.LocalFailures;
+import dev.cubby.cli.local.StandardData;
 import dev.cubby.cli.login.Login;
 import dev.cubby.cli.login.Logins;
 import dev.cubby.sdk.CubbyClient;
@@ -36,9 +37,7 @@ final class Connection {
   @Option(
       names = "--data",
       paramLabel = "DIR",
-      description =
-          "Where this machine's server keeps its URL and owner key. Default: CUBBY_DATA, else"
-              + " /var/lib/cubby.")
+      description = "Where this machine's server keeps its URL and owner key. " + StandardData.HELP)
   @Nullable Path data;
 
   CubbyClient open(Duration retryFor) {
@@ -109,7 +108,7 @@ final class Connection {
   }
 
   private Path directory() {
-    return namedData().orElse(Path.of("/var/lib/cubby"));
+    return namedData().orElseGet(StandardData::directory);
   }
 
   private static String localUrl(Path directory) {

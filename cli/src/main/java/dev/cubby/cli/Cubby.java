@@ -3,6 +3,7 @@ package dev.cubby.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.cli.host.DownCommand;
+import dev.cubby.cli.host.ServerCommand;
 import dev.cubby.cli.host.UpCommand;
 import java.util.List;
 import java.util.stream.Stream;
@@ -101,7 +102,9 @@ public final class Cubby {
   private static final List<Class<?>> SUBCOMMANDS =
       Boolean.getBoolean("cubby.client-only")
           ? CLIENT_COMMANDS
-          : Stream.concat(Stream.of(UpCommand.class, DownCommand.class), CLIENT_COMMANDS.stream())
+          : Stream.concat(
+                  Stream.of(UpCommand.class, DownCommand.class, ServerCommand.class),
+                  CLIENT_COMMANDS.stream())
               .toList();
 
   @Option(

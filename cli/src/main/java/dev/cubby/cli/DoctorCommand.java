@@ -30,7 +30,7 @@ final class DoctorCommand implements Callable<Integer> {
   boolean json;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     List<HostReport.Check> checks;
     if (Boolean.getBoolean("cubby.client-only") || connection.isElsewhere()) {
       try (CubbyClient cubby = connection.open(Duration.ZERO)) {

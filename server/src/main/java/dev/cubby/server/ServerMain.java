@@ -21,6 +21,7 @@ import java.io.InputStreamReader;
 import java.io.Writer;
 import java.net.UnixDomainSocketAddress;
 import java.time.InstantSource;
+import java.util.List;
 
 /**
  * The server. It has no orderly shutdown: whatever matters is in the store or in a guest, so being
@@ -29,9 +30,12 @@ import java.time.InstantSource;
 public final class ServerMain {
   private ServerMain() {}
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws IOException, InterruptedException {
     BufferedReader supervisor = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     Serving.startOrExit(() -> serve(Json.MAPPER.readValue(supervisor.readLine(), Launch.class)));
+    if (List.of(arguments).contains("--unwatched")) { // systemd ends it, and keeps no input open.
+      Thread.currentThread().join();
+    }
     supervisor.transferTo(Writer.nullWriter());
     System.exit(0);
   }

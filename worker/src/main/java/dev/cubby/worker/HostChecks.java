@@ -1,7 +1,5 @@
 package dev.cubby.worker;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.cgroup.Enforcement;
 import dev.cubby.worker.disk.Drivers;
@@ -11,6 +9,7 @@ import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Kernel;
 import dev.cubby.worker.linux.Namespaces;
 import dev.cubby.worker.linux.Program;
+import dev.cubby.worker.linux.UserNamespace;
 import dev.cubby.worker.network.SandboxNetwork;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -81,8 +80,8 @@ public final class HostChecks {
       }
       require(
           "overlay",
-          "Put the data directory (--data) on a local ext4, XFS or btrfs file system. In a"
-              + " container, use a volume and run Cubby privileged.",
+          "Put the data directory (--data) on a local ext4, XFS or btrfs file system. Without root,"
+              + " use Linux 5.11 or later. In a container, use a volume and run Cubby privileged.",
           () -> overlay(data));
       checkCgroups();
       checkBtrfs();
@@ -122,18 +121,36 @@ public final class HostChecks {
               "Mount /sys/fs/cgroup writable. In a container, run Cubby privileged."));
       return;
     }
+    if (can.version() == 0) {
+      findings.add(
+          Finding.warning(
+              "cgroups",
+              "None is delegated to you, so CPU, memory and process limits are not enforced, and"
+                  + " sandboxes cannot be frozen. One sandbox can stall the machine.",
+              "Start Cubby from a login of your own, over SSH or on the desktop, on a machine with"
+                  + " systemd and cgroup v2. Or run it with sudo."));
+      return;
+    }
     findings.add(Finding.ok("cgroups", "Version " + can.version() + "."));
     checkController("cpu", can.cpu(), "One sandbox can use every CPU.");
     checkController("memory", can.memory(), "One sandbox can use all of the machine's memory.");
     checkController("pids", can.pids(), "A fork bomb in a sandbox can stall the machine.");
+    advise(
+        "freezing",
+        "Mount the freezer cgroup controller, or delegate it to Cubby.",
+        () ->
+            expect(can.freezer(), "Idle sandboxes can be frozen.", "Sandboxes cannot be frozen."));
     advise("swap limit", "Boot with swapaccount=1, or turn swap off.", () -> swap(can));
   }
 
   private void checkController(String name, boolean present, String otherwise) {
     advise(
         name + " limit",
-        "Enable the %s cgroup controller: boot with cgroup_enable=%s, or delegate it to Cubby."
-            .formatted(name, name),
+        UserNamespace.isNested()
+            ? "Run: sudo systemctl edit user@.service, and set Delegate=cpu memory pids under"
+                + " [Service]. Then log in again."
+            : "Enable the %s cgroup controller: boot with cgroup_enable=%s, or delegate it to Cubby."
+                .formatted(name, name),
         () -> expect(present, "Enforced.", "Not enforced. " + otherwise));
   }
 
@@ -179,7 +196,7 @@ public final class HostChecks {
   private static String root() throws IOException {
     return expect(
         Kernel.isRoot(),
-        "Running as root.",
+        UserNamespace.isNested() ? "Running without it, in a user namespace." : "Running as root.",
         "The worker needs root, and so do the checks of network rules, overlay and cgroups.");
   }
 
@@ -220,7 +237,8 @@ public final class HostChecks {
       return Namespaces.apart(own -> {
         overlay.mount(root, own);
         // The kernel also mounts where it lacks the extended attributes that this needs.
-        Files.move(root.resolve("before"), root.resolve("after"), ATOMIC_MOVE);
+        Files.delete(root.resolve("before"));
+        Files.createDirectory(root.resolve("before"));
         return "Works in " + data + ".";
       });
     } finally {
@@ -245,9 +263,9 @@ public final class HostChecks {
   }
 
   private static String inotify() throws IOException {
-    long instances = Kernel.sysctl("user.max_inotify_instances").orElse(0);
+    long instances = Kernel.inotifyLimit("instances");
     String detail =
-        "Root and all sandboxes share %d instances; one sandbox can take a quarter."
+        "Cubby's user and all sandboxes share %d instances; one sandbox can take a quarter."
             .formatted(instances);
     return expect(instances >= ENOUGH_INOTIFY_INSTANCES, detail, detail);
   }

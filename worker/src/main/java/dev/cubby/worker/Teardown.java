@@ -5,6 +5,7 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.disk.LocalDisks;
 import dev.cubby.worker.oci.OciRuntime;
+import dev.cubby.worker.rpc.Declaration;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ public final class Teardown {
     try (Closeable _ = WorkerLock.take(installation)) {
       OciRuntime.tearDown(installation);
       Files.deleteIfExists(installation.workerSocket());
+      new Declaration(installation).withdraw();
       LocalDisks.sweep(installation);
     } catch (IOException e) {
       throw new CubbyException(

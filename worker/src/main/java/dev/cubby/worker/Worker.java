@@ -11,6 +11,7 @@ import dev.cubby.worker.disk.LocalSnapshots;
 import dev.cubby.worker.image.ImageStore;
 import dev.cubby.worker.oci.OciRuntime;
 import dev.cubby.worker.rpc.CallServer;
+import dev.cubby.worker.rpc.Declaration;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -41,10 +42,16 @@ final class Worker implements AutoCloseable {
       images.keep(snapshots::needs);
       OciRuntime runtime = new OciRuntime(installation, settings, disks, images);
       parts.push(runtime);
+      new Declaration(installation).make(runtime.limitations());
       images.prepareAll(settings.get(Settings.IMAGE), runtime::fillPool);
       machine =
           new Machine(
-              runtime, disks, snapshots, new LocalContents(installation, snapshots), images);
+              runtime,
+              disks,
+              snapshots,
+              new LocalContents(installation, snapshots),
+              images,
+              runtime::limitations);
       parts.push(CallServer.start(installation, machine));
     } catch (IOException | RuntimeException e) {
       close();

@@ -19,17 +19,19 @@ import tools.jackson.core.JacksonException;
  * ends or it gets SIGTERM.
  */
 public final class WorkerMain {
+  /** The resource that sets up its log. */
+  public static final String LOGGING = "dev/cubby/worker/logback.xml";
+
   private WorkerMain() {}
 
   public static void main(String[] arguments) throws InterruptedException {
-    System.setProperty("logback.configurationFile", "dev/cubby/worker/logback.xml");
+    System.setProperty("logback.configurationFile", LOGGING);
     try {
       BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       Launch launch = launch(input.readLine());
       // From the start, so that an image build does not outlast the supervisor either.
       Thread watcher = Thread.ofPlatform().name("stdin").daemon().start(() -> exitAtEndOf(input));
-      Worker worker = new Worker(launch.installation(), new Settings(launch.settings()));
-      Runtime.getRuntime().addShutdownHook(new Thread(worker::close));
+      serve(launch);
       watcher.join();
     } catch (CubbyException e) {
       System.err.println(e.getMessage() + " " + e.next());
@@ -38,6 +40,12 @@ public final class WorkerMain {
       System.err.println("The worker could not start: " + e + ". Run `cubby doctor`.");
       System.exit(1);
     }
+  }
+
+  /** Begins to serve, on other threads, until this process ends. */
+  public static void serve(Launch launch) throws IOException {
+    Worker worker = new Worker(launch.installation(), new Settings(launch.settings()));
+    Runtime.getRuntime().addShutdownHook(new Thread(worker::close));
   }
 
   private static Launch launch(@Nullable String line) {

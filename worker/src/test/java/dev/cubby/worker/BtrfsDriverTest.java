@@ -16,8 +16,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("root")
 final class BtrfsDriverTest extends DriverContracts {
   private static final long MIB = 1 << 20;
   private static final Limits SMALL = new Limits(1, 512 * MIB, 256, 64 * MIB);

@@ -113,7 +113,7 @@ final class DirectContentsTest extends ContentsContract {
     SnapshotId snapshot =
         after(
             """
-            cd /workspace; echo text > file; chown 7:65535 file
+            cd /workspace; echo text > file; chown 7:65533 file
             python3 - <<'END'
             import os, struct
             os.setxattr("file", "security.capability", struct.pack("<5I", 2 << 24, 1, 0, 0, 0))
@@ -143,7 +143,7 @@ final class DirectContentsTest extends ContentsContract {
       assertThat(again.toByteArray()).isEqualTo(layer);
       Path file = there.snapshots().find(snapshot).upper().resolve("workspace/file");
       assertThat(Files.readAttributes(file, "unix:uid,gid"))
-          .isEqualTo(Map.of("uid", otherIds + 7, "gid", otherIds + 65_535));
+          .isEqualTo(Map.of("uid", otherIds + 7, "gid", otherIds + 65_533));
     } finally {
       Teardown.run(other);
       Folders.delete(other.run());

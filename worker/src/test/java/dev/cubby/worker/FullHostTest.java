@@ -40,6 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A worker whose data directory is on a small file system of this test's own. */
 @Tag("slow")
+@Tag("root")
 final class FullHostTest {
   private static final long MIB = 1 << 20;
   private static final long RESERVE = 64 * MIB;

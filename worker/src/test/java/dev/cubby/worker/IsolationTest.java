@@ -48,7 +48,7 @@ final class IsolationTest {
 
   @Test
   void itsRootIsAnOrdinaryUserOnTheHost() {
-    String mapping = "0 %d 65536".formatted(machine.installation().firstHostId());
+    String mapping = "0 %d 65535".formatted(machine.installation().firstHostId());
     assertThat(shell.run("id -u; xargs < /proc/self/uid_map; xargs < /proc/self/gid_map").lines())
         .containsExactly("0", mapping, mapping);
   }

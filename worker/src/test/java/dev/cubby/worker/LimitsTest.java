@@ -80,9 +80,21 @@ final class LimitsTest {
             os.closerange(0, 3)
             signal.pause()
         """;
-    long share = Math.ceilDiv(Kernel.sysctl("user.max_inotify_instances").orElseThrow(), 4);
+    long share = Math.ceilDiv(Kernel.inotifyLimit("instances"), 4);
     assertThat(start(TestMachine.ROOMY).python(exhaust)).isEqualTo("128 " + share);
     assertThat(start(TestMachine.ROOMY).python(exhaust)).isEqualTo("128 " + share);
+  }
+
+  @Test
+  void eachTmpfsFillsUpInOneSandboxAlone() {
+    String fill =
+        "for folder in /dev/shm /dev /run/cubby; do cat /dev/zero 2>&1 >$folder/full | grep -c 'No"
+            + " space'; done | xargs";
+    Limits limits = new Limits(1, 1L << 30, 64, 1L << 30);
+
+    assertThat(start(limits).run(fill)).isEqualTo("1 1 1");
+    assertThat(start(limits).run("echo room | tee /dev/shm/a /dev/a /run/cubby/a"))
+        .isEqualTo("room");
   }
 
   @Test

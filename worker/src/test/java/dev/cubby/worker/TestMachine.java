@@ -14,6 +14,7 @@ import dev.cubby.core.settings.Settings;
 import dev.cubby.worker.image.BuiltIn;
 import dev.cubby.worker.image.ImageStore;
 import dev.cubby.worker.linux.Folders;
+import dev.cubby.worker.linux.UserNamespace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -161,6 +162,8 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
     try {
       String status = Files.readString(Path.of("/proc/%d/status".formatted(process.pid())));
       long uid = Long.parseLong(status.split("\nUid:\t", 2)[1].split("\t", 2)[0]);
+      // In a user namespace all other users are shown as 65534, and this link is closed.
+      Files.readSymbolicLink(Path.of("/proc/%d/ns/user".formatted(process.pid())));
       return uid >= installation().firstHostId()
           && uid < installation().serverId()
           && !status.contains("\nState:\tZ");
@@ -178,10 +181,14 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
       try {
         String id = Ids.randomText(10);
         // Above the ids that real installations get, and different for builds that run at once.
-        int firstHostId = 0x7100_0000 + new SecureRandom().nextInt(1000) * 0x2_0000;
+        int firstHostId =
+            UserNamespace.isNested()
+                ? 1
+                : 0x7100_0000 + new SecureRandom().nextInt(1000) * 0x2_0000;
+        Path run = Path.of(UserNamespace.isNested() ? "/run/lock" : "/run/cubby", id);
         privateFolder = Files.createTempDirectory(Path.of("/var/tmp"), "cubby-test-");
         Path data = Files.createDirectory(privateFolder.resolve("a b,c:d\\e"));
-        installation = new Installation(data, Path.of("/run/cubby", id), id, firstHostId);
+        installation = new Installation(data, run, id, firstHostId);
         Files.createDirectories(installation.gatewaySocket().getParent());
         slim = BuiltIn.SLIM.ensure(new ImageStore(installation), System.out::println).digest();
       } catch (IOException e) {

@@ -9,7 +9,7 @@ WORKSPACE = b"/workspace"
 NAMES = [b"a", b"b", b"c", b"a.b", b"two words", b"line\nbreak", "é日本".encode(), b"\xff\xfe",
          b"n" * 200, b"bin", b"share", b"templates", b"apt.conf.d"]
 KEYS = [b"user.a", b"user.b", b"user.x=y", b"user.%3D", b"user.\xff"]
-IDS = [0, 1, 1000, 65534, 65535]
+IDS = [0, 1, 1000, 65533, 65534]
 BLOCK = 4096
 
 

@@ -101,11 +101,13 @@ final class Checks {
       Optional<URI> url = directory.serverUrl();
       if (installation.isEmpty()
           || url.isEmpty()
-          || !Files.exists(Role.UP.pidFile(installation.get()))) {
+          || !Files.exists(Role.SERVER.pidFile(installation.get()))) {
         String remedy = "Start it with: " + directory.command("up");
         return List.of(new Finding("server", Level.WARNING, "Cubby is not running.", remedy));
       }
-      String remedy = "Read the output of cubby up. If it has ended: " + directory.command("up");
+      String remedy =
+          "Read the output of cubby up, or cubby server logs. If it has ended: "
+              + directory.command("up");
       List<Finding> findings = new ArrayList<>(List.of(server(url.get(), remedy)));
       // Others cannot connect to it; for them, a server that is ready vouches for the worker.
       if (HostFiles.isRoot()) {
@@ -156,7 +158,10 @@ final class Checks {
     return text.toString();
   }
 
-  /** {@code ./cubby up} becomes root by itself, so this only means that checks were left out. */
+  /**
+   * {@code ./cubby up} becomes some kind of root by itself, so this only means that checks were
+   * left out.
+   */
   private static Finding excuseNotBeingRoot(Finding finding) {
     return finding.name().equals("root") && finding.level() == Level.FAILED
         ? new Finding("root", Level.WARNING, finding.detail(), "For those: sudo ./cubby doctor")
@@ -234,7 +239,7 @@ final class Checks {
     return new Finding(name, Level.OK, detail, null);
   }
 
-  private static Finding failed(String name, CubbyException cause) {
+  static Finding failed(String name, CubbyException cause) {
     return new Finding(name, Level.FAILED, cause.problem().message(), cause.next());
   }
 }

@@ -1,10 +1,15 @@
 package dev.cubby.cli.host;
 
+import static java.util.Objects.requireNonNull;
+
+import com.sun.security.auth.module.UnixSystem;
+import dev.cubby.cli.local.StandardData;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.SettingsFile;
 import dev.cubby.core.text.TextFiles;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.URI;
@@ -18,7 +23,8 @@ import tools.jackson.core.JacksonException;
 
 /** The directory that holds one installation, which may not have been made yet. */
 final class DataDirectory {
-  static final Path STANDARD = Path.of("/var/lib/cubby");
+
+  static final String SERVER_URL = "server.url";
 
   private static final int FORMAT = 1;
   private static final Path RUN = Path.of("/run/cubby");
@@ -38,7 +44,11 @@ final class DataDirectory {
           LOCK,
           IDENTITY + HostFiles.PARTIAL);
 
-  record Identity(int format, @Nullable String id, int firstHostId) {}
+  /**
+   * @param subordinate absent in an installation of root's
+   */
+  record Identity(
+      int format, @Nullable String id, int firstHostId, @Nullable SubordinateIds subordinate) {}
 
   private final Path path;
 
@@ -61,11 +71,58 @@ final class DataDirectory {
   /** What the owner types to run {@code subcommand} on this directory. */
   String command(String subcommand) {
     String command = "./cubby " + subcommand;
-    return path.equals(STANDARD) ? command : command + " --data " + Shell.quote(path.toString());
+    return path.equals(StandardData.directory())
+        ? command
+        : command + " --data " + Shell.quote(path.toString());
+  }
+
+  /** Where an installation without root keeps {@link Installation#run}. */
+  Path ownRunFolder() {
+    return path.resolve("run");
   }
 
   /** The installation recorded here, if there is one. */
   Optional<Installation> installation() throws IOException {
+    return identity()
+        .map(identity -> {
+          String id = requireNonNull(identity.id());
+          Path run = (identity.subordinate() == null ? RUN : Rootless.MOUNTS).resolve(id);
+          return new Installation(path, run, id, identity.firstHostId());
+        });
+  }
+
+  /** Those of the installation, if there is one and it is not root's. */
+  Optional<SubordinateIds> subordinateIds() throws IOException {
+    return identity().map(Identity::subordinate);
+  }
+
+  /**
+   * Refuses an installation that is not this user's: its files have other ids than theirs would.
+   */
+  void requireOwner() throws IOException {
+    Identity identity = identity().orElse(null);
+    if (identity == null) {
+      return;
+    }
+    if (identity.subordinate() == null && !HostFiles.isRoot()) {
+      throw new CubbyException(
+          ErrorCode.FORBIDDEN,
+          "The installation in %s runs as root.".formatted(path),
+          "Run this with sudo, or choose a directory of your own with --data.");
+    }
+    Path file = path.resolve(IDENTITY);
+    if (identity.subordinate() != null
+        && (HostFiles.isRoot()
+            || (int) Files.getAttribute(file, "unix:uid") != (int) new UnixSystem().getUid())) {
+      throw new CubbyException(
+          ErrorCode.FORBIDDEN,
+          "The installation in %s is %s's, and runs without root."
+              .formatted(path, Files.getOwner(file)),
+          "Run this as that user, without sudo, or choose another directory with --data.");
+    }
+  }
+
+  private Optional<Identity> identity() throws IOException {
     Path file = path.resolve(IDENTITY);
     if (!Files.exists(file)) {
       return Optional.empty();
@@ -86,11 +143,12 @@ final class DataDirectory {
         || identity.format() != FORMAT
         || identity.id() == null
         || !identity.id().matches("[0-9a-z]{8,20}")
-        || !HostIds.isPlausible(identity.firstHostId())) {
+        || !(identity.subordinate() == null
+            ? HostIds.isPlausible(identity.firstHostId())
+            : identity.firstHostId() == SubordinateIds.FIRST_IN_NAMESPACE)) {
       throw damaged(file);
     }
-    return Optional.of(
-        new Installation(path, RUN.resolve(identity.id()), identity.id(), identity.firstHostId()));
+    return Optional.of(identity);
   }
 
   /** Makes the directory root's own, unless it holds someone else's files. */
@@ -104,7 +162,10 @@ final class DataDirectory {
   /** The recorded installation, or else a new one. The caller holds the lock. */
   Installation install() throws IOException {
     if (installation().isEmpty()) {
-      Identity identity = new Identity(FORMAT, Ids.randomText(10), HostIds.ofThisMachine().pick());
+      SubordinateIds subordinate = Rootless.ids().orElse(null);
+      int firstHostId =
+          subordinate == null ? HostIds.ofThisMachine().pick() : SubordinateIds.FIRST_IN_NAMESPACE;
+      Identity identity = new Identity(FORMAT, Ids.randomText(10), firstHostId, subordinate);
       String text = Json.MAPPER.writeValueAsString(identity) + "\n";
       HostFiles.write(path.resolve(IDENTITY), text, HostFiles.Owner.ROOT, 0644);
     }
@@ -129,7 +190,7 @@ final class DataDirectory {
   }
 
   private Path serverUrlFile() {
-    return path.resolve("server.url");
+    return path.resolve(SERVER_URL);
   }
 
   private void requireNothingForeign() throws IOException {

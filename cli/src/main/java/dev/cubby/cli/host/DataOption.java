@@ -1,5 +1,6 @@
 package dev.cubby.cli.host;
 
+import dev.cubby.cli.local.StandardData;
 import dev.cubby.sdk.CubbyException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -11,7 +12,7 @@ final class DataOption {
   @Option(
       names = "--data",
       paramLabel = "DIR",
-      description = "The data directory. Default: CUBBY_DATA, else /var/lib/cubby.")
+      description = "The data directory. " + StandardData.HELP)
   @Nullable Path data;
 
   DataDirectory directory() throws IOException {
@@ -22,6 +23,6 @@ final class DataOption {
       return new DataDirectory(data);
     }
     String variable = System.getenv().getOrDefault("CUBBY_DATA", "");
-    return new DataDirectory(variable.isBlank() ? DataDirectory.STANDARD : Path.of(variable));
+    return new DataDirectory(variable.isBlank() ? StandardData.directory() : Path.of(variable));
   }
 }

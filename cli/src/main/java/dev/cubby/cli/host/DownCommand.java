@@ -4,12 +4,14 @@ import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.Teardown;
+import dev.cubby.worker.linux.Folders;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** Stops all that an installation runs. */
 @Command(
@@ -21,9 +23,15 @@ import picocli.CommandLine.Mixin;
 public final class DownCommand implements Callable<Integer> {
   @Mixin DataOption data = new DataOption();
 
+  @Option(
+      names = "--delete-data",
+      description =
+          "Also delete the data directory, with every disk, snapshot and key. Without root, rm"
+              + " cannot.")
+  boolean deleteData;
+
   @Override
   public Integer call() throws InterruptedException {
-    HostFiles.requireRoot("down");
     try {
       DataDirectory directory = data.directory();
       Optional<Installation> installation = directory.installation();
@@ -31,13 +39,31 @@ public final class DownCommand implements Callable<Integer> {
         System.out.printf("Nothing to stop: %s holds no installation.%n", directory.path());
         return 0;
       }
+      Units units = new Units();
+      if (Rootless.ids().isEmpty() && units.serve(directory)) {
+        if (deleteData) {
+          units.uninstall();
+        } else {
+          units.stop();
+        }
+      }
+      Rootless.becomeRoot(directory);
+      Rootless.mountRunFolder(directory, installation.get());
       try (Claim claim = claim(directory, installation.get())) {
         claim.stopLeftovers(installation.get());
         directory.forgetServerUrl();
         Teardown.run(installation.get());
-        HostFiles.deleteTree(installation.get().run());
+        HostFiles.deleteTree(
+            Rootless.ids().isPresent() ? directory.ownRunFolder() : installation.get().run());
+        if (deleteData) {
+          Folders.delete(directory.path());
+        }
       }
-      System.out.printf("Cubby is down. The disks are kept in %s.%n", directory.path());
+      System.out.printf(
+          deleteData
+              ? "Cubby is down, and %s is deleted.%n"
+              : "Cubby is down. The disks are kept in %s.%n",
+          directory.path());
       return 0;
     } catch (IOException e) {
       throw HostFiles.failure("Cubby could not be stopped", e);

@@ -51,15 +51,6 @@ final class HostFiles {
     return new UnixSystem().getUid() == 0;
   }
 
-  static void requireRoot(String subcommand) {
-    if (!isRoot()) {
-      throw new CubbyException(
-          ErrorCode.FORBIDDEN,
-          "cubby %s needs root, to manage mounts and cgroups.".formatted(subcommand),
-          "Run it through ./cubby, which uses sudo.");
-    }
-  }
-
   /** Words a failed file operation for the owner. The JDK names some causes only by their class. */
   static CubbyException failure(String what, IOException cause) {
     String reason =

@@ -23,8 +23,8 @@ import java.util.stream.IntStream;
  * @param taken the ranges of accounts and their subordinate ids
  */
 record HostIds(List<Range> usable, List<Range> taken) {
-  private static final int NEEDED = Installation.SANDBOX_IDS + 1;
-  private static final int STRIDE = 2 * Installation.SANDBOX_IDS;
+  private static final int NEEDED = Installation.serverId(0) + 1;
+  private static final int STRIDE = 1 << 17;
 
   /** Above all that useradd and LXD hand out, so ranges that they add later stay clear too. */
   private static final int PREFERRED = 1 << 30;
@@ -94,7 +94,7 @@ record HostIds(List<Range> usable, List<Range> taken) {
         .toList();
   }
 
-  private static String read(String name) throws IOException {
+  static String read(String name) throws IOException {
     Path file = Path.of(name);
     return Files.exists(file) ? Files.readString(file, ISO_8859_1) + "\n" : "";
   }

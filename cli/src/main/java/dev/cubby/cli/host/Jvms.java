@@ -4,6 +4,7 @@ import dev.cubby.cli.host.HostFiles.Owner;
 import dev.cubby.cli.local.Self;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.worker.WorkerMain;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -21,6 +22,23 @@ final class Jvms {
   private static final String PROGRAM = "program";
   private static final Path JDK = Path.of(System.getProperty("java.home"));
 
+  private static final List<String> FLAGS =
+      List.of(
+          // On a heap this small its pauses are short, and it needs no threads or tables of its
+          // own.
+          "-XX:+UseSerialGC",
+          "-XX:+UseCompactObjectHeaders",
+          "-XX:-UsePerfData",
+          // A call is a long path that runs seldom and mostly waits. So compile it early, and only
+          // with the quick compiler: on a small machine the optimising one takes the cores that
+          // calls need.
+          "-XX:CompileThresholdScaling=0.05",
+          "-XX:TieredStopAtLevel=1",
+          // A restart loses nothing, where a JVM that limps on would stall its callers.
+          "-XX:+ExitOnOutOfMemoryError",
+          "--enable-native-access=ALL-UNNAMED",
+          "--sun-misc-unsafe-memory-access=allow");
+
   /**
    * The server's user may be unable to reach the JDK or the data directory, as when they lie in a
    * home folder. So both are bound below {@code run}, in a mount namespace that ends with the
@@ -30,7 +48,7 @@ final class Jvms {
       """
       view=$1 jdk=$2 data=$3 id=$4
       shift 4
-      mount --bind -o ro "$jdk" "$view/jdk"
+      mount --bind -o ro,nosuid,nodev "$jdk" "$view/jdk"
       mount --rbind "$data" "$view/data"
       mount -t tmpfs -o "nosuid,nodev,size=256m,mode=0700,uid=$id,gid=$id" tmpfs "$view/tmp"
       exec setpriv --reuid "$id" --regid "$id" --clear-groups \\
@@ -40,13 +58,13 @@ final class Jvms {
   private final Installation installation;
   private final Path view;
 
-  private Jvms(Installation installation) {
+  Jvms(Installation installation) {
     this.installation = installation;
     this.view = installation.run().resolve("view");
   }
 
   /** Copies the program into the data directory, where a rebuild of the checkout cannot harm it. */
-  static Jvms prepare(Installation installation) throws IOException {
+  static void copyProgram(Installation installation) throws IOException {
     Path copy = installation.data().resolve(PROGRAM);
     HostFiles.deleteTree(copy);
     HostFiles.directory(copy, Owner.ROOT, 0755);
@@ -59,34 +77,75 @@ final class Jvms {
         HostFiles.assign(Files.copy(library, target), Owner.ROOT, 0644);
       }
     }
-    Jvms jvms = new Jvms(installation);
-    for (String folder : List.of("", "jdk", "data", "tmp")) {
-      HostFiles.directory(jvms.view.resolve(folder), Owner.ROOT, 0755);
-    }
-    return jvms;
   }
 
-  /** The installation with its paths as the server sees them. */
-  Installation seenByServer() {
+  /** Sets an installation up from this program, and ends. */
+  static List<String> setUp(DataDirectory directory) {
+    return Stream.of(
+            List.of(JDK.resolve("bin/java").toString(), home()),
+            FLAGS,
+            List.of("-jar", Self.jar().toString(), "server", "run", "setup"),
+            List.of("--data", directory.path().toString()))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /**
+   * Makes its mount points, and returns the installation with its paths as the server sees them.
+   */
+  Installation makeServerView() throws IOException {
+    for (String folder : List.of("", "jdk", "data", "tmp")) {
+      HostFiles.directory(view.resolve(folder), Owner.ROOT, 0755);
+    }
     return new Installation(
         view.resolve("data"), installation.run(), installation.id(), installation.firstHostId());
   }
 
   ProcessBuilder worker() {
-    List<String> command = new ArrayList<>();
-    command.addAll(java(Role.WORKER, JDK, installation.data()));
-    // Under sudo this is the caller's home, whose package settings the image's build follows.
-    command.add("-Duser.home=" + System.getProperty("user.home"));
-    command.addAll(List.of("-Xms16m", "-Xmx256m", "dev.cubby.worker.WorkerMain"));
-    ProcessBuilder worker = inOwnSession(command);
+    ProcessBuilder worker = inOwnSession(asRoot(Role.WORKER, "dev.cubby.worker.WorkerMain"));
     // It keeps the rest, which holds the proxy through which it may have to build the image.
     worker.environment().keySet().removeIf(name -> name.startsWith("CUBBY_"));
     return worker;
   }
 
   ProcessBuilder server(Settings settings) {
+    return inOwnSession(serverCommand(settings));
+  }
+
+  /** What a unit runs. */
+  List<String> service(Role role) {
+    return asRoot(
+        role,
+        "-Dlogback.configurationFile=" + WorkerMain.LOGGING,
+        "dev.cubby.cli.Cubby",
+        "server",
+        "run",
+        role.label(),
+        "--data",
+        installation.data().toString());
+  }
+
+  /** A server that runs on when its input ends. */
+  List<String> unwatchedServer(Settings settings) {
+    return Stream.concat(serverCommand(settings).stream(), Stream.of("--unwatched")).toList();
+  }
+
+  private List<String> asRoot(Role role, String... rest) {
+    List<String> command = new ArrayList<>(java(role, JDK, installation.data()));
+    command.addAll(List.of(home(), "-Xms16m", "-Xmx256m"));
+    command.addAll(List.of(rest));
+    return command;
+  }
+
+  /** Under sudo this is the caller's home, whose package settings Cubby follows. */
+  private static String home() {
+    return "-Duser.home=" + System.getProperty("user.home");
+  }
+
+  private List<String> serverCommand(Settings settings) {
     long heapKiB = settings.get(Settings.SERVER_HEAP) / 1024;
     List<String> command = new ArrayList<>();
+    command.addAll(List.of("env", "-i", "PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LANG=C.UTF-8"));
     command.addAll(List.of("unshare", "--mount", "--propagation", "slave"));
     command.addAll(List.of("sh", "-euc", ENTER_VIEW, "cubby-server"));
     command.addAll(List.of(view.toString(), JDK.toString(), installation.data().toString()));
@@ -99,33 +158,16 @@ final class Jvms {
             "-Djava.io.tmpdir=" + view.resolve("tmp"),
             "-Duser.home=" + view.resolve("tmp"),
             "dev.cubby.server.ServerMain"));
-    ProcessBuilder server = inOwnSession(command);
-    server.environment().clear();
-    server.environment().put("PATH", "/usr/sbin:/usr/bin:/sbin:/bin");
-    server.environment().put("LANG", "C.UTF-8");
-    return server;
+    return command;
   }
 
   private List<String> java(Role role, Path jdk, Path data) {
-    return List.of(
-        jdk.resolve("bin/java").toString(),
-        role.marker(installation),
-        // On a heap this small its pauses are short, and it needs no threads or tables of its own.
-        "-XX:+UseSerialGC",
-        "-XX:+UseCompactObjectHeaders",
-        "-XX:-UsePerfData",
-        // A call is a long path that runs seldom and mostly waits. So compile it early, and only
-        // with
-        // the quick compiler: on a small machine the optimising one takes the cores that calls
-        // need.
-        "-XX:CompileThresholdScaling=0.05",
-        "-XX:TieredStopAtLevel=1",
-        // A restart loses nothing, where a JVM that limps on would stall its callers.
-        "-XX:+ExitOnOutOfMemoryError",
-        "--enable-native-access=ALL-UNNAMED",
-        "--sun-misc-unsafe-memory-access=allow",
-        "-cp",
-        data.resolve(PROGRAM).resolve(JAR).toString());
+    return Stream.of(
+            List.of(jdk.resolve("bin/java").toString(), role.marker(installation)),
+            FLAGS,
+            List.of("-cp", data.resolve(PROGRAM).resolve(JAR).toString()))
+        .flatMap(List::stream)
+        .toList();
   }
 
   /** Away from the terminal, so that Ctrl-C reaches only {@code up}, which stops them in order. */

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.apache.commons.text.StringSubstitutor;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code up} prints once sandboxes can start. */
+/** What is printed once sandboxes can start. */
 final class Welcome {
   private static final String TEXT =
       """
@@ -33,7 +33,6 @@ final class Welcome {
       From another computer, or over HTTP: see Setup in the dashboard. The owner's API key is in ${keyFile}
 
       Try it yourself: ${run} -- uname -a
-      Ctrl-C stops the server and leaves sandboxes running. To stop those too: ${down}
       """;
 
   private Welcome() {}
@@ -66,8 +65,7 @@ final class Welcome {
                     .putPOJO("args", arguments)
                     .toString(),
             "keyFile", keyFile.toString(),
-            "run", directory.command("run"),
-            "down", directory.command("down"));
+            "run", directory.command("run"));
     return new StringSubstitutor(values).setDisableSubstitutionInValues(true).replace(TEXT);
   }
 }

@@ -24,7 +24,7 @@ class HostIdsTest {
     List<Range> taken =
         List.of(
             new Range(100_000, 65_536),
-            new Range(2 * STRIDE + Installation.SANDBOX_IDS, 1),
+            new Range(2 * STRIDE + Installation.serverId(0), 1),
             new Range(4 * STRIDE, 1L << 31));
 
     assertThat(new HostIds(ALL, taken).pick()).isEqualTo(3 * STRIDE);

@@ -94,7 +94,7 @@ final class Failures {
           new CubbyException(
               ErrorCode.INVALID,
               "The sandbox has no user or group '%s'.".formatted(user),
-              "Use root, a name from its /etc/passwd, or a uid below 65536.",
+              "Use root, a name from its /etc/passwd, or a uid below 65535.",
               new NoUser());
       case NO_DIRECTORY ->
           CubbyException.invalid(

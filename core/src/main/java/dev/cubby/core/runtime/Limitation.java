@@ -1,6 +1,6 @@
 package dev.cubby.core.runtime;
 
-/** A way in which a machine does less than the local one. Each is shown to callers. */
+/** A way in which a machine does less than a local one with root. Each is shown to callers. */
 public enum Limitation {
   NO_FREEZING(
       "It cannot be frozen. It keeps running while idle until it is parked, and a pause parks it,"
@@ -20,7 +20,11 @@ public enum Limitation {
       "Programs reach its services and port 443 of any host directly, and everything else only"
           + " through the proxy in HTTP_PROXY and HTTPS_PROXY. For 5 minutes after a name is used"
           + " directly, no server in it can take that port on all addresses."),
-  NO_PROCESS_LIMIT("Its limit on processes is the node's, not the one in its resources."),
+  NO_MEMORY_LIMIT("It can use all of its machine's memory, whatever its resources say."),
+  NO_CPU_LIMIT("It can use all of its machine's CPUs, whatever its resources say."),
+  NO_FOLDER_RENAMES(
+      "rename() of a folder that came with its image fails with EXDEV. mv copies it instead."),
+  NO_PROCESS_LIMIT("Its limit on processes is its machine's, not the one in its resources."),
   PORTS_ON_REPLICAS(
       "An exposed port opens on the server's pods, so it is reached through kubectl port-forward."),
   UNENFORCED_NETWORK(

@@ -8,17 +8,22 @@ import java.nio.file.Path;
  * @param data lasts; owned by root
  * @param run is gone after a reboot; short, since socket paths are, and open to the server's user
  * @param id tells this installation's cgroups and containers from another's
- * @param firstHostId the host's uid and gid for root in a sandbox; the next 65,535 follow
+ * @param firstHostId the host's uid and gid for root in a sandbox; the next 65,534 follow
  */
 public record Installation(Path data, Path run, String id, int firstHostId) {
-  public static final int SANDBOX_IDS = 65_536;
+  /** One short of the range that an ordinary user gets, whose last id must be the server's. */
+  public static final int SANDBOX_IDS = 65_535;
 
   /** Where sandboxes see {@link #shared}, read-only. */
   public static final String SHARED_IN_SANDBOX = "/run/cubby/host";
 
-  /** The uid and gid of the server: the first after the sandboxes' range. */
+  /** The uid and gid of the server: the first past the 16 bits of the sandboxes'. */
   public int serverId() {
-    return firstHostId + SANDBOX_IDS;
+    return serverId(firstHostId);
+  }
+
+  public static int serverId(int firstHostId) {
+    return firstHostId + (1 << 16);
   }
 
   public Path settingsFile() {

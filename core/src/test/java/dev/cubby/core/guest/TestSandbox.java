@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.settings.Installation;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -19,7 +21,7 @@ import org.apache.commons.io.file.PathUtils;
 public final class TestSandbox implements AutoCloseable {
   static final String TOKEN = "token-of-the-test-sandbox";
 
-  private static final int FIRST_HOST_ID = 2_000_000_000;
+  private static final int FIRST_HOST_ID = firstHostId();
 
   /** Java cannot pass a socket as descriptor 3; Perl is on every Debian system. */
   private static final String LISTEN =
@@ -65,6 +67,17 @@ public final class TestSandbox implements AutoCloseable {
     }
   }
 
+  /** An ordinary user's tests run in a namespace with few ids. */
+  private static int firstHostId() {
+    try {
+      return Files.readString(Path.of("/proc/self/uid_map")).contains("4294967295")
+          ? 2_000_000_000
+          : 1;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private void prepareFolder() throws IOException {
     Files.createDirectories(gatewaySocket().getParent());
     Files.createDirectory(folder.resolve("root"));
@@ -103,7 +116,9 @@ public final class TestSandbox implements AutoCloseable {
 
     assertThat(process.inputReader().readLine()).as(Files.readString(log)).isEqualTo("unshared");
     for (String map : List.of("uid_map", "gid_map")) {
-      Files.writeString(Path.of("/proc/" + process.pid(), map), "0 " + FIRST_HOST_ID + " 65536");
+      Files.writeString(
+          Path.of("/proc/" + process.pid(), map),
+          "0 " + FIRST_HOST_ID + " " + Installation.SANDBOX_IDS);
     }
     cgroups.add(process.pid());
     process.outputWriter().append("mapped\n").close();

@@ -64,7 +64,7 @@ public interface Edits {
 
   /** One that a sandbox may lack becomes nobody's, as on a single machine. */
   private static long id(long id) {
-    return id >= 0 && id < Installation.SANDBOX_IDS ? id : Installation.SANDBOX_IDS - 2;
+    return id >= 0 && id < Installation.SANDBOX_IDS ? id : Installation.SANDBOX_IDS - 1;
   }
 
   private static String deleted(String whiteout) throws LayerException {

@@ -1,6 +1,7 @@
 package dev.cubby.worker.cgroup;
 
 import dev.cubby.core.runtime.Consumption;
+import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Kernel;
 import dev.cubby.worker.linux.Patience;
 import dev.cubby.worker.linux.PinnedProcess;
@@ -19,7 +20,7 @@ import java.util.Set;
  * One cgroup, across all hierarchies. A limit whose controller is missing is not set; {@link
  * CgroupParent#enforcement} tells which those are.
  */
-public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
+public abstract sealed class Cgroup permits CgroupV1, CgroupV2, Ungrouped {
   static final long PERIOD_MICROS = 100_000;
 
   private static final Duration EXIT_DEADLINE = Duration.ofSeconds(60);
@@ -58,15 +59,10 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
   }
 
   /** Memory leaves out the file cache that the kernel would drop first. */
-  public final Consumption consumption() throws IOException {
-    return new Consumption(
-        Math.max(0, workingSetBytes()),
-        cpuTime().toMillis(),
-        (int) Kernel.number(file("pids.current")).orElse(0));
-  }
+  public abstract Consumption consumption() throws IOException;
 
   /** The ids of its processes; none if it is missing. */
-  public final Set<Integer> members() throws IOException {
+  public Set<Integer> members() throws IOException {
     Set<Integer> members = new HashSet<>();
     for (Hierarchy hierarchy : hierarchies) {
       try {
@@ -97,7 +93,7 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
   }
 
   /** False while it has a process or a child. */
-  final boolean tryRemove() throws IOException {
+  boolean tryRemove() throws IOException {
     for (Hierarchy hierarchy : hierarchies) {
       try {
         Files.deleteIfExists(hierarchy.folder());
@@ -108,7 +104,21 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
     return true;
   }
 
-  final Cgroup child(String name) {
+  boolean exists() {
+    return hierarchies.stream().allMatch(hierarchy -> Files.exists(hierarchy.folder()));
+  }
+
+  Set<String> children() throws IOException {
+    Set<String> children = new HashSet<>();
+    for (Hierarchy hierarchy : hierarchies) {
+      Folders.names(hierarchy.folder()).stream()
+          .filter(name -> Files.isDirectory(hierarchy.folder().resolve(name)))
+          .forEach(children::add);
+    }
+    return children;
+  }
+
+  Cgroup child(String name) {
     return at(hierarchies.stream().map(hierarchy -> hierarchy.child(name)).toList());
   }
 
@@ -120,9 +130,12 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
 
   abstract Enforcement enforcement();
 
-  abstract long workingSetBytes() throws IOException;
-
-  abstract Duration cpuTime() throws IOException;
+  final Consumption consumption(long workingSetBytes, Duration cpuTime) throws IOException {
+    return new Consumption(
+        Math.max(0, workingSetBytes),
+        cpuTime.toMillis(),
+        (int) Kernel.number(file("pids.current")).orElse(0));
+  }
 
   /** The tightest limits of the cgroups above this one. */
   abstract Ceiling ceiling() throws IOException;
@@ -150,7 +163,7 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
   }
 
   @Override
-  public final String toString() {
+  public String toString() {
     return hierarchies.getFirst().folder().toString();
   }
 }

@@ -5,19 +5,21 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.runtime.Capacity;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.internal.Json;
-import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Namespaces;
 import dev.cubby.worker.linux.Patience;
+import dev.cubby.worker.linux.UserNamespace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The one cgroup that holds all of an installation's sandboxes, and whose own limits keep them from
@@ -38,10 +40,11 @@ public final class CgroupParent {
 
   /** Finds the parent, or makes it where this process runs. */
   public static CgroupParent open(Installation installation) throws IOException {
-    Cgroup cgroup = recorded(installation).filter(CgroupParent::exists).orElse(null);
+    Cgroup cgroup = recorded(installation).filter(Cgroup::exists).orElse(null);
     if (cgroup == null) {
       destroy(installation);
-      cgroup = here("cubby-" + installation.id());
+      cgroup =
+          here("cubby-" + installation.id()).orElseGet(() -> new Ungrouped(installation.run()));
       Path draft = recordFile(installation).resolveSibling("cgroup.json.new");
       Files.write(draft, Json.MAPPER.writeValueAsBytes(cgroup.hierarchies));
       Files.move(draft, recordFile(installation), ATOMIC_MOVE);
@@ -57,7 +60,7 @@ public final class CgroupParent {
   public static void destroy(Installation installation) throws IOException {
     Optional<Cgroup> parent = recorded(installation);
     if (parent.isPresent()) {
-      for (String name : children(parent.get())) {
+      for (String name : parent.get().children()) {
         parent.get().child(name).destroy();
       }
       remove(parent.get());
@@ -67,13 +70,26 @@ public final class CgroupParent {
 
   /** What a parent made by this process could enforce, found by making one for a moment. */
   public static Enforcement enforcement() throws IOException {
-    Cgroup trial = here("cubby-trial-" + Ids.randomText(8));
+    Cgroup trial = here("cubby-trial-" + Ids.randomText(8)).orElse(null);
+    if (trial == null) {
+      return Enforcement.NONE;
+    }
     try {
       trial.createAsParent();
       return trial.enforcement();
     } finally {
       remove(trial);
     }
+  }
+
+  /** What its sandboxes lack. */
+  public Set<Limitation> limitations() {
+    return cgroup.enforcement().limitations();
+  }
+
+  /** Whether an ordinary user can make a parent from where this process runs. */
+  public static boolean isDelegated() throws IOException {
+    return place(own(), "any", Hierarchy::isWritable).isPresent();
   }
 
   public Capacity capacity() {
@@ -90,46 +106,73 @@ public final class CgroupParent {
   }
 
   public Set<String> children() throws IOException {
-    return children(cgroup);
+    return cgroup.children();
   }
 
   /**
    * Prepares a throwaway thread to run runc, and returns the {@code cgroupsPath} with which runc
-   * then finds {@link #child}.
+   * then finds {@link #child}. Only with an empty one does runc pass over the hierarchies that are
+   * not delegated.
    */
   public String pathForRunc(String name, Namespaces own) throws IOException {
     return switch (cgroup) {
       case CgroupV2 unified -> unified.pathInHierarchy() + "/" + name;
+      case Ungrouped _ -> {
+        hideUnified(own);
+        yield "";
+      }
       case CgroupV1 split -> {
         // The parent's path differs between hierarchies, so only a relative one can name it, and
-        // runc takes that from where it runs. A thread cannot move alone in the unified hierarchy
-        // of a hybrid machine, which has no controller that we use: runc must not see it.
+        // runc takes that from where it runs. It takes the container's name where it has none.
         split.enter();
-        if (Files.exists(HYBRID_MOUNT.resolve("cgroup.procs"))) {
-          own.unmount(HYBRID_MOUNT);
-        }
-        yield name;
+        hideUnified(own);
+        yield UserNamespace.isNested() ? "" : name;
       }
     };
   }
 
   /**
    * The place for a parent, given where a process runs. On v1 that is below it. On v2 a cgroup with
-   * processes cannot have limited children, so it is beside it, except at the top.
+   * processes cannot have limited children, so it is beside it, except at the top of what is {@code
+   * usable}.
    */
-  static Cgroup place(List<Hierarchy> own, String name) throws IOException {
-    if (own.isEmpty()) {
-      throw new IOException("No cgroup hierarchy is mounted at " + Hierarchy.TOP);
-    }
-    Hierarchy first = own.getFirst();
-    return switch (Cgroup.at(own)) {
-      case CgroupV1 split -> split.child(name);
-      case CgroupV2 _ -> new CgroupV2(first.above().orElse(first).child(name));
-    };
+  static Optional<Cgroup> place(List<Hierarchy> own, String name, Predicate<Hierarchy> usable) {
+    Stream<Hierarchy> places =
+        own.stream()
+            .map(at -> at.controllers().isEmpty() ? at.above().filter(usable).orElse(at) : at);
+    return Optional.of(places.filter(usable).map(at -> at.child(name)).toList())
+        .filter(hierarchies -> !hierarchies.isEmpty())
+        .map(Cgroup::at);
   }
 
-  private static Cgroup here(String name) throws IOException {
-    return place(Hierarchy.of(lines("/proc/self/cgroup"), lines("/proc/self/mountinfo")), name);
+  /** Empty only without root, where no cgroup is delegated. */
+  private static Optional<Cgroup> here(String name) throws IOException {
+    if (UserNamespace.isNested()) {
+      return place(own(), name, Hierarchy::isWritable);
+    }
+    return Optional.of(
+        place(own(), name, _ -> true)
+            .orElseThrow(
+                () -> new IOException("No cgroup hierarchy is mounted at " + Hierarchy.TOP)));
+  }
+
+  private static List<Hierarchy> own() throws IOException {
+    return Hierarchy.of(lines("/proc/self/cgroup"), lines("/proc/self/mountinfo"));
+  }
+
+  /**
+   * A thread cannot move alone in the unified hierarchy of a hybrid machine, which has no
+   * controller that we use. Without root, a mount can only be covered.
+   */
+  private static void hideUnified(Namespaces own) throws IOException {
+    if (!Files.exists(HYBRID_MOUNT.resolve("cgroup.procs"))) {
+      return;
+    }
+    if (UserNamespace.isNested()) {
+      own.mountTmpfs(HYBRID_MOUNT);
+    } else {
+      own.unmount(HYBRID_MOUNT);
+    }
   }
 
   /** Tolerates any bytes, as mount points are not always text. */
@@ -142,26 +185,13 @@ public final class CgroupParent {
     if (Files.notExists(file)) {
       return Optional.empty();
     }
-    return Optional.of(
-        Cgroup.at(List.of(Json.MAPPER.readValue(Files.readAllBytes(file), Hierarchy[].class))));
+    List<Hierarchy> places =
+        List.of(Json.MAPPER.readValue(Files.readAllBytes(file), Hierarchy[].class));
+    return Optional.of(places.isEmpty() ? new Ungrouped(installation.run()) : Cgroup.at(places));
   }
 
   private static Path recordFile(Installation installation) {
     return installation.run().resolve("cgroup.json");
-  }
-
-  private static boolean exists(Cgroup cgroup) {
-    return cgroup.hierarchies.stream().allMatch(hierarchy -> Files.exists(hierarchy.folder()));
-  }
-
-  private static Set<String> children(Cgroup cgroup) throws IOException {
-    Set<String> children = new HashSet<>();
-    for (Hierarchy hierarchy : cgroup.hierarchies) {
-      Folders.names(hierarchy.folder()).stream()
-          .filter(name -> Files.isDirectory(hierarchy.folder().resolve(name)))
-          .forEach(children::add);
-    }
-    return children;
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.cubby.worker.cgroup;
 
+import dev.cubby.core.runtime.Consumption;
 import dev.cubby.worker.linux.Kernel;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,18 +88,16 @@ final class CgroupV1 extends Cgroup {
         Files.exists(file(QUOTA)),
         Files.exists(file(MEMORY)),
         Files.exists(file(MEMORY_AND_SWAP)),
-        Files.exists(file("pids.max")));
+        Files.exists(file("pids.max")),
+        Files.exists(file(FREEZER)));
   }
 
   @Override
-  long workingSetBytes() throws IOException {
-    return Kernel.number(file("memory.usage_in_bytes")).orElse(0)
-        - Kernel.field(file("memory.stat"), "total_inactive_file");
-  }
-
-  @Override
-  Duration cpuTime() throws IOException {
-    return Duration.ofNanos(Kernel.number(file("cpuacct.usage")).orElse(0));
+  public Consumption consumption() throws IOException {
+    return consumption(
+        Kernel.number(file("memory.usage_in_bytes")).orElse(0)
+            - Kernel.field(file("memory.stat"), "total_inactive_file"),
+        Duration.ofNanos(Kernel.number(file("cpuacct.usage")).orElse(0)));
   }
 
   @Override

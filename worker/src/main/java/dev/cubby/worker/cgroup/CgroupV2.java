@@ -1,5 +1,6 @@
 package dev.cubby.worker.cgroup;
 
+import dev.cubby.core.runtime.Consumption;
 import dev.cubby.worker.linux.Kernel;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +53,7 @@ final class CgroupV2 extends Cgroup {
   @Override
   void createAsParent() throws IOException {
     Hierarchy above = place.above().orElseThrow();
-    if (above.above().isEmpty()) {
+    if (above.above().filter(Hierarchy::isWritable).isEmpty()) {
       makeRoomAtTheTop(above.folder());
     }
     Files.createDirectories(place.folder());
@@ -77,18 +78,16 @@ final class CgroupV2 extends Cgroup {
         Files.exists(file("cpu.max")),
         Files.exists(file("memory.max")),
         Files.exists(file("memory.swap.max")),
-        Files.exists(file("pids.max")));
+        Files.exists(file("pids.max")),
+        Files.exists(file("cgroup.freeze")));
   }
 
   @Override
-  long workingSetBytes() throws IOException {
-    return Kernel.number(file("memory.current")).orElse(0)
-        - Kernel.field(file("memory.stat"), "inactive_file");
-  }
-
-  @Override
-  Duration cpuTime() throws IOException {
-    return Duration.of(Kernel.field(file("cpu.stat"), "usage_usec"), ChronoUnit.MICROS);
+  public Consumption consumption() throws IOException {
+    return consumption(
+        Kernel.number(file("memory.current")).orElse(0)
+            - Kernel.field(file("memory.stat"), "inactive_file"),
+        Duration.of(Kernel.field(file("cpu.stat"), "usage_usec"), ChronoUnit.MICROS));
   }
 
   @Override
@@ -126,7 +125,8 @@ final class CgroupV2 extends Cgroup {
 
   /**
    * Only the machine's root cgroup, known by its lack of a type, may hold processes and also offer
-   * controllers. The top of a container's own view is not that root, so its processes move down.
+   * controllers. The top of a container's own view, or of what is delegated, is not that root, so
+   * its processes move down.
    */
   private static void makeRoomAtTheTop(Path top) throws IOException {
     List<String> pids = Files.readAllLines(top.resolve("cgroup.procs"));

@@ -1,5 +1,6 @@
 package dev.cubby.worker.cgroup;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +52,11 @@ record Hierarchy(Path mount, Path folder, Set<String> controllers) {
 
   Hierarchy child(String name) {
     return new Hierarchy(mount, folder.resolve(name), controllers);
+  }
+
+  /** Whether this process may make cgroups here, and move processes among them. */
+  boolean isWritable() {
+    return Files.isWritable(folder) && Files.isWritable(folder.resolve("cgroup.procs"));
   }
 
   /** The cgroup above this one, if it can be seen from here. */

@@ -8,6 +8,7 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.linux.Btrfs;
 import dev.cubby.worker.linux.LoopDevice;
 import dev.cubby.worker.linux.Program;
+import dev.cubby.worker.linux.UserNamespace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,11 @@ public final class Drivers {
 
   /** What this machine lacks, as far as root can tell without making a pool. */
   public static Optional<Obstacle> obstacleToBtrfs() {
+    if (UserNamespace.isNested()) {
+      return obstacle(
+          "Only the machine's root can mount btrfs.",
+          "Run Cubby with sudo, in a new data directory.");
+    }
     if (Program.MKFS_BTRFS.find().isEmpty()) {
       return obstacle("mkfs.btrfs is not installed.", "Run: apt-get install btrfs-progs");
     }
@@ -64,7 +70,7 @@ public final class Drivers {
       return new DirectoryDriver(
           data, settings, "disk.driver is directory. Set it to auto for instant snapshots.");
     }
-    if (!new Shelves(data).isEmpty()) {
+    if (!new Shelves(data).isEmpty() && !UserNamespace.isNested()) {
       return new DirectoryDriver(
           data,
           settings,

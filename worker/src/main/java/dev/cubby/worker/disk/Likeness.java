@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.cubby.worker.linux.Btrfs;
 import dev.cubby.worker.linux.Btrfs.Item;
+import dev.cubby.worker.linux.OverlayAttributes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -115,7 +116,7 @@ final class Likeness {
   private static boolean isBookkeeping(ByteBuffer attributes) {
     byte[] name = new byte[attributes.getShort(NAME_LENGTH)];
     attributes.get(NAME, name);
-    return Volume.isBookkeeping(new String(name, ISO_8859_1))
+    return OverlayAttributes.isBookkeeping(new String(name, ISO_8859_1))
         && NAME + name.length + attributes.getShort(DATA_LENGTH) == attributes.limit();
   }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.cubby.worker.linux.Descriptor;
 import dev.cubby.worker.linux.FileErrors;
 import dev.cubby.worker.linux.Namespaces;
+import dev.cubby.worker.linux.OverlayAttributes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ import java.util.List;
  */
 public record Overlay(List<Path> lower, Path upper, Path work) {
   /** Without an index or metadata-only copies, the upper layer can be copied by itself. */
-  private static final String FEATURES = "index=off,metacopy=off,redirect_dir=on";
+  private static final String FEATURES = "index=off,metacopy=off," + OverlayAttributes.MOUNT_OPTION;
 
   /** False, with nothing mounted, if the upper layer's file system is full. */
   boolean mountIfRoom(Path target, Namespaces own) throws IOException {

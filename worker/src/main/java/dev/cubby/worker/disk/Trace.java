@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cubby.core.id.Ids;
 import dev.cubby.worker.linux.Inode;
 import dev.cubby.worker.linux.LiveWalk;
+import dev.cubby.worker.linux.OverlayAttributes;
 import dev.cubby.worker.linux.Status;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,7 +45,7 @@ record Trace(Path folder) {
       if (status.isFolder()) {
         add(List.of(status.mode(), status.uid(), status.gid(), status.modified()).toString());
         for (String name : inode.attributeNames()) {
-          if (!Volume.isBookkeeping(name)) {
+          if (!OverlayAttributes.isBookkeeping(name)) {
             add(name);
             add(inode.attribute(name).orElse(""));
           }

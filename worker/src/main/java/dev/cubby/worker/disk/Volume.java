@@ -3,25 +3,17 @@ package dev.cubby.worker.disk;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Inode;
+import dev.cubby.worker.linux.OverlayAttributes;
 import dev.cubby.worker.linux.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The folder of one disk or snapshot, which need not exist. */
 record Volume(Path folder) {
   private static final int ROOT_MODE = 0755;
-
-  /** Overlay writes these for itself, also when it only mounts or reads. */
-  private static final Set<String> BOOKKEEPING =
-      Set.of("trusted.overlay.uuid", "trusted.overlay.origin", "trusted.overlay.impure");
-
-  static boolean isBookkeeping(String attribute) {
-    return BOOKKEEPING.contains(attribute);
-  }
 
   String name() {
     return String.valueOf(folder.getFileName());
@@ -72,7 +64,8 @@ record Volume(Path folder) {
           && status.uid() == firstHostId
           && status.gid() == firstHostId
           && root.attributeNames().stream()
-              .allMatch(name -> isBookkeeping(name) || name.equals("security.selinux"));
+              .allMatch(
+                  name -> OverlayAttributes.isBookkeeping(name) || name.equals("security.selinux"));
     }
   }
 }

@@ -4,6 +4,8 @@ import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.PackedImage;
 import dev.cubby.sdk.internal.Json;
+import dev.cubby.worker.linux.UserNamespace;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,7 +28,8 @@ public enum BuiltIn {
 
   /**
    * Makes sure that the store has the image of the present recipe, silently if it does. It is built
-   * once for all of a machine's installations, which takes minutes. Needs root.
+   * once for all of a machine's installations, which takes minutes. Needs root, if only that of a
+   * user namespace.
    *
    * @throws CubbyException {@code UNAVAILABLE} if the build fails, with its last words and its log
    */
@@ -51,7 +54,16 @@ public enum BuiltIn {
   Path layer(Consumer<String> progress) {
     Mirrors mirrors =
         Mirrors.discover(Path.of("/"), Path.of(System.getProperty("user.home")), System.getenv());
-    return new ImageBuilder(CACHE, mirrors, progress).layer(recipe());
+    return new ImageBuilder(cache(), mirrors, progress).layer(recipe());
+  }
+
+  /** Without root, the machine's cache serves only if it has the layer already. */
+  private Path cache() {
+    return Files.isWritable(CACHE)
+            || !UserNamespace.isNested()
+            || Files.isReadable(CACHE.resolve(recipe().layer()))
+        ? CACHE
+        : Path.of(System.getProperty("user.home"), ".cache/cubby/images");
   }
 
   PackedImage packed() {

@@ -62,7 +62,7 @@ final class ImageBuilder {
 
   /** The recipe's layer, as a zstd tar. */
   Path layer(Recipe recipe) {
-    Path layer = cache.resolve(recipe.id() + ".tar.zst");
+    Path layer = cache.resolve(recipe.layer());
     if (Files.exists(layer)) {
       return layer;
     }
@@ -82,7 +82,7 @@ final class ImageBuilder {
       throw new CubbyException(
           ErrorCode.UNAVAILABLE,
           "The %s image could not be built in %s: %s.".formatted(recipe.name(), cache, e),
-          "Run Cubby as root, with 4 GiB free there.",
+          "Make sure that Cubby can write 4 GiB there.",
           e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

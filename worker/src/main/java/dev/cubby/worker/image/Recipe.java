@@ -36,6 +36,11 @@ record Recipe(String name, String script, Map<String, String> files, @Nullable R
     return name + "-" + DigestUtils.sha256Hex(all).substring(0, 16);
   }
 
+  /** The name of its layer's file in a cache. */
+  String layer() {
+    return id() + ".tar.zst";
+  }
+
   private static String resource(String name) {
     try (InputStream input = requireNonNull(Recipe.class.getResourceAsStream(name), name)) {
       return new String(input.readAllBytes(), UTF_8);

@@ -3,6 +3,7 @@ package dev.cubby.worker.layer;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.worker.linux.OpenFolder;
+import dev.cubby.worker.linux.OverlayAttributes;
 import dev.cubby.worker.linux.Status;
 import dev.cubby.worker.linux.Xattrs;
 import java.io.Closeable;
@@ -21,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 public final class MergedFolder implements Closeable {
   /** A folder with nothing in it. */
   public static final MergedFolder EMPTY = new MergedFolder(List.of(), null, List.of(), "");
-
-  private static final String OPAQUE = "trusted.overlay.opaque";
-  private static final String REDIRECT = "trusted.overlay.redirect";
 
   private final List<OpenFolder> lowerRoots;
   private final @Nullable OpenFolder upper;
@@ -94,10 +92,10 @@ public final class MergedFolder implements Closeable {
     String source = folder.name();
     if (folder.inUpper()) {
       Xattrs xattrs = folder.xattrs();
-      if (lowerRoots.isEmpty() || "y".equals(xattrs.get(OPAQUE))) {
+      if (lowerRoots.isEmpty() || "y".equals(xattrs.get(OverlayAttributes.OPAQUE))) {
         source = "";
       } else {
-        source = requireNonNullElse(xattrs.get(REDIRECT), source);
+        source = requireNonNullElse(xattrs.get(OverlayAttributes.REDIRECT), source);
       }
     }
     boolean absolute = source.startsWith("/");

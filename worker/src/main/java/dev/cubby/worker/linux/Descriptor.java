@@ -70,6 +70,11 @@ public final class Descriptor implements Closeable {
     return new Descriptor(Libc.call("memfd_create", "cubby", MFD_CLOEXEC));
   }
 
+  /** Makes an ioctl that answers with a descriptor. */
+  Descriptor ask(int request) throws IOException {
+    return new Descriptor(Libc.call("ioctl", this, request));
+  }
+
   /** Takes the exclusive lock on this file until it is closed; false if another holds it. */
   public boolean tryLock() throws IOException {
     try {

@@ -64,6 +64,13 @@ public final class Kernel {
     return number(sysctlFile(name));
   }
 
+  /** The most "instances" or "watches" that one user may have: each namespace above has its say. */
+  public static long inotifyLimit(String kind) throws IOException {
+    return Math.min(
+        sysctl("user.max_inotify_" + kind).orElse(0),
+        sysctl("fs.inotify.max_user_" + kind).orElse(0));
+  }
+
   /** For {@code net.*}, this file belongs to the network namespace of the thread that opens it. */
   public static Path sysctlFile(String name) {
     return Path.of("/proc/sys", name.replace('.', '/'));

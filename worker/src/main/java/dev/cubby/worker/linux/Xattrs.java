@@ -23,7 +23,8 @@ public final class Xattrs {
 
   /** Whether a sandbox can set it. The rest belong to the host or to the overlay. */
   public static boolean isOrdinary(String key) {
-    return key.startsWith("user.") || List.of(CAPABILITY, ACCESS_ACL, DEFAULT_ACL).contains(key);
+    return (key.startsWith("user.") && !OverlayAttributes.includes(key))
+        || List.of(CAPABILITY, ACCESS_ACL, DEFAULT_ACL).contains(key);
   }
 
   /** The ordinary keys, sorted; null if there are more than Linux can list. */

@@ -101,8 +101,8 @@ final class ContainerConfig {
         echo %d > max_inotify_watches
         """
             .formatted(
-                Math.ceilDiv(Kernel.sysctl("user.max_inotify_instances").orElse(0), 4),
-                Math.ceilDiv(Kernel.sysctl("user.max_inotify_watches").orElse(0), 4));
+                Math.ceilDiv(Kernel.inotifyLimit("instances"), 4),
+                Math.ceilDiv(Kernel.inotifyLimit("watches"), 4));
     return Map.of("path", Program.SH.path().toString(), "args", List.of("sh", "-ec", script));
   }
 

@@ -6,6 +6,7 @@ import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Images;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.Rest;
 import dev.cubby.core.runtime.SandboxRuntime;
@@ -20,6 +21,7 @@ import dev.cubby.worker.disk.Disk;
 import dev.cubby.worker.disk.LocalDisks;
 import dev.cubby.worker.linux.FileErrors;
 import dev.cubby.worker.linux.PinnedProcess;
+import dev.cubby.worker.linux.UserNamespace;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -76,6 +78,15 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
     Runc.endStrays(files);
     CgroupParent.destroy(installation);
     files.delete();
+  }
+
+  /** What every sandbox must be told that it lacks. */
+  public Set<Limitation> limitations() {
+    Set<Limitation> all = new HashSet<>(cgroups.limitations());
+    if (UserNamespace.isNested()) {
+      all.add(Limitation.NO_FOLDER_RENAMES);
+    }
+    return Set.copyOf(all);
   }
 
   /** Begins to keep started containers of the default image waiting. */

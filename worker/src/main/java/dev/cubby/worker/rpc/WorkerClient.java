@@ -64,7 +64,8 @@ public final class WorkerClient {
         client.remote(Disks.class),
         client.remote(Snapshots.class),
         client.remote(SnapshotContents.class),
-        client.remote(Images.class));
+        client.remote(Images.class),
+        new Declaration(installation));
   }
 
   private <T> T remote(Class<T> seam) {

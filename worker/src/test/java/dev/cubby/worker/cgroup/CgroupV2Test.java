@@ -35,7 +35,7 @@ final class CgroupV2Test {
     assertThat(cgroup.file("cpu.max")).hasContent("150000 100000");
     assertThat(cgroup.file("memory.max")).hasContent("1048576");
     assertThat(cgroup.file("memory.swap.max")).hasContent("0");
-    assertThat(cgroup.enforcement()).isEqualTo(new Enforcement(2, true, true, true, false));
+    assertThat(cgroup.enforcement()).isEqualTo(new Enforcement(2, true, true, true, false, false));
   }
 
   @Test

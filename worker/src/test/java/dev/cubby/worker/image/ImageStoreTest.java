@@ -35,9 +35,11 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.apache.commons.io.function.IOFunction;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("root")
 class ImageStoreTest {
   private static final int FIRST_ID = 1_000_000;
 
@@ -69,9 +71,9 @@ class ImageStoreTest {
     assertThat(describe(root.resolve("usr"))).isEqualTo("40755 0:0");
     assertThat(describe(root.resolve("tmp"))).isEqualTo("41777 0:0");
     assertThat(describe(root.resolve("usr/bin/sudo"))).isEqualTo("104755 0:0");
-    assertThat(describe(root.resolve("tmp/note"))).isEqualTo("100000 1000:65535");
-    assertThat(describe(root.resolve("bin"))).isEqualTo("120777 1000:65535");
-    assertThat(describe(root.resolve("pipe"))).isEqualTo("10640 1000:65535");
+    assertThat(describe(root.resolve("tmp/note"))).isEqualTo("100000 1000:65533");
+    assertThat(describe(root.resolve("bin"))).isEqualTo("120777 1000:65533");
+    assertThat(describe(root.resolve("pipe"))).isEqualTo("10640 1000:65533");
     assertThat(root.toFile().list()).doesNotContain("null", "disk");
     assertThat(root.resolve("bin/sudoedit")).hasContent("program");
     assertThat(Files.getAttribute(root.resolve("usr/bin/sudo"), "unix:nlink")).isEqualTo(2);

@@ -24,11 +24,13 @@ import java.util.List;
 import java.util.Random;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("root")
 class LayersTest {
   private static final int FIRST_ID = 1_000_000;
   private static final long ROOMY = 1 << 30;
@@ -38,7 +40,7 @@ class LayersTest {
       """
       mkdir made; cd made; long=$(printf 'n%.0s' {1..120})
       mkdir -p $long/$long; echo text > $long/$long/$'\\xff'; ln $long/$long/* twin
-      ln -s $long/$long link; mkfifo pipe; chown -h 1000:65535 link twin; chmod 4755 twin
+      ln -s $long/$long link; mkfifo pipe; chown -h 1000:65533 link twin; chmod 4755 twin
       touch program; setcap cap_net_raw+ep program; touch -d 1960-01-01 program
       python3 -c 'import os; os.setxattr("twin", "user.a=b", b"\\xff\\0\\n")'
       truncate -s 40M sparse
@@ -154,7 +156,7 @@ class LayersTest {
 
     assertThat(packed.length).isLessThan(3 << 20);
     assertThat(run("tar -C back -df made.tar; cmp back/sparse made/sparse")).isEmpty();
-    assertThat(run("stat -c '%u %g %h' root/twin")).isEqualTo("1001000 1065535 2");
+    assertThat(run("stat -c '%u %g %h' root/twin")).isEqualTo("1001000 1065533 2");
     assertThat(Long.parseLong(run("stat -c %b root/sparse"))).isLessThan(8000);
     if (options.contains("xattrs")) {
       assertThat(run("getcap -n root/program back/program").lines())
