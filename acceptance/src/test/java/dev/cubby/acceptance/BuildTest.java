@@ -1,5 +1,7 @@
 package dev.cubby.acceptance;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -166,6 +168,7 @@ class BuildTest extends SandboxFixture {
   }
 
   @Test
+  @Tag("root")
   void aDamagedOrMissingBlobIsAMiss() throws IOException {
     List<Path> others = blobs();
     build(request(COMPILE));

@@ -1,5 +1,7 @@
 package dev.cubby.acceptance;
 
+import org.junit.jupiter.api.Tag;
+
 import static dev.cubby.sdk.ExecRequest.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** On an image with nothing but BusyBox, and its own user, directory, variable and PATH. */
+@Tag("root")
 class EnvironmentTest extends SandboxFixture {
   private static final String IMAGE = "busybox-app";
   private static final String RECIPE =

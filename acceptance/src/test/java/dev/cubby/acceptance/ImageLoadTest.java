@@ -1,5 +1,7 @@
 package dev.cubby.acceptance;
 
+import org.junit.jupiter.api.Tag;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -81,6 +83,7 @@ class ImageLoadTest extends ImageFixture {
   }
 
   @Test
+  @Tag("root")
   void aBadArchiveIsNamedAndLeavesNothing() throws IOException {
     TestImage image = TestImage.busybox("a mark to alter");
     byte[] good = image.dockerArchive("bad:1");

@@ -1,5 +1,7 @@
 package dev.cubby.acceptance;
 
+import org.junit.jupiter.api.Tag;
+
 import static dev.cubby.sdk.ExecRequest.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -68,6 +70,7 @@ class ImagePullTest extends ImageFixture {
   }
 
   @Test
+  @Tag("root")
   void aPasswordComesFromDockersConfigFileAndIsKeptNowhere() throws IOException {
     try (TestRegistry registry = TestRegistry.withPassword(folder)) {
       String name = registry.host() + "/team/app:v1";

@@ -1,5 +1,7 @@
 package dev.cubby.acceptance;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.sdk.internal.Json;
@@ -64,6 +66,7 @@ class LauncherTest {
   }
 
   @Test
+  @Tag("root")
   void doctorNamesWhatIsMissingWithoutAJdkOrABuild() {
     List<String> hidden = List.of("unshare", "--mount", "sh", "-ec", HIDE_JDKS, "sh");
 
@@ -76,6 +79,7 @@ class LauncherTest {
   }
 
   @Test
+  @Tag("root")
   void withNoTerminalToAskOnUpGivesTheInstallCommand() throws IOException {
     program("apt-get", "echo RAN");
     program("sudo", "echo RAN");

@@ -1,5 +1,7 @@
 package dev.cubby.worker;
 
+import org.junit.jupiter.api.Tag;
+
 import static dev.cubby.worker.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -32,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("root")
 final class DirectContentsTest extends ContentsContract {
   @RegisterExtension final TestMachine machine = new TestMachine("btrfs");
   private Worker worker;

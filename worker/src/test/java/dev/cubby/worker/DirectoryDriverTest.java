@@ -1,5 +1,7 @@
 package dev.cubby.worker;
 
+import org.junit.jupiter.api.Tag;
+
 import static dev.cubby.core.runtime.Snapshots.Outcome.COSTLY;
 import static dev.cubby.core.runtime.Snapshots.Outcome.TAKEN;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -44,6 +46,7 @@ final class DirectoryDriverTest extends DriverContracts {
   }
 
   @Test
+  @Tag("root")
   void anInstallationKeepsThisDriverForAsLongAsItHasDisks() throws IOException {
     SandboxSpec spec = newSpec();
     runtime().start(spec);

@@ -1,5 +1,7 @@
 package dev.cubby.worker;
 
+import org.junit.jupiter.api.Tag;
+
 import static dev.cubby.worker.TestMachine.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,6 +43,7 @@ final class RootFileSystemTest {
   }
 
   @Test
+  @Tag("root")
   void nameFilesAndTheImagesFoldersCanBeChangedLikeAnyOther() {
     start()
         .run(
@@ -75,6 +78,7 @@ final class RootFileSystemTest {
   }
 
   @Test
+  @Tag("root")
   void restartsWhenEtcRunAndWorkspaceAreGone() {
     start().run("mv /etc /old-etc; mv /run /old-run; rm -r /workspace /work");
     assertThat(restart().run("cat /etc/hostname; cd /work; ls /run/cubby"))
@@ -82,6 +86,7 @@ final class RootFileSystemTest {
   }
 
   @Test
+  @Tag("root")
   void restartsWithoutFollowingLinksOutOfTheDisk() {
     start()
         .run(

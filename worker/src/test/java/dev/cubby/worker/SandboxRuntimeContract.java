@@ -201,7 +201,8 @@ public interface SandboxRuntimeContract extends Limited {
     Shell shell = new Shell(runtime().start(spec));
     Consumption idle = runtime().consumption(spec.id()).orElseThrow();
 
-    shell.run("head -c 32M /dev/urandom > /dev/shm/ballast; sleep 600 >/dev/null 2>&1 &");
+    // The idle count may still have had the runtime's own ended threads.
+    shell.run("head -c 32M /dev/urandom > /dev/shm/ballast; for _ in $(seq 20); do sleep 600 >/dev/null 2>&1 & done");
 
     Consumption busy = runtime().consumption(spec.id()).orElseThrow();
     assertThat(busy.memoryBytes()).isBetween(32L << 20, 64L << 20);

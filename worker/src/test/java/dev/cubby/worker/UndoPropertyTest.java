@@ -1,5 +1,8 @@
 package dev.cubby.worker;
 
+import java.util.List;
+import dev.cubby.worker.linux.UserNamespace;
+
 import java.io.IOException;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -10,12 +13,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** For a longer search, give the first seed and their number: {@code -Dseed=100 -Dseeds=50}. */
 @ParameterizedClass
-@ValueSource(strings = {"btrfs", "directory"})
+@MethodSource("drivers")
 final class UndoPropertyTest {
   @RegisterExtension final TestMachine machine;
 
   UndoPropertyTest(String driver) {
     machine = new TestMachine(driver);
+  }
+
+  static List<String> drivers() {
+    return UserNamespace.isNested() ? List.of("directory") : List.of("btrfs", "directory");
   }
 
   static LongStream seeds() {

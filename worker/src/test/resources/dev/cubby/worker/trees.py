@@ -1,6 +1,6 @@
 """Changes a sandbox's files at random, and records them as the sandbox sees them."""
 
-import errno, hashlib, mmap, os, random, shutil, stat, struct
+import errno, hashlib, mmap, os, random, shutil, stat, struct, subprocess
 
 # Folders of the image that nothing here needs, and two that it lacks. All may go or be replaced.
 TOPS = [b"/opt", b"/home", b"/srv", b"/etc/apt", b"/etc/skel", b"/etc/security", b"/var/spool",
@@ -73,6 +73,16 @@ def remove(path):
         shutil.rmtree(path)
     elif os.path.lexists(path):
         os.unlink(path)
+
+
+def rename(source, target):
+    """Without root, a folder of the image can only be copied."""
+    try:
+        os.rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        subprocess.run(["mv", "-T", source, target], check=True)
 
 
 class Operations:
@@ -186,7 +196,7 @@ class Operations:
 
     def do_rename(self, test=os.path.lexists):
         source = self.pick(test)
-        os.rename(source, self.cleared(source))
+        rename(source, self.cleared(source))
 
     def do_rename_folder(self):
         self.do_rename(is_folder)
@@ -194,20 +204,20 @@ class Operations:
     def do_rename_and_back(self):
         source = self.pick(is_folder)
         elsewhere = self.cleared(source)
-        os.rename(source, elsewhere)
-        os.rename(elsewhere, source)
+        rename(source, elsewhere)
+        rename(elsewhere, source)
 
     def do_delete(self):
         remove(self.pick())
 
     def do_replace_folder_with_a_part_of_it(self):
         folder = self.pick(is_folder)
-        os.rename(folder, b"/aside")
+        rename(folder, b"/aside")
         os.mkdir(folder)
         for name in sorted(os.listdir(b"/aside")):
             source, target = b"/aside/" + name, folder + b"/" + name
             if self.random.random() < 0.4:
-                os.rename(source, target)
+                rename(source, target)
             elif is_file(source) and os.path.getsize(source) < 1 << 20:
                 shutil.copy2(source, target)
         remove(b"/aside")

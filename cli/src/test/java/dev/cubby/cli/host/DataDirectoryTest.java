@@ -1,5 +1,7 @@
 package dev.cubby.cli.host;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,6 +18,7 @@ class DataDirectoryTest {
   @TempDir Path folder;
 
   @Test
+  @Tag("root")
   void anInstallationKeepsItsIdentityByAnyPath() throws IOException {
     DataDirectory directory = new DataDirectory(folder.resolve("new/data"));
     directory.adopt();

@@ -25,7 +25,8 @@ public final class OverlayAttributes {
     return BOOKKEEPING.contains(key);
   }
 
+  /** Overlay stores a sandbox's own attributes of that form with "overlay." once more. */
   static boolean includes(String key) {
-    return key.startsWith(PREFIX);
+    return key.startsWith(PREFIX) && !key.startsWith(PREFIX + "overlay.");
   }
 }
