@@ -82,7 +82,7 @@ static bool prepare_frame(struct attachment *self, const struct command *command
 // Returns how much of `count` fell to this part.
 static size_t consume(struct iovec *part, size_t count) {
   size_t taken = MIN(count, part->iov_len);
-  part->iov_base = (uint8_t *)part->iov_base + taken;
+  if (taken > 0) part->iov_base = (uint8_t *)part->iov_base + taken;
   part->iov_len -= taken;
   return taken;
 }

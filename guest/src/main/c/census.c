@@ -93,6 +93,7 @@ bool census_take(struct census *census) {
     census_free(census);
     return false;
   }
+  if (census->count == 0) return true;
   qsort(census->processes, census->count, sizeof *census->processes, by_pid);
   for (size_t i = 0; i < census->count; i++) place(census, &census->processes[i]);
   for (size_t i = 0; i < census->count; i++) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "attachment.h"
 #include "reply.h"
@@ -26,6 +27,12 @@ static struct winsize get_size(struct reader *request) {
   return size;
 }
 
+// At most 139 years, so that sums of a few cannot overflow. All negative ones mean the same.
+static int64_t get_duration_ms(struct reader *request) {
+  int64_t value = get_i64(request);
+  return MAX(-1, MIN(value, 1LL << 42));
+}
+
 static void start_or_attach(int fd, const struct spawn *spawn) {
   const char *why = NULL;
   struct command *command = commands_find(spawn->id);
@@ -45,9 +52,9 @@ void handle_spawn(int fd, struct reader *request) {
   spawn.launch.has_terminal = get_u8(request);
   spawn.size = get_size(request);
   spawn.open_stdin = get_u8(request);
-  spawn.timing.timeout_ms = get_i64(request);
-  spawn.timing.kill_grace_ms = get_i64(request);
-  spawn.timing.exit_grace_ms = get_i64(request);
+  spawn.timing.timeout_ms = get_duration_ms(request);
+  spawn.timing.kill_grace_ms = get_duration_ms(request);
+  spawn.timing.exit_grace_ms = get_duration_ms(request);
 
   if (request->failed || strlen(spawn.id) > MAX_ID_BYTES) {
     refuse_malformed(fd);
@@ -71,7 +78,7 @@ void handle_attach(int fd, struct reader *request) {
 void handle_input(int fd, struct reader *request) {
   struct command *command = commands_find(get_text(request));
   bool then_close = get_u8(request);
-  int64_t patience_ms = get_i64(request);
+  int64_t patience_ms = get_duration_ms(request);
   if (request->failed) return refuse_malformed(fd);
   if (!command) return reply_answer(fd, false);
   input_feed(&command->input, fd, request->next, request->left, then_close, patience_ms);
@@ -87,7 +94,7 @@ void handle_resize(int fd, struct reader *request) {
 
 void handle_stop(int fd, struct reader *request) {
   struct command *command = commands_find(get_text(request));
-  int64_t grace_ms = get_i64(request);
+  int64_t grace_ms = get_duration_ms(request);
   if (request->failed) return refuse_malformed(fd);
   reply_ok(fd);
   if (command) command_stop(command, grace_ms);

@@ -24,9 +24,13 @@ static void set_time(int fd, const char *path, int64_t modified_ms) {
   int64_t milliseconds = (modified_ms % 1000 + 1000) % 1000;
   struct timespec times[2] = {
       {.tv_nsec = UTIME_OMIT},
-      {.tv_sec = (modified_ms - milliseconds) / 1000, .tv_nsec = milliseconds * 1000000},
+      {.tv_sec = modified_ms / 1000 - (modified_ms % 1000 < 0), .tv_nsec = milliseconds * 1000000},
   };
-  utimensat(fd, path, times, path ? AT_SYMLINK_NOFOLLOW : 0);
+  if (path) {
+    utimensat(fd, path, times, AT_SYMLINK_NOFOLLOW);
+  } else {
+    futimens(fd, times);
+  }
 }
 
 static bool leads_inside(const char *link) {

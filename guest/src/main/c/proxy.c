@@ -54,7 +54,7 @@ static void rewrite_headers(struct proxy_request *request) {
 
 static bool understand(struct proxy_request *request, char *body) {
   char *target = strchr(request->bytes, ' ');
-  if (!target++ || target > strstr(request->bytes, "\r\n")) return false;
+  if (!target || ++target > strstr(request->bytes, "\r\n")) return false;
   request->tunnel = starts_with(request->bytes, "CONNECT ");
   if (request->tunnel) {
     if (!read_authority(request, target)) return false;

@@ -147,6 +147,7 @@ void root_apply(void) {
   static struct item item;
   send_empty(FRAME_OK);
   for (struct reader frame; receive_next(FRAME_ITEM, &frame);) {
+    if (frame.left == 0) fail(REFUSED_UNSUPPORTED, "", "malformed request");
     // The next frame takes this one's place.
     uint8_t *copy = malloc(frame.left);
     require(copy, "/");

@@ -46,6 +46,31 @@ class RequestTest extends SandboxTestBase {
   }
 
   @Test
+  void theLongestTimeoutHoldsUpNoOther() {
+    Message spawn =
+        new Message(Protocol.SPAWN)
+            .text("", "id")
+            .text("", "user")
+            .text("", "/")
+            .texts("", List.of("sleep"))
+            .texts("", List.of("infinity"))
+            .texts("", List.of())
+            .flag(false)
+            .u32(0)
+            .u32(0)
+            .flag(false)
+            .i64(Long.MAX_VALUE)
+            .i64(Long.MAX_VALUE)
+            .i64(Long.MAX_VALUE);
+    var opener = new Connection.Opener(sandbox.address(), LONG);
+    try (Connection connection = opener.open(spawn, Subject.NONE)) {
+      connection.receive().expect(Protocol.OK);
+      assertThat(sandbox.run(Script.of("sleep infinity").limitedTo(SHORT)).exit().timedOut())
+          .isTrue();
+    }
+  }
+
+  @Test
   void manyThreadsGetTheirOwnAnswers() throws Exception {
     List<Callable<String>> calls = new ArrayList<>();
     List<String> expected = new ArrayList<>();
