@@ -21,6 +21,8 @@ public final class Cookies {
       Pattern.compile(
           ";\\s*(?:samesite\\s*=[^;]*|secure|partitioned)\\s*(?=;|$)", Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x1f]");
+
   private Cookies() {}
 
   /** The cookie that holds the lasting key of the preview on one port, or a review's key to it. */
@@ -63,6 +65,8 @@ public final class Cookies {
 
   /** A Set-Cookie header that reaches no other host; null if it would set one of Cubby's. */
   static @Nullable String towardsBrowser(String header) {
-    return OWN.matcher(header).lookingAt() ? null : DOMAIN.matcher(header).replaceAll("");
+    // Jetty writes a space in place of each, and a browser passes over spaces.
+    String sent = CONTROL.matcher(header).replaceAll(" ");
+    return OWN.matcher(sent).lookingAt() ? null : DOMAIN.matcher(sent).replaceAll("");
   }
 }
