@@ -171,7 +171,7 @@ public final class EgressGateway implements AutoCloseable {
       }
       Greeting greeting;
       try (Deadline _ = new Deadline(timing.greeting(), guest)) {
-        greeting = Greeting.read(guest);
+        greeting = Greeting.read(guest, () -> lobby.foundSilent(guest));
       }
       lobby.heard(guest);
       Optional<SandboxId> sandbox = ledger.identify(greeting.token());

@@ -39,8 +39,9 @@ sealed interface Greeting {
       @Nullable ProcessId process)
       implements Greeting {}
 
-  static Greeting read(SocketChannel guest) throws IOException {
-    Matcher line = FORM.matcher(Wire.readLine(guest, MAX_LENGTH));
+  /** {@code onSilence} runs if the line has not all come yet. */
+  static Greeting read(SocketChannel guest, Runnable onSilence) throws IOException {
+    Matcher line = FORM.matcher(Wire.readLine(guest, MAX_LENGTH, onSilence));
     if (!line.matches()) {
       throw new ProtocolException("Not a greeting");
     }

@@ -98,7 +98,7 @@ final class Interception {
   }
 
   /** Ends only by throwing. */
-  private void passRequests(Peer client, Peer origin, boolean agreed) throws IOException {
+  void passRequests(Peer client, Peer origin, boolean agreed) throws IOException {
     while (true) {
       RequestHead request = client.readRequest();
       Swap.requirePlain(request);

@@ -34,6 +34,10 @@ final class Lobby {
       }
     }
     seated.add(guest);
+  }
+
+  /** Only now does its silence count: on a busy server, a greeting may long lie unread. */
+  synchronized void foundSilent(SocketChannel guest) {
     silentSinceNanos.put(guest, System.nanoTime());
   }
 

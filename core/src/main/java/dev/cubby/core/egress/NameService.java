@@ -51,9 +51,11 @@ final class NameService {
   }
 
   /** Answers queries until the guest closes or falls silent, which ends it with an exception. */
+  @SuppressWarnings("ThreadPriorityCheck")
   void answerAll(SandboxId sandbox, SocketChannel guest) throws IOException, InterruptedException {
     while (guest.isOpen()) {
       answerOne(sandbox, guest, false);
+      Thread.yield(); // With queries waiting nothing blocks, so it would keep its carrier thread.
     }
   }
 

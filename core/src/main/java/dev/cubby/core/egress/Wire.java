@@ -29,14 +29,34 @@ final class Wire {
 
   /** One line, without its LF or CRLF. */
   static String readLine(SocketChannel channel, int maxLength) throws IOException {
+    return readLine(channel, maxLength, () -> {});
+  }
+
+  /** The same, and runs {@code beforeWaiting} once if it has to wait. */
+  static String readLine(SocketChannel channel, int maxLength, Runnable beforeWaiting)
+      throws IOException {
     StringBuilder line = new StringBuilder();
-    for (byte next; (next = read(channel, 1).get()) != '\n'; ) {
+    channel.configureBlocking(false);
+    for (byte next; (next = readByte(channel, beforeWaiting)) != '\n'; ) {
       if (line.length() == maxLength) {
         throw new ProtocolException("A line is longer than " + maxLength);
       }
       line.append((char) Byte.toUnsignedInt(next));
     }
+    channel.configureBlocking(true);
     return line.toString().stripTrailing();
+  }
+
+  private static byte readByte(SocketChannel channel, Runnable beforeWaiting) throws IOException {
+    ByteBuffer next = ByteBuffer.allocate(1);
+    for (int count; (count = channel.read(next)) < 1; ) {
+      if (count < 0) {
+        throw new EOFException();
+      }
+      channel.configureBlocking(true);
+      beforeWaiting.run();
+    }
+    return next.get(0);
   }
 
   static void write(SocketChannel channel, ByteBuffer bytes) throws IOException {
