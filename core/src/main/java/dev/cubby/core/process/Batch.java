@@ -24,8 +24,12 @@ final class Batch {
 
   private Batch() {}
 
-  /** Blocks for one event, and takes along those that follow at once. */
-  static Batch read(ProcessStream stream) {
+  /**
+   * Blocks for one event, and takes along those that follow at once.
+   *
+   * @param ahead how many of the sandbox's batches are in memory already, waiting to be stored
+   */
+  static Batch read(ProcessStream stream, int ahead) {
     Batch batch = new Batch();
     int events = 0;
     do {
@@ -35,7 +39,7 @@ final class Batch {
         case ProcessEvent.Drained _ -> batch.drained = true;
       }
     } while (!batch.drained
-        && batch.bytes < MAX_BYTES
+        && batch.bytes < MAX_BYTES / (1 + ahead)
         && ++events < MAX_EVENTS
         && batch.hasMoreSoon(stream));
     return batch;

@@ -56,6 +56,7 @@ final class Drains {
   private final Store store;
   private final Journal journal;
   private final OutputLog log;
+  private final WriteTurns turns = new WriteTurns();
   private final Set<ProcessId> claimed = ConcurrentHashMap.newKeySet();
   private final Map<ProcessId, List<Tap>> latecomers = new ConcurrentHashMap<>();
 
@@ -262,7 +263,7 @@ final class Drains {
         Transcript transcript = process.background() ? transcribe(process) : null) {
       OutputCursor end = process.end();
       while (true) {
-        Batch batch = Batch.read(stream);
+        Batch batch = Batch.read(stream, turns.length(process.sandbox()));
         // First, so that whoever sees the exit in the store has had all the output before it.
         batch.outputs().forEach(tap::accept);
         latecomers
@@ -274,7 +275,9 @@ final class Drains {
         OutputCursor from = end;
         ProcessEvent.Exited exit = batch.exited();
         if (exit == null || harness.equals(Harness.NONE)) {
-          end = store.write(db -> save(db, process, from, batch));
+          end =
+              turns.take(
+                  process.sandbox(), () -> store.write(db -> save(db, process, from, batch)));
         } else {
           end = store.write(db -> log.append(db, process, from, batch.outputs()));
           Optional<String> remark = harness.after(process.id(), exit);
