@@ -25,6 +25,7 @@
     <module>dashboard</module>
     <module>server</module>
     <module>cli</module>
+    <module>fuzz</module>
     <module>acceptance</module>
     <module>bench</module>
   </modules>

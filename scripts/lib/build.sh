@@ -11,6 +11,12 @@ maven() {
   (cd "$ROOT" && JAVA_HOME=$JDK MAVEN_OPTS="$quiet ${MAVEN_OPTS:-}" "$1" mvn --batch-mode "${@:2}")
 }
 
+# What root builds here must not get in the way of the caller's next build.
+return_build_output() {
+  find . -type d \( -name target -o -name node_modules \) -prune \
+    -exec chown -hR "$SUDO_UID:$SUDO_GID" {} +
+}
+
 is_stale() {
   if [[ -n ${CUBBY_NO_BUILD:-} ]]; then
     [[ -f $JAR ]] || die "$JAR is missing and CUBBY_NO_BUILD is set. Unset it, or run mvn package."

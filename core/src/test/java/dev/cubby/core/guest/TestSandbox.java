@@ -1,5 +1,6 @@
 package dev.cubby.core.guest;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,6 +9,7 @@ import dev.cubby.core.settings.Installation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -22,6 +24,9 @@ public final class TestSandbox implements AutoCloseable {
   static final String TOKEN = "token-of-the-test-sandbox";
 
   private static final int FIRST_HOST_ID = firstHostId();
+
+  /** A build of the guest with sanitizers, which scripts/fuzz names. */
+  private static final String SANITIZED = System.getProperty("cubby.sanitized-guest");
 
   /** Java cannot pass a socket as descriptor 3; Perl is on every Debian system. */
   private static final String LISTEN =
@@ -84,7 +89,12 @@ public final class TestSandbox implements AutoCloseable {
     Files.createDirectory(workspace());
     Files.setAttribute(workspace(), "unix:uid", FIRST_HOST_ID);
     Files.setAttribute(workspace(), "unix:gid", FIRST_HOST_ID);
-    copyResource("/dev/cubby/guest/cubby-guest", folder.resolve("cubby-guest"));
+    if (SANITIZED == null) {
+      copyResource("/dev/cubby/guest/cubby-guest", folder.resolve("cubby-guest"));
+    } else {
+      Files.copy(Path.of(SANITIZED), folder.resolve("cubby-guest"));
+      Files.setAttribute(Files.createDirectory(findings()), "unix:mode", 0777);
+    }
     copyResource("enter-sandbox.sh", folder.resolve("enter-sandbox.sh"));
     for (String name : List.of("", "host", "host/gateway", "cubby-guest", "enter-sandbox.sh")) {
       Files.setPosixFilePermissions(
@@ -189,6 +199,22 @@ public final class TestSandbox implements AutoCloseable {
       process.onExit().join();
     }
     cgroups.close();
+    String reports = Files.exists(findings()) ? readFindings() : "";
     PathUtils.deleteDirectory(folder);
+    assertThat(reports).as("what the sanitizers found in the guest").isEmpty();
+  }
+
+  private Path findings() {
+    return folder.resolve("findings");
+  }
+
+  private String readFindings() throws IOException {
+    StringBuilder reports = new StringBuilder();
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(findings())) {
+      for (Path file : files) {
+        reports.append(Files.readString(file, ISO_8859_1));
+      }
+    }
+    return reports.toString();
   }
 }

@@ -34,6 +34,10 @@ mount --bind -o ro /usr usr
 for name in bin sbin lib lib64; do ln -s "usr/$name" "$name"; done
 mount --bind "$folder/workspace" workspace
 mount --bind -o ro "$folder/host" run/cubby/host
+if [ -d "$folder/findings" ]; then
+  mkdir findings
+  mount --bind "$folder/findings" findings
+fi
 mount -t tmpfs -o size=1m,mode=1777 small small
 mount -t proc proc proc
 mount -t devpts -o newinstance,ptmxmode=0666,mode=0620 devpts dev/pts
