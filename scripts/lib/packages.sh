@@ -98,6 +98,30 @@ install_postgresql() (
   apt_install postgresql
 )
 
+# Debian 12's and Ubuntu's runsc are too old. Debian 13's is one static program, so it runs on those.
+install_runsc() (
+  local oldest=20240729 target=/usr/local/bin/runsc mirror
+  if [[ $(runsc --version 2>/dev/null) =~ 20[0-9]{6} ]] && ((BASH_REMATCH[0] >= oldest)); then
+    return 0
+  fi
+  say "Installing Debian 13's runsc as $target."
+  download=$(mktemp -d)
+  trap 'rm -rf "$download"' EXIT
+  cd "$download" || exit
+  mkdir -p lists/partial
+  chown _apt . lists/partial
+  cp "$ROOT/worker/src/main/resources/dev/cubby/worker/image/debian-archive-keys.asc" keys.asc
+  # shellcheck disable=SC2016 # apt fills it in.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+  echo "deb [signed-by=$download/keys.asc] ${mirror:-http://deb.debian.org/debian} trixie main" >list
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$download/list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$download/lists" -o "Dir::Cache=$download" -o Acquire::Languages=none)
+  { "${apt[@]}" update && "${apt[@]}" download runsc/trixie; } >&2 ||
+    die "apt-get could not download it. Install runsc $oldest or later, then run this again."
+  dpkg-deb --extract runsc_*.deb unpacked
+  install unpacked/usr/bin/runsc "$target"
+)
+
 install_test_registry() {
   local folder=/var/cache/cubby/registry
   if ! has_program docker-registry; then

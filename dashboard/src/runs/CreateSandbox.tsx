@@ -2,6 +2,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { result, type Sandbox, type Schemas } from "../api/client";
 import { useProject } from "../api/project";
+import { IsolationChoice } from "../setup/Isolation";
 import { SecretChoice } from "../setup/Secrets";
 import { Ask } from "../ui/Dialog";
 import { Choice, Field, type Values } from "../ui/Form";
@@ -34,6 +35,7 @@ export function CreateSandbox({ from }: { from?: Source }) {
     const request = {
       ...from,
       profile,
+      isolation: values.exact("isolation") as Sandbox["isolation"],
       name: values.text("name"),
       ttlSeconds: values.time("lifetime", 60),
       idleSeconds: values.time("idle", 60),
@@ -60,6 +62,7 @@ export function CreateSandbox({ from }: { from?: Source }) {
         onChange={({ target }) => setProfile(target.value as typeof profile)}
         hint={ABOUT[profile]}
       />
+      <IsolationChoice />
       <Field label="Name" name="name" placeholder="Optional" />
       <div className="pair">
         <Field

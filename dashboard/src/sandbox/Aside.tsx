@@ -1,6 +1,7 @@
 import { QrCode } from "lucide-react";
 import type { Sandbox } from "../api/client";
 import { useInbox, useProject } from "../api/project";
+import { ISOLATIONS } from "../setup/Isolation";
 import { Button } from "../ui/Button";
 import { Copyable } from "../ui/Copy";
 import { useDialog } from "../ui/Dialog";
@@ -38,6 +39,7 @@ export function Aside({ sandbox }: { sandbox: Sandbox }) {
         <Facts
           of={{
             Profile: words(sandbox.profile),
+            Isolation: ISOLATIONS[sandbox.isolation],
             Image: sandbox.image,
             Workspace: sandbox.workspace,
             Environment: sandbox.environment?.name,

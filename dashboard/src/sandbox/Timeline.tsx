@@ -15,7 +15,9 @@ export function Timeline({ sandbox }: { sandbox: Sandbox }) {
     <>
       {sandbox.limitations && (
         <details className="panel">
-          <summary>On this server, sandboxes differ in {sandbox.limitations.length} ways</summary>
+          <summary>
+            This sandbox differs from the usual in {sandbox.limitations.length} ways
+          </summary>
           <ul>
             {sandbox.limitations.map(({ name, effect }) => (
               <li key={name}>{effect}</li>

@@ -12,6 +12,7 @@ import { Section } from "../ui/Page";
 import { Status } from "../ui/Status";
 import { Credits } from "./Credits";
 import { ProjectEgress } from "./Egress";
+import { MinimumIsolation } from "./Isolation";
 
 export function ProjectSettings() {
   const { may } = useProject();
@@ -20,6 +21,7 @@ export function ProjectSettings() {
       {!may("admin") && <Notice>Only an admin of the project can change these.</Notice>}
       <Credits />
       <ProjectEgress />
+      <MinimumIsolation />
       <Previews />
       {may("admin") && <Webhook />}
       <Switch />

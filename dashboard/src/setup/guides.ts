@@ -18,5 +18,6 @@ export const GUIDES = {
   checkpoints: "Undo",
   jobs: "Jobs",
   prompt: "Prompts",
+  isolation: "Isolation",
   security: "Security",
 };

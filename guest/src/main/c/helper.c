@@ -1,6 +1,7 @@
 #include "helper.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -39,7 +40,8 @@ void offer_to_oom_killer(void) {
 }
 
 void close_from(int first_fd) {
-  if (syscall(SYS_close_range, first_fd, ~0U, 0) == 0) return;
+  // gVisor refuses a higher bound.
+  if (syscall(SYS_close_range, first_fd, INT_MAX, 0) == 0) return;
   // Linux before 5.9.
   for (int fd = first_fd; fd < WANTED_DESCRIPTORS; fd++) close(fd);
 }

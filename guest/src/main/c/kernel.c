@@ -9,6 +9,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "gvisor.h"
+
 enum { MAX_RESERVED_PROCESSES = 32 };
 
 size_t read_kernel_file(const char *path, char *text, size_t capacity) {
@@ -57,6 +59,12 @@ static bool processes_are_counted_per_sandbox(void) {
 }
 
 int64_t process_allowance(void) {
+  if (on_gvisor()) {
+    // The cgroup is out of sight, and counts gVisor's threads.
+    char text[16];
+    read_kernel_file("/run/cubby/limits/processes", text, sizeof text);
+    return number_after(text, "");
+  }
   int64_t limit = cgroup_number("/sys/fs/cgroup/pids.max", "/sys/fs/cgroup/pids/pids.max", "");
   if (limit <= 0 || !processes_are_counted_per_sandbox()) return 0;
   return limit - MIN(limit / 8, MAX_RESERVED_PROCESSES);

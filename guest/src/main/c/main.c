@@ -15,6 +15,8 @@
 #include "command.h"
 #include "dns.h"
 #include "egress.h"
+#include "gvisor.h"
+#include "gvisor_network.h"
 #include "helper.h"
 #include "loop.h"
 #include "on_demand.h"
@@ -93,6 +95,21 @@ static int become_pod(const char *gateway) {
   return listener;
 }
 
+static int settle_on_gvisor(void) {
+  gvisor_begin();
+  require(gvisor_network_open(), "set up the network");
+  require(gvisor_confine(), "drop its rights");
+  int listener = gvisor_listen();
+  require(listener >= 0, "listen for the server");
+  return listener;
+}
+
+static int find_listener(int count, char **arguments) {
+  if (count == 3 && strcmp(arguments[1], "pod") == 0) return become_pod(arguments[2]);
+  if (count == 2 && strcmp(arguments[1], "gvisor") == 0) return settle_on_gvisor();
+  return LISTENER_FD;
+}
+
 int main(int count, char **arguments) {
   if (count == 3 && strcmp(arguments[1], "install") == 0) {
     require(pod_install(arguments[2]), "copy itself");
@@ -108,8 +125,7 @@ int main(int count, char **arguments) {
   require(chdir("/") == 0, "enter /");
   require(tidy_descriptors(), "open /dev/null");
   raise_descriptor_limit();
-  bool is_pod = count == 3 && strcmp(arguments[1], "pod") == 0;
-  int listener = is_pod ? become_pod(arguments[2]) : LISTENER_FD;
+  int listener = find_listener(count, arguments);
   require(loop_open(), "make an event loop");
   require(watch_signals(), "watch signals");
   require(commands_open(), "make a pipe");

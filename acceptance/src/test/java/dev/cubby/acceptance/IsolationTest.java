@@ -32,8 +32,10 @@ class IsolationTest extends SandboxFixture {
     assertThat(run("find / -xdev -name owner.key -o -name cubby.db; find /run -type s"))
         .isEqualTo("/run/cubby/host/gateway/socket\n");
     assertThat(run("ps -eo comm=")).contains("ps").doesNotContain("java");
-    assertThat(run("cat /proc/self/uid_map").strip().split("\\s+"))
-        .containsExactly("0", "" + cubby.installation().firstHostId(), "65535");
+    if (!has("emulated_kernel")) { // Which has ids of its own.
+      assertThat(run("cat /proc/self/uid_map").strip().split("\\s+"))
+          .containsExactly("0", "" + cubby.installation().firstHostId(), "65535");
+    }
   }
 
   @Test

@@ -3,9 +3,11 @@ package dev.cubby.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.cubby.sdk.EgressRules;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.InputRequest;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Step;
@@ -155,6 +157,33 @@ class NetworkTest {
         .containsExactly(
             new Step.Host("forbidden.test", port, false),
             new Step.Host("late.allowed.test", port, true));
+  }
+
+  @Test
+  void onGvisorNamesResolveAndTheSameRulesHoldWithNoProxySettings() {
+    StartRequest request =
+        StartRequest.builder()
+            .size(0.5)
+            .isolation(Isolation.GVISOR)
+            .egress(EgressRules.denying("denied.allowed.test"))
+            .build();
+    SandboxClient strong = cubby.client().sandbox(cubby.client().start(request).id());
+
+    ExecResult result =
+        strong.exec(
+            ExecRequest.shell(
+                    ("dmesg | grep -om1 gVisor; curl -s -o /dev/null -w '%%{http_code} '"
+                            + " 'http://{gvisor.allowed.test,denied.allowed.test,forbidden.test,"
+                            + "unknown.invalid,localhost}:%d/'")
+                        .formatted(port))
+                .waitUpTo(SandboxFixture.PATIENCE)
+                .build());
+
+    assertThat(result.stdout()).isEqualTo("gVisor\n204 000 403 000 000 ");
+    assertThat(LOOKUPS).contains("gvisor.allowed.test.").doesNotContain("denied.allowed.test.");
+    assertThat(strong.steps(null).steps().getFirst().hosts())
+        .contains(new Step.Host("gvisor.allowed.test", port, true));
+    strong.stop();
   }
 
   @Nested

@@ -3,6 +3,7 @@ package dev.cubby.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Project;
 import dev.cubby.sdk.ProjectChange;
 import dev.cubby.sdk.ProjectClient;
@@ -103,10 +104,19 @@ final class ProjectCommand {
         description = "Where reviews and takeovers are announced; '' for nowhere.")
     @Nullable String webhook;
 
+    @Option(
+        names = "--minimum-isolation",
+        paramLabel = "LEVEL",
+        converter = IsolationName.class,
+        description =
+            "The least isolation of its sandboxes: container or gvisor. Needs an owner's key.")
+    @Nullable Isolation minimumIsolation;
+
     @Override
     Project call(ProjectClient projects) {
       return projects.change(
-          new ProjectChange(previews == null ? null : previews == Audience.MEMBERS, webhook));
+          new ProjectChange(
+              previews == null ? null : previews == Audience.MEMBERS, webhook, minimumIsolation));
     }
   }
 
@@ -158,13 +168,14 @@ final class ProjectCommand {
   }
 
   private static String table(List<Project> projects) {
-    Table table = new Table().row("NAME", "STATE", "PREVIEWS", "WEBHOOK");
+    Table table = new Table().row("NAME", "STATE", "PREVIEWS", "ISOLATION", "WEBHOOK");
     for (Project each : projects) {
       // A webhook's path is its secret.
       table.row(
           each.name(),
           each.on() ? "on" : "off",
           each.membersOnlyPreviews() ? "members" : "anyone",
+          each.minimumIsolation(),
           each.webhookUrl() == null
               ? "-"
               : URI.create(each.webhookUrl()).getHost()

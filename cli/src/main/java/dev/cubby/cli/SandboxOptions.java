@@ -3,6 +3,7 @@ package dev.cubby.cli;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
@@ -77,6 +78,13 @@ final class SandboxOptions {
       description = "Give its commands one of the project's secrets. Repeatable.")
   List<String> secrets = new ArrayList<>();
 
+  @Option(
+      names = "--isolation",
+      paramLabel = "LEVEL",
+      converter = IsolationName.class,
+      description = "container, or gvisor for a kernel of its own. Default: the project's minimum.")
+  @Nullable Isolation isolation;
+
   @Mixin EgressOptions egress = new EgressOptions();
 
   StartRequest.Builder request() {
@@ -84,6 +92,7 @@ final class SandboxOptions {
         .secrets(secrets)
         .egress(egress.rules())
         .environment(environment)
+        .isolation(isolation)
         .size(size)
         .memoryMiB(memoryMiB)
         .image(image)

@@ -47,6 +47,7 @@ final class StatusCommand extends ClientCommand {
             .row("Status", sandbox.status())
             .row("Image", sandbox.image())
             .row("Profile", sandbox.profile())
+            .row("Isolation", sandbox.isolation())
             .row("Workspace", sandbox.workspace())
             .row("Environment", sandbox.environment() == null ? null : sandbox.environment().name())
             .row("Secrets", sandbox.secrets() == null ? null : String.join(", ", sandbox.secrets()))
@@ -73,8 +74,7 @@ final class StatusCommand extends ClientCommand {
     return Stream.of(sandbox.statusReason(), sandbox.checkpointNote())
             .filter(Objects::nonNull)
             .map(remark -> "\n\n" + Printable.line(remark))
-            .collect(
-                Collectors.joining("", facts, limitations.isEmpty() ? "" : "\n\nOn this server:"))
+            .collect(Collectors.joining("", facts, limitations.isEmpty() ? "" : "\n\nLimitations:"))
         + limitations.stream()
             .map(each -> "\n- " + Printable.line(each.effect()))
             .collect(Collectors.joining());

@@ -248,7 +248,7 @@ public final class Core implements AutoCloseable {
     screens = new Screens(context, sandboxes, artifacts, thumbnails);
     cdp = new Cdp(context, sandboxes, keys, thumbnails);
     liveScreens = new LiveScreens(context, sandboxes, keys, thumbnails);
-    projects = new Projects(store, server.clock());
+    projects = new Projects(store, server.clock(), machine.runtime());
     people = People.of(context, keys);
     passes = new Passes(context, people.signIns(), book.urls());
     Outbound outbound = new Outbound(server.settings(), List.of());

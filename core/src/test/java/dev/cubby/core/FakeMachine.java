@@ -15,6 +15,7 @@ import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.runtime.Storage;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -39,6 +40,8 @@ final class FakeMachine implements SandboxRuntime {
   final AtomicInteger startsDone = new AtomicInteger();
   volatile CountDownLatch startGate = new CountDownLatch(0);
   volatile CountDownLatch stopGate = new CountDownLatch(0);
+  final Map<SandboxId, Isolation> isolations = new ConcurrentHashMap<>();
+  volatile Isolation strongest = Isolation.GVISOR;
   volatile boolean failStarts;
   volatile String guestSocket = "/nonexistent";
   private final Map<SandboxId, Long> epochs = new ConcurrentHashMap<>();
@@ -48,13 +51,22 @@ final class FakeMachine implements SandboxRuntime {
   }
 
   @Override
+  public void require(Isolation isolation) {
+    if (strongest.isBelow(isolation)) {
+      throw CubbyException.invalid("There is no runsc.", "Install it.");
+    }
+  }
+
+  @Override
   public GuestAddress start(SandboxSpec spec) {
+    require(spec.isolation());
     startsBegun.incrementAndGet();
     pass(startGate);
     if (failStarts) {
       throw new CubbyException(ErrorCode.INTERNAL, "runc broke.", "Mend it.");
     }
     files.putIfAbsent(spec.disk(), "");
+    isolations.put(spec.id(), spec.isolation());
     epochs.put(spec.id(), spec.epoch());
     frozen.remove(spec.id());
     running.put(spec.id(), spec.disk());

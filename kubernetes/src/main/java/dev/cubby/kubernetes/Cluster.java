@@ -39,7 +39,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -48,6 +47,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
 
@@ -56,8 +56,11 @@ public final class Cluster implements AutoCloseable {
   /** What leads programs to the proxy in their guest. */
   public static final Map<String, String> SANDBOX_ENV = proxyVariables();
 
+  private static final Set<Limitation> AT_WORST = Set.copyOf(Limitation.ofMachines());
   private static final Set<Limitation> ALWAYS =
-      Set.copyOf(EnumSet.complementOf(EnumSet.of(Limitation.UNENFORCED_NETWORK)));
+      AT_WORST.stream()
+          .filter(each -> each != Limitation.UNENFORCED_NETWORK)
+          .collect(Collectors.toUnmodifiableSet());
 
   private final Duties duties = new Duties();
   private final KubernetesClient client = new KubernetesClientBuilder().build();
@@ -122,7 +125,7 @@ public final class Cluster implements AutoCloseable {
             new PodSnapshots(fleet),
             new LayerContents(store, layers, shelf),
             images,
-            () -> checkup.isUnenforced() ? EnumSet.allOf(Limitation.class) : ALWAYS);
+            () -> checkup.isUnenforced() ? AT_WORST : ALWAYS);
   }
 
   public Machine machine() {

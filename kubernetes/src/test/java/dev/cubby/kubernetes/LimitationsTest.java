@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 final class LimitationsTest {
@@ -22,6 +21,6 @@ final class LimitationsTest {
             .map(row -> row.group(1))
             .toList();
 
-    assertThat(listed).isEqualTo(Stream.of(Limitation.values()).map(Json::name).toList());
+    assertThat(listed).isEqualTo(Limitation.ofMachines().stream().map(Json::name).toList());
   }
 }

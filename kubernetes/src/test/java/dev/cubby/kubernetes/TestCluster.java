@@ -20,6 +20,7 @@ import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Postgres;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Store;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.internal.Json;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -197,7 +198,8 @@ final class TestCluster implements BeforeEachCallback, AfterEachCallback {
         1,
         DiskId.random(),
         machine().images().list().getFirst().digest(),
-        ROOMY);
+        ROOMY,
+        Isolation.CONTAINER);
   }
 
   void killGuests() {

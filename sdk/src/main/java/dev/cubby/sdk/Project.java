@@ -10,6 +10,7 @@ public record Project(
     @Doc("While this is false, no sandbox starts.") boolean on,
     @Doc("Whether its previews open only for signed-in members, and through a review's link.")
         boolean membersOnlyPreviews,
+    @Doc("The least isolation with which a sandbox starts in it.") Isolation minimumIsolation,
     @Doc("Where reviews and takeovers are announced. Needs the scope admin.")
         @Nullable String webhookUrl,
     @Doc("Why the last announcement did not arrive.") @Nullable String webhookProblem,

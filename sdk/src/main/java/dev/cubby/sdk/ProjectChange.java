@@ -9,4 +9,13 @@ public record ProjectChange(
             value =
                 "An http or https URL, such as an ntfy topic or a Slack webhook; empty for none.",
             verbatim = true)
-        @Nullable String webhookUrl) {}
+        @Nullable String webhookUrl,
+    @Doc(
+            "The least isolation of its sandboxes. One that runs with less gets it when it next"
+                + " wakes from parked, or is rewound. Needs the scope owner.")
+        @Nullable Isolation minimumIsolation) {
+
+  public ProjectChange(@Nullable Boolean membersOnlyPreviews, @Nullable String webhookUrl) {
+    this(membersOnlyPreviews, webhookUrl, null);
+  }
+}

@@ -15,6 +15,7 @@ public record Sandbox(
     @Nullable String goal,
     String image,
     Profile profile,
+    Isolation isolation,
     @Doc("Present if it takes one execution, command, transfer or CDP connection at a time.")
         @Nullable Boolean exclusive,
     @Doc("Present if an execution's timeout or cancel ends it.") @Nullable Boolean terminateOnAbort,
@@ -36,9 +37,7 @@ public record Sandbox(
         @Nullable Egress egress,
     @Doc("Whether each step that changes the disk gets a checkpoint.") boolean checkpoints,
     @Doc("On a status call: when steps get none all the same.") @Nullable String checkpointNote,
-    @Doc(
-            "On a start or status call: where this server's sandboxes do less than usual, if"
-                + " anywhere.")
+    @Doc("On a start or status call: where it does less than usual, if anywhere.")
         @Nullable List<Limitation> limitations,
     @Doc("What it may use.") Resources resources,
     @Doc("Who acted in it last.") Agent agent,
@@ -54,7 +53,7 @@ public record Sandbox(
     @Doc("On a status call: the last 30 steps, oldest first.") @Nullable List<Step> steps,
     @Doc("The owner's standing instructions for agents.") @Nullable String instructions) {
 
-  /** A way in which a sandbox does less than those on a single machine. */
+  /** A way in which a sandbox does less than a container on a single machine. */
   public record Limitation(@Doc("Such as no_freezing.") String name, String effect) {}
 
   /** The limits of one sandbox. */

@@ -87,7 +87,61 @@ public record StartRequest(
     @Doc("Names of the owner's secrets, which commands get as environment variables.")
         @Nullable List<String> secrets,
     @Doc("Narrow where it may connect. It never gets more than its project's rules allow.")
-        @Nullable EgressRules egress) {
+        @Nullable EgressRules egress,
+    @Doc(
+            "container, or gvisor: a kernel of its own for untrusted code, but slower. Default: the"
+                + " project's minimum.")
+        @Nullable Isolation isolation) {
+
+  /** With the project's minimum isolation. */
+  public StartRequest(
+      @Nullable String goal,
+      @Nullable String name,
+      @Nullable Double size,
+      @Nullable Long memoryMiB,
+      @Nullable String image,
+      @Nullable List<String> toolchains,
+      @Nullable String snapshot,
+      @Nullable String workspace,
+      @Nullable Boolean checkpoints,
+      @Nullable Map<String, String> env,
+      @Nullable List<ServiceRequest> services,
+      @Nullable String environment,
+      @Nullable Double idleTimeoutMin,
+      @Nullable Long ttlSeconds,
+      @Nullable Double waitSec,
+      @Nullable Long idleSeconds,
+      @Nullable String key,
+      @Nullable Profile profile,
+      @Nullable Boolean exclusive,
+      @Nullable Boolean terminateOnAbort,
+      @Nullable List<String> secrets,
+      @Nullable EgressRules egress) {
+    this(
+        goal,
+        name,
+        size,
+        memoryMiB,
+        image,
+        toolchains,
+        snapshot,
+        workspace,
+        checkpoints,
+        env,
+        services,
+        environment,
+        idleTimeoutMin,
+        ttlSeconds,
+        waitSec,
+        idleSeconds,
+        key,
+        profile,
+        exclusive,
+        terminateOnAbort,
+        secrets,
+        egress,
+        null);
+  }
 
   public static Builder builder() {
     return new Builder();
@@ -116,6 +170,7 @@ public record StartRequest(
             .key(key)
             .secrets(requireNonNullElse(secrets, List.of()))
             .egress(egress)
+            .isolation(isolation)
             .profile(profile)
             .exclusive(exclusive)
             .terminateOnAbort(terminateOnAbort);
@@ -153,6 +208,7 @@ public record StartRequest(
 
     private List<String> secrets = List.of();
     private @Nullable EgressRules egress;
+    private @Nullable Isolation isolation;
 
     private Builder() {}
 
@@ -266,6 +322,11 @@ public record StartRequest(
       return this;
     }
 
+    public Builder isolation(@Nullable Isolation isolation) {
+      this.isolation = isolation;
+      return this;
+    }
+
     public StartRequest build() {
       return new StartRequest(
           goal,
@@ -289,7 +350,8 @@ public record StartRequest(
           exclusive,
           terminateOnAbort,
           secrets.isEmpty() ? null : secrets,
-          egress);
+          egress,
+          isolation);
     }
   }
 }

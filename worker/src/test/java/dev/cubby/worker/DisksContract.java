@@ -66,7 +66,8 @@ public interface DisksContract {
   default void aHardQuotaAndNothingElseStopsAWritePastTheLimit() {
     SandboxSpec roomy = newSpec();
     Limits limits = new Limits(1, roomy.limits().memoryBytes(), 256, 16 << 20);
-    SandboxSpec spec = new SandboxSpec(roomy.id(), 1, roomy.disk(), roomy.image(), limits);
+    SandboxSpec spec =
+        new SandboxSpec(roomy.id(), 1, roomy.disk(), roomy.image(), limits, roomy.isolation());
 
     Shell.Result write =
         new Shell(runtime().start(spec)).attempt("head -c 24M /dev/zero > /workspace/filler");
@@ -89,7 +90,11 @@ public interface DisksContract {
 
     assertRefused(
         ErrorCode.CONFLICT,
-        () -> runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), other, spec.limits())));
+        () ->
+            runtime()
+                .start(
+                    new SandboxSpec(
+                        spec.id(), 1, spec.disk(), other, spec.limits(), spec.isolation())));
 
     assertThat(disks().list()).containsExactly(spec.disk());
   }

@@ -20,6 +20,7 @@ final class HostChecksTest {
     assertThat(findings)
         .map(Finding::name)
         .contains("runc", "network rules", "overlay", "memory limit", "swap limit", "disk quota");
+    assertThat(findings).map(Finding::detail).contains("Sandboxes can have the isolation gvisor.");
     assertThat(data.toFile().list()).containsExactly("worker");
   }
 

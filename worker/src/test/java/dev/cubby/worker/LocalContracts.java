@@ -1,14 +1,23 @@
 package dev.cubby.worker;
 
 import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.sdk.Isolation;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Holds a worker on this machine to the contracts, however it is reached. */
 abstract class LocalContracts implements SandboxRuntimeContract {
-  @RegisterExtension final TestMachine machine = new TestMachine();
+  @RegisterExtension final TestMachine machine;
   Worker worker;
+
+  LocalContracts() {
+    this(Isolation.CONTAINER);
+  }
+
+  LocalContracts(Isolation isolation) {
+    machine = new TestMachine("auto", isolation);
+  }
 
   @BeforeEach
   void startWorker() throws IOException {

@@ -7,6 +7,7 @@ import dev.cubby.core.runtime.Changes;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.runtime.Snapshots.Outcome;
+import dev.cubby.sdk.Isolation;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -82,7 +83,12 @@ final class RandomHistory {
     start(
         anyMoment(),
         new SandboxSpec(
-            old.id(), old.epoch() + 1, newSpec.get().disk(), old.image(), old.limits()));
+            old.id(),
+            old.epoch() + 1,
+            newSpec.get().disk(),
+            old.image(),
+            old.limits(),
+            Isolation.CONTAINER));
   }
 
   private void fork(Moment moment) {

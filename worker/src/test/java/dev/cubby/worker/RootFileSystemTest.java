@@ -68,7 +68,13 @@ final class RootFileSystemTest {
             worker
                 .runtime()
                 .start(
-                    new SandboxSpec(SandboxId.random(), 1, disk, image.digest(), spec.limits())));
+                    new SandboxSpec(
+                        SandboxId.random(),
+                        1,
+                        disk,
+                        image.digest(),
+                        spec.limits(),
+                        spec.isolation())));
 
     guest.files("app").write("/work/note", null, InputStream.nullInputStream());
 

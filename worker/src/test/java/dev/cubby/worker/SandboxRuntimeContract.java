@@ -96,7 +96,10 @@ public interface SandboxRuntimeContract extends Limited {
     runtime().rest(spec.id(), 2, deepest);
 
     GuestAddress second =
-        runtime().start(new SandboxSpec(spec.id(), 5, spec.disk(), spec.image(), spec.limits()));
+        runtime()
+            .start(
+                new SandboxSpec(
+                    spec.id(), 5, spec.disk(), spec.image(), spec.limits(), spec.isolation()));
     runtime().rest(spec.id(), 3, deepest);
     runtime().rest(spec.id(), 4, Rest.PARKED);
 
@@ -162,7 +165,8 @@ public interface SandboxRuntimeContract extends Limited {
   default void aDiskServesOneSandboxAtATime() {
     SandboxSpec first = newSpec();
     SandboxSpec second =
-        new SandboxSpec(SandboxId.random(), 1, first.disk(), first.image(), first.limits());
+        new SandboxSpec(
+            SandboxId.random(), 1, first.disk(), first.image(), first.limits(), first.isolation());
     new Shell(runtime().start(first)).run("echo first > /workspace/note");
 
     assertRefused(ErrorCode.CONFLICT, () -> runtime().start(second));
@@ -222,7 +226,11 @@ public interface SandboxRuntimeContract extends Limited {
     ImageDigest unknown = new ImageDigest("sha256:" + "0".repeat(64));
     assertRefused(
         ErrorCode.NOT_FOUND,
-        () -> runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), unknown, spec.limits())));
+        () ->
+            runtime()
+                .start(
+                    new SandboxSpec(
+                        spec.id(), 1, spec.disk(), unknown, spec.limits(), spec.isolation())));
     for (Limits limits :
         List.of(
             new Limits(0, 1L << 30, 100, 1L << 30),
@@ -232,7 +240,11 @@ public interface SandboxRuntimeContract extends Limited {
             new Limits(1, 1L << 30, Integer.MAX_VALUE, 1L << 30))) {
       assertRefused(
           ErrorCode.INVALID,
-          () -> runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), spec.image(), limits)));
+          () ->
+              runtime()
+                  .start(
+                      new SandboxSpec(
+                          spec.id(), 1, spec.disk(), spec.image(), limits, spec.isolation())));
     }
     assertThat(disks().list()).isEmpty();
     assertNothingRuns();
@@ -243,14 +255,19 @@ public interface SandboxRuntimeContract extends Limited {
     SandboxSpec spec = newSpec();
     Limits vast = new Limits(1e9, 1L << 50, 1_000_000, 1L << 30);
     if (has(Limitation.FILES_ON_ONE_NODE)) {
-      assertThatThrownBy(
-              () -> runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), spec.image(), vast)))
+      assertThatThrownBy(() ->
+              runtime()
+                  .start(
+                      new SandboxSpec(
+                          spec.id(), 1, spec.disk(), spec.image(), vast, spec.isolation())))
           .isInstanceOf(NotYet.class)
           .hasMessageContaining("Insufficient memory");
       return;
     }
     GuestAddress guest =
-        runtime().start(new SandboxSpec(spec.id(), 1, spec.disk(), spec.image(), vast));
+        runtime()
+            .start(
+                new SandboxSpec(spec.id(), 1, spec.disk(), spec.image(), vast, spec.isolation()));
     assertThat(new Shell(guest).run("echo hi")).isEqualTo("hi");
   }
 }

@@ -11,6 +11,7 @@ import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.worker.image.BuiltIn;
 import dev.cubby.worker.image.ImageStore;
 import dev.cubby.worker.linux.Folders;
@@ -40,6 +41,7 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
 
   private final List<Worker> workers = new ArrayList<>();
   private final String driver;
+  private final Isolation isolation;
   private Home home;
 
   TestMachine() {
@@ -48,7 +50,13 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
 
   /** A machine whose workers keep disks with one driver: "btrfs" or "directory". */
   TestMachine(String driver) {
+    this(driver, Isolation.CONTAINER);
+  }
+
+  /** And whose {@link #spec} asks for one level of isolation. */
+  TestMachine(String driver, Isolation isolation) {
     this.driver = driver;
+    this.isolation = isolation;
   }
 
   static ConditionFactory eventually() {
@@ -93,7 +101,7 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
   }
 
   SandboxSpec spec(Limits limits) {
-    return new SandboxSpec(SandboxId.random(), 1, DiskId.random(), slim(), limits);
+    return new SandboxSpec(SandboxId.random(), 1, DiskId.random(), slim(), limits, isolation);
   }
 
   /** A worker in this JVM, with no pool unless the settings ask for one. */
@@ -128,10 +136,12 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
     return ProcessHandle.allProcesses().filter(this::isInSandbox).toList();
   }
 
-  /** The guests, once runc has handed over to them. */
+  /** The guests, once runc has handed over to them. For one on gVisor, its kernel stands in. */
   List<ProcessHandle> guests() {
     return processes().stream()
-        .filter(process -> process.info().command().orElse("").endsWith("guest"))
+        .filter(process ->
+            process.info().command().orElse("").endsWith("guest")
+                || List.of(process.info().arguments().orElse(new String[0])).contains("boot"))
         .toList();
   }
 

@@ -100,6 +100,7 @@ public final class ProjectSwitch {
         now.scope(),
         now.on(),
         now.membersOnlyPreviews(),
+        now.minimumIsolation(),
         now.webhookUrl(),
         now.webhookProblem(),
         notice);

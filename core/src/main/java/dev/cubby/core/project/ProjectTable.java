@@ -7,6 +7,7 @@ import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Project;
 import dev.cubby.sdk.Scope;
 import java.time.Instant;
@@ -54,6 +55,11 @@ public final class ProjectTable {
         .one(Row::asFlag);
   }
 
+  public static Isolation minimumIsolation(Sql db, ProjectId id) {
+    return db.select("SELECT minimum_isolation FROM projects WHERE id = ?", id)
+        .one(row -> Isolation.valueOf(row.asText()));
+  }
+
   /** Makes changes to one project take turns, until the transaction ends. */
   public static void lock(Sql db, ProjectId id) {
     db.execute("UPDATE projects SET name = name WHERE id = ?", id);
@@ -90,6 +96,7 @@ public final class ProjectTable {
         scope,
         row.flag("turned_on"),
         row.flag("members_only_previews"),
+        Isolation.valueOf(row.text("minimum_isolation")),
         admin ? row.textOrNull("webhook_url") : null,
         admin ? row.textOrNull("webhook_problem") : null,
         null);

@@ -1,14 +1,17 @@
 package dev.cubby.core.project;
 
 import dev.cubby.core.id.ProjectId;
+import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Project;
 import dev.cubby.sdk.ProjectChange;
 import dev.cubby.sdk.ProjectList;
 import dev.cubby.sdk.ProjectRequest;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Json;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.InstantSource;
@@ -22,8 +25,10 @@ public final class Projects {
 
   private final Store store;
   private final InstantSource clock;
+  private final SandboxRuntime runtime;
 
-  public Projects(Store store, InstantSource clock) {
+  public Projects(Store store, InstantSource clock, SandboxRuntime runtime) {
+    this.runtime = runtime;
     this.store = store;
     this.clock = clock;
   }
@@ -54,7 +59,21 @@ public final class Projects {
   public Project change(Caller caller, ProjectChange change) {
     caller.require(Scope.ADMIN);
     String webhook = webhook(change.webhookUrl());
+    Isolation minimum = change.minimumIsolation();
+    if (minimum != null) {
+      // It guards the machine, which is the owner's, against the project's own people too.
+      caller.require(Scope.OWNER);
+      runtime.require(minimum);
+    }
     store.change(db -> {
+      if (minimum != null) {
+        db.execute(
+            "UPDATE projects SET minimum_isolation = ? WHERE id = ?", minimum, caller.project());
+        AuditTable.add(
+            db,
+            Deed.of(caller, "project.isolation", null, "At least " + Json.name(minimum)),
+            clock.instant());
+      }
       if (change.membersOnlyPreviews() != null) {
         db.execute(
             "UPDATE projects SET members_only_previews = ? WHERE id = ?",

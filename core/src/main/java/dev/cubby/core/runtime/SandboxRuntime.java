@@ -3,6 +3,7 @@ package dev.cubby.core.runtime;
 import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.sdk.Isolation;
 import java.util.Optional;
 import java.util.Set;
 
@@ -15,9 +16,19 @@ import java.util.Set;
  */
 public interface SandboxRuntime {
   /**
+   * Does nothing if sandboxes can have this level now. Every runtime gives {@link
+   * Isolation#CONTAINER}.
+   *
+   * @throws CubbyException {@code INVALID}, with what the owner can do about it
+   */
+  void require(Isolation isolation);
+
+  /**
    * Runs a sandbox on its disk, which is made empty if it does not exist. If it already runs from
    * this epoch or a later one, returns its address; a run from an earlier epoch is ended first. A
-   * failure leaves nothing new behind, and never harms an old disk.
+   * failure leaves nothing new behind, and never harms an old disk. It never runs with less
+   * isolation than asked: a weaker run is ended too, and a level that cannot be given is refused as
+   * by {@link #require}.
    *
    * @throws CubbyException {@code CONFLICT} while another sandbox runs on the disk; {@code ENDED}
    *     if its last run took the disk's latest files with it, until that has been stopped

@@ -3,6 +3,7 @@ package dev.cubby.core.runtime;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.sdk.Isolation;
 
 /**
  * What a runtime needs to start a sandbox.
@@ -10,4 +11,4 @@ import dev.cubby.core.id.SandboxId;
  * @param epoch orders the calls about one sandbox, so that a late one undoes no newer one
  */
 public record SandboxSpec(
-    SandboxId id, long epoch, DiskId disk, ImageDigest image, Limits limits) {}
+    SandboxId id, long epoch, DiskId disk, ImageDigest image, Limits limits, Isolation isolation) {}

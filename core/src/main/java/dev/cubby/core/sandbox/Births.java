@@ -19,6 +19,7 @@ import dev.cubby.core.store.Sql;
 import dev.cubby.core.workspace.WorkspaceClaims;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -139,6 +140,8 @@ final class Births {
       lack = "is not in the workspace " + workspace;
     } else if (!order.rules().equals(found.rules()) && !order.rules().equals(Rules.STANDARD)) {
       lack = "has another profile or other flags";
+    } else if (found.isolation().isBelow(order.isolation())) {
+      lack = "has only the isolation " + Json.name(found.isolation());
     } else if (order.source().chosen() && !beganAs(db, found, order.source())) {
       lack = "began with another image, snapshot or toolchains";
     }

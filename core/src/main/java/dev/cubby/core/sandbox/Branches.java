@@ -14,6 +14,7 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Sql;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import java.time.Duration;
@@ -99,6 +100,7 @@ public final class Branches {
                     name.orElse(null),
                     source.goal(),
                     source.resources(),
+                    source.isolation(),
                     source.rules(),
                     files,
                     parent,
@@ -127,6 +129,7 @@ public final class Branches {
       SnapshotRow snapshot,
       String goal,
       Sandbox.Resources resources,
+      Isolation isolation,
       Wiring.Asked wiring) {
     Order.Source files =
         Order.Source.of(
@@ -138,6 +141,7 @@ public final class Branches {
                 null,
                 goal,
                 resources,
+                isolation,
                 Rules.STANDARD,
                 files,
                 null,

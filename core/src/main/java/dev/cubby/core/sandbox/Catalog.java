@@ -38,6 +38,7 @@ final class Catalog {
   private final Settings settings;
   private final ImageSource images;
   private final NamedSnapshots snapshots;
+  private final Isolations isolations;
   private volatile @Nullable Capacity capacity;
 
   Catalog(Context context, Machine machine, ImageSource images) {
@@ -45,6 +46,7 @@ final class Catalog {
     this.settings = context.settings();
     this.images = images;
     this.snapshots = new NamedSnapshots(context);
+    this.isolations = new Isolations(context.store(), machine.runtime());
   }
 
   /** Asked for once, since a machine keeps its size while the server runs. */
@@ -65,6 +67,7 @@ final class Catalog {
         rules.isBrowser()
             ? browserResources(request)
             : resources(request.size(), request.memoryMiB()),
+        isolations.asked(caller.project(), request.isolation()),
         rules,
         source(caller, request, rules),
         null,

@@ -30,6 +30,7 @@ final class Launcher {
   private final Context context;
   private final Store store;
   private final Machine machine;
+  private final Isolations isolations;
   private final ImageSource images;
   private final SnapshotKeeper snapshots;
   private final Consumer<SandboxRow> onReady;
@@ -55,13 +56,14 @@ final class Launcher {
     this.context = context;
     this.store = context.store();
     this.machine = machine;
+    this.isolations = new Isolations(store, machine.runtime());
     this.images = images;
     this.snapshots = snapshots;
   }
 
   /** Safe to repeat after a failure or a crash. */
   Outcome launch(SandboxRow asked) {
-    SandboxRow starting = asked.obtained() == null ? obtainImage(asked) : asked;
+    SandboxRow starting = isolations.raised(asked.obtained() == null ? obtainImage(asked) : asked);
     if (starting.epoch() != asked.epoch()) {
       return Outcome.OVERTAKEN;
     }

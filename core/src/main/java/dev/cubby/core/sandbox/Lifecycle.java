@@ -43,6 +43,7 @@ final class Lifecycle {
   private final Launcher launcher;
   private final Losses losses;
   private final Wiring wiring;
+  private final Isolations isolations;
   private final Births births;
   private final Admission admission;
   private final Set<Attempt> attempts = ConcurrentHashMap.newKeySet();
@@ -63,6 +64,7 @@ final class Lifecycle {
     this.machine = machine;
     this.catalog = catalog;
     this.launcher = launcher;
+    this.isolations = new Isolations(store, machine.runtime());
     this.births = new Births(context);
     this.admission = new Admission(context.settings());
   }
@@ -75,11 +77,15 @@ final class Lifecycle {
    */
   List<Births.Claim> create(Caller caller, List<Order> orders, boolean urgent) {
     Capacity capacity = catalog.capacity();
+    List<Order> granted =
+        orders.stream()
+            .map(order -> order.with(isolations.grant(caller.project(), order.isolation())))
+            .toList();
     List<Births.Claim> claims =
         store.write(db -> {
           Admission.lock(db);
           List<Births.Claim> made = new ArrayList<>();
-          for (Order order : orders) {
+          for (Order order : granted) {
             Births.Claim claim = births.record(db, caller, order);
             if (!claim.created()) {
               Births.requireSameGoal(claim.sandbox(), order.name(), order.goal());

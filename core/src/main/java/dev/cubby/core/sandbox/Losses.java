@@ -1,6 +1,7 @@
 package dev.cubby.core.sandbox;
 
 import dev.cubby.core.call.Context;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Loss;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.snapshot.NewSnapshot;
@@ -13,6 +14,8 @@ import java.util.Optional;
 final class Losses {
   private static final String BY_RESTART =
       "Its processes were lost, as after a reboot or cubby down.";
+  private static final String BY_MEMORY_OR_RESTART =
+      "Its processes were lost, as when it runs out of memory, or after a reboot or cubby down.";
 
   private final Context context;
   private final Machine machine;
@@ -32,7 +35,11 @@ final class Losses {
     if (!machine.disks().exists(sandbox.disk().id())) {
       return new Verdict(false, "Its processes and its disk were lost.");
     }
-    Loss loss = machine.runtime().loss(sandbox.id()).orElse(new Loss(BY_RESTART, true, null));
+    String likely =
+        Limitation.of(sandbox.isolation()).contains(Limitation.ALL_PROCESSES_AT_RISK)
+            ? BY_MEMORY_OR_RESTART
+            : BY_RESTART;
+    Loss loss = machine.runtime().loss(sandbox.id()).orElse(new Loss(likely, true, null));
     return new Verdict(
         loss.filesKept(),
         loss.reason()

@@ -4,6 +4,7 @@ import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Sandbox;
 import java.time.Duration;
 import java.util.List;
@@ -13,12 +14,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A checked request for a new sandbox.
  *
+ * @param isolation the least that will do; its project may demand more
  * @param workspace a name or an id
  */
 record Order(
     @Nullable String name,
     @Nullable String goal,
     Sandbox.Resources resources,
+    Isolation isolation,
     Rules rules,
     Source source,
     @Nullable Parent parent,
@@ -29,6 +32,24 @@ record Order(
     @Nullable Duration lifetime,
     @Nullable Duration idleTimeout,
     @Nullable IdempotencyKey key) {
+
+  Order with(Isolation granted) {
+    return new Order(
+        name,
+        goal,
+        resources,
+        granted,
+        rules,
+        source,
+        parent,
+        workspace,
+        env,
+        fitting,
+        checkpoints,
+        lifetime,
+        idleTimeout,
+        key);
+  }
 
   /**
    * The sandbox that a fork copies.

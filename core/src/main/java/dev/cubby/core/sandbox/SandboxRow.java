@@ -12,6 +12,7 @@ import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
@@ -46,6 +47,7 @@ public record SandboxRow(
     Instant statusSince,
     long epoch,
     Sandbox.Resources resources,
+    Isolation isolation,
     Rules rules,
     ImageSource.Wish wish,
     @Nullable Image obtained,
@@ -155,7 +157,7 @@ public record SandboxRow(
   }
 
   SandboxSpec spec() {
-    return new SandboxSpec(id, epoch, disk.id(), image().digest(), limits(resources));
+    return new SandboxSpec(id, epoch, disk.id(), image().digest(), limits(resources), isolation);
   }
 
   static Limits limits(Sandbox.Resources resources) {

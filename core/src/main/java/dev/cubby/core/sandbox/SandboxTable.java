@@ -18,6 +18,7 @@ import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.Sandbox;
@@ -190,9 +191,9 @@ public final class SandboxTable {
             INSERT INTO sandboxes (id, project_id, name, held_name, goal, status, status_since, holder,
               resources, memory_mib, wish, image, image_digest, env, disk_id, disk_made, base_id, last_id,
               workspace_id, checkpoints, created_at, last_used_at, busy_at, lifetime_ms, idle_ms, conversation,
-              profile, one_at_a_time, terminate_on_abort, actor, weight)
+              profile, one_at_a_time, terminate_on_abort, actor, weight, isolation_level)
             VALUES (?, ?, ?, ?, ?, 'QUEUED', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-              ?, ?, ?, ?, ?)
+              ?, ?, ?, ?, ?, ?)
             RETURNING *
             """,
             SandboxId.random(),
@@ -224,8 +225,18 @@ public final class SandboxTable {
             order.rules().exclusive(),
             order.rules().terminateOnAbort(),
             caller.name(),
-            CreditTable.weight(order.resources(), context.settings()))
+            CreditTable.weight(order.resources(), context.settings()),
+            order.isolation())
         .one(SandboxTable::row);
+  }
+
+  /** Does nothing if it has moved since it was read. */
+  static void setIsolation(Sql db, SandboxRow at, Isolation isolation) {
+    db.execute(
+        "UPDATE sandboxes SET isolation_level = ? WHERE id = ? AND epoch = ?",
+        isolation,
+        at.id(),
+        at.epoch());
   }
 
   /** Locks its row until the transaction ends. */
@@ -455,6 +466,7 @@ public final class SandboxTable {
         row.instant("status_since"),
         row.number("epoch"),
         row.json("resources", Sandbox.Resources.class),
+        Isolation.valueOf(row.text("isolation_level")),
         new Rules(
             Profile.valueOf(row.text("profile")),
             row.flag("one_at_a_time"),

@@ -12,6 +12,7 @@ import dev.cubby.core.project.AgentHome;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Image;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Settings;
@@ -23,6 +24,7 @@ import dev.cubby.core.text.Names;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
@@ -45,6 +47,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -171,7 +174,7 @@ public final class Sandboxes {
         caller,
         context,
         wiring.show(sandbox, false),
-        new Views.Extras(created, null, limitations(), null, null, instructions.read()));
+        new Views.Extras(created, null, limitations(sandbox), null, null, instructions.read()));
   }
 
   /**
@@ -184,6 +187,7 @@ public final class Sandboxes {
             null,
             goal,
             catalog.resources(null, null),
+            Isolation.CONTAINER,
             Rules.STANDARD,
             Order.Source.of(image, null, "Start from " + image.name()),
             null,
@@ -238,7 +242,7 @@ public final class Sandboxes {
         new Views.Extras(
             null,
             checkpointNote(row),
-            limitations(),
+            limitations(row),
             Views.usage(row, consumption(row)),
             steps,
             instructions.read()));
@@ -448,9 +452,9 @@ public final class Sandboxes {
     return SandboxRow.limits(catalog.resources(null, null));
   }
 
-  private @Nullable List<Sandbox.Limitation> limitations() {
+  private @Nullable List<Sandbox.Limitation> limitations(SandboxRow row) {
     List<Sandbox.Limitation> all =
-        machine.limitations().get().stream()
+        Stream.concat(machine.limitations().get().stream(), Limitation.of(row.isolation()).stream())
             .sorted()
             .map(each -> new Sandbox.Limitation(Json.name(each), each.effect()))
             .toList();

@@ -46,6 +46,7 @@ final class Views {
         row.goal(),
         row.obtained() == null ? row.wish().name() : row.image().name(),
         row.rules().profile(),
+        row.isolation(),
         row.rules().exclusive() ? true : null,
         row.rules().terminateOnAbort() ? true : null,
         workspace == null ? null : workspace.value(),

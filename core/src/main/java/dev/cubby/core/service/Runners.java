@@ -13,7 +13,9 @@ import dev.cubby.core.snapshot.SnapshotTable;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Scope;
+import java.util.Objects;
 
 /** Gives each service that names a version a sandbox of its own, for as long as it wants one. */
 final class Runners {
@@ -57,6 +59,7 @@ final class Runners {
                 .orElseThrow(() -> SnapshotTable.gone(snapshot)),
             "Run %s for %s".formatted(release.name(), service.sandbox()),
             recipe.resources(),
+            Objects.requireNonNullElse(recipe.isolation(), Isolation.CONTAINER),
             new Wiring.Asked(
                 recipe.env(),
                 (db, runner) -> {

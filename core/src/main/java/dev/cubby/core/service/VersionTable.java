@@ -10,6 +10,7 @@ import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.Version;
 import dev.cubby.sdk.internal.Json;
@@ -30,13 +31,15 @@ final class VersionTable {
    * How to run a version.
    *
    * @param services its own first, then those that it needs
+   * @param isolation that of its source; null if it was published before there were levels
    */
   record Recipe(
       List<Spec> services,
       Map<String, String> env,
       @Nullable String environment,
       Provisions provisions,
-      Sandbox.Resources resources) {
+      Sandbox.Resources resources,
+      @Nullable Isolation isolation) {
     Spec main() {
       return services.getFirst();
     }

@@ -113,6 +113,7 @@ public final class Versions {
         sandbox.env(),
         EnvironmentTable.nameOf(db, sandbox.id()).orElse(null),
         Provisions.of(db, sandbox.id()),
-        sandbox.resources());
+        sandbox.resources(),
+        sandbox.isolation());
   }
 }

@@ -19,6 +19,8 @@ import dev.cubby.kubernetes.disk.SavedTable;
 import dev.cubby.kubernetes.layer.Layer;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
+import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -55,9 +57,21 @@ public final class PodRuntime implements SandboxRuntime {
     this.arrivals = new Arrivals(fleet.pods(), fleet.settings(), fleet.clock());
   }
 
+  /** A RuntimeClass has any name, so nothing shows which level it gives. */
+  @Override
+  public void require(Isolation isolation) {
+    if (isolation != Isolation.CONTAINER) {
+      throw CubbyException.invalid(
+          "On Kubernetes a sandbox cannot choose the isolation %s.".formatted(Json.name(isolation)),
+          "Use container. To run every sandbox under gVisor, the owner sets the chart's"
+              + " sandboxes.runtimeClass to the cluster's RuntimeClass for it.");
+    }
+  }
+
   /** A copy may take long, so the work goes on beside the calls that ask about it. */
   @Override
   public GuestAddress start(SandboxSpec spec) {
+    require(spec.isolation());
     CompletableFuture<GuestAddress> start =
         starts.computeIfAbsent(
             spec, _ -> CompletableFuture.supplyAsync(() -> advance(spec), fleet.background()));

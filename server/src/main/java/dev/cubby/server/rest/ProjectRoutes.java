@@ -36,7 +36,8 @@ final class ProjectRoutes {
         Route.of(
                 "POST /v1/project",
                 "changeProject",
-                "Limit its previews to members, or set its webhook. Needs the scope admin.")
+                "Limit its previews to members, or set its webhook or minimum isolation. Needs the"
+                    + " scope admin, and owner for the last.")
             .body(ProjectChange.class)
             .returns(
                 Project.class,

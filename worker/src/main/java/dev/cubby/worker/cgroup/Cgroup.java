@@ -61,6 +61,14 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2, Ungrouped {
   /** Memory leaves out the file cache that the kernel would drop first. */
   public abstract Consumption consumption() throws IOException;
 
+  /** Makes it fit to be entered, and returns the files to which a process then writes its id. */
+  public final List<Path> openEntrances() throws IOException {
+    if (this instanceof CgroupV1) {
+      createAsParent(); // For its cpuset.
+    }
+    return hierarchies.stream().map(each -> each.folder().resolve("cgroup.procs")).toList();
+  }
+
   /** The ids of its processes; none if it is missing. */
   public Set<Integer> members() throws IOException {
     Set<Integer> members = new HashSet<>();

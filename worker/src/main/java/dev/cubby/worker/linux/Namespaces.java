@@ -123,6 +123,10 @@ public final class Namespaces {
     Libc.call("mount", "none", target, Libc.NULL, flags, Libc.NULL);
   }
 
+  public void bindFolder(Path source, Path target) throws IOException {
+    Libc.call("mount", source, target, Libc.NULL, MS_BIND, Libc.NULL);
+  }
+
   public void unmount(Path target) throws IOException {
     Libc.call("umount2", target, MNT_DETACH);
   }

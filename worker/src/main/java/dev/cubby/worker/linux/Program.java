@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  */
 public enum Program {
   RUNC("runc", "runc"),
+  RUNSC("runsc", "runsc"),
   NFT("nft", "nftables"),
   IP("ip", "iproute2"),
   MKFS_BTRFS("mkfs.btrfs", "btrfs-progs"),

@@ -2,7 +2,7 @@ package dev.cubby.worker.oci;
 
 import java.nio.file.Path;
 
-/** The places in the folder from which runc starts one container. */
+/** The places in the folder from which runc or runsc starts one container. */
 record Bundle(Path folder) {
   Path config() {
     return folder.resolve("config.json");
@@ -18,6 +18,14 @@ record Bundle(Path folder) {
 
   Path guest() {
     return folder.resolve("guest");
+  }
+
+  Path door() {
+    return folder.resolve("door");
+  }
+
+  Path limits() {
+    return folder.resolve("limits");
   }
 
   Path state() {

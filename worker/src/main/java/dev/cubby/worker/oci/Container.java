@@ -4,6 +4,7 @@ import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.SandboxSpec;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.linux.Descriptor;
 import dev.cubby.worker.linux.PinnedProcess;
@@ -15,20 +16,25 @@ import java.time.Duration;
 
 /** A running guest with its cgroup and socket. It costs the worker one descriptor and no thread. */
 final class Container {
-  /** The guest and its helpers must be able to fork when commands have used up their allowance. */
-  static final int GUEST_TASKS = 32;
-
   private static final Duration EXIT_DEADLINE = Duration.ofSeconds(60);
 
   private final String name;
   private final String token;
+  private final Isolation isolation;
   private final PinnedProcess guest;
   private final Cgroup cgroup;
   private final RunFolder files;
 
-  Container(String name, String token, PinnedProcess guest, Cgroup cgroup, RunFolder files) {
+  Container(
+      String name,
+      String token,
+      Isolation isolation,
+      PinnedProcess guest,
+      Cgroup cgroup,
+      RunFolder files) {
     this.name = name;
     this.token = token;
+    this.isolation = isolation;
     this.guest = guest;
     this.cgroup = cgroup;
     this.files = files;
@@ -36,6 +42,10 @@ final class Container {
 
   GuestAddress address() {
     return new GuestAddress(files.socket(name).toString(), token);
+  }
+
+  Isolation isolation() {
+    return isolation;
   }
 
   boolean isAlive() {
@@ -50,10 +60,10 @@ final class Container {
     return cgroup.consumption();
   }
 
-  void limit(Limits limits, double maxCpus) throws IOException {
+  void limit(Limits limits, double maxCpus, Engine engine) throws IOException {
     cgroup.limitMemory(limits.memoryBytes());
     cgroup.limitCpus(Math.min(limits.cpus(), maxCpus));
-    cgroup.limitTasks(limits.processes() + (long) GUEST_TASKS);
+    cgroup.limitTasks(engine.limitProcesses(name, limits.processes()));
   }
 
   void setFrozen(boolean frozen) throws IOException {
@@ -61,7 +71,8 @@ final class Container {
   }
 
   void claim(SandboxSpec spec) throws IOException {
-    files.write(name, new Claim(spec.id(), spec.epoch(), spec.disk(), guest.pid(), token));
+    files.write(
+        name, new Claim(spec.id(), spec.epoch(), spec.disk(), guest.pid(), token, isolation));
   }
 
   /** Keeps its root mounted until the result is closed, even when all its processes have ended. */
@@ -80,6 +91,7 @@ final class Container {
   void destroy() throws IOException {
     if (isAlive()) {
       // The kernel ends the rest of a PID namespace, and waits for it, before its PID 1 exits.
+      // What is left of gVisor goes with the cgroup.
       guest.kill();
       cgroup.setFrozen(false);
       if (!guest.awaitExit(EXIT_DEADLINE)) {

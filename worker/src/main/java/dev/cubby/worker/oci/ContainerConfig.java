@@ -20,7 +20,7 @@ import tools.jackson.databind.node.ObjectNode;
  * container.jsonc} and {@code seccomp.jsonc}, with the reasons.
  */
 final class ContainerConfig {
-  private static final String GUEST = "/run/cubby/guest";
+  static final String GUEST = "/run/cubby/guest";
   private static final long MAX_OPEN_FILES = 65_536;
 
   private final ObjectNode template = resource("container.jsonc");
@@ -65,8 +65,13 @@ final class ContainerConfig {
     template.putObject("hooks").putPOJO("createContainer", List.of(userLimitsHook()));
   }
 
+  /** A copy of all that is the same for each container. */
+  ObjectNode template() {
+    return template.deepCopy();
+  }
+
   byte[] render(String token, String cgroupsPath, Descriptor network) {
-    ObjectNode config = template.deepCopy();
+    ObjectNode config = template();
     config.withArray("/process/env").add("CUBBY_TOKEN=" + token);
     config.withObject("/linux").put("cgroupsPath", cgroupsPath);
     config

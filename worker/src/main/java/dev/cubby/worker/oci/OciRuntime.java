@@ -15,6 +15,7 @@ import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.disk.Disk;
@@ -27,6 +28,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,7 +43,6 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   /** The kernel takes no quota below a millisecond in each period. */
   private static final double MIN_CPUS = 0.01;
 
-  private static final long MIN_MEMORY_BYTES = 16L << 20;
   private static final int MAX_PROCESSES = 1_000_000;
 
   /**
@@ -49,12 +50,16 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
    *
    * @param epoch the latest that a call has named
    */
-  private record Running(Container container, DiskId disk, long epoch, boolean frozen) {}
+  private record Running(Container container, DiskId disk, long epoch, boolean frozen) {
+    boolean serves(SandboxSpec spec) {
+      return epoch >= spec.epoch() && !container.isolation().isBelow(spec.isolation());
+    }
+  }
 
   private final LocalDisks disks;
   private final RunFolder files;
   private final CgroupParent cgroups;
-  private final Runc runc;
+  private final Starter starter;
   private final Pool pool;
   private final Map<SandboxId, Running> sandboxes = new ConcurrentHashMap<>();
   private final Turns<SandboxId> turns = new Turns<>();
@@ -68,8 +73,8 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
     files.create();
     cgroups = CgroupParent.open(installation);
     adopt();
-    runc = new Runc(installation, files, cgroups, settings);
-    pool = new Pool(runc, disks, images, settings);
+    starter = new Starter(installation, files, cgroups, settings);
+    pool = new Pool(starter, disks, images, settings);
   }
 
   /** Ends all of an installation's containers and removes their files, while no worker runs. */
@@ -95,13 +100,19 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   }
 
   @Override
+  public void require(Isolation isolation) {
+    starter.engine(isolation).requireUsable();
+  }
+
+  @Override
   public GuestAddress start(SandboxSpec spec) {
-    check(spec.limits());
+    check(spec.limits(), starter.engine(spec.isolation()).minMemoryBytes());
     try (Closeable _ = turn(spec.id())) {
       Running known = sandboxes.get(spec.id());
-      if (known != null && known.epoch() >= spec.epoch() && known.container().isAlive()) {
+      if (known != null && known.serves(spec) && known.container().isAlive()) {
         return known.container().address();
       }
+      require(spec.isolation());
       end(spec.id());
       Container container = startOnLease(spec);
       sandboxes.put(spec.id(), new Running(container, spec.disk(), spec.epoch(), false));
@@ -185,7 +196,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   /** Empties the pool, and leaves the sandboxes running. */
   @Override
   public void close() throws IOException {
-    try (runc) {
+    try (starter) {
       pool.close();
     }
     for (Running sandbox : sandboxes.values()) {
@@ -205,7 +216,8 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
         files.forget(name);
       } else {
         disks.leases().take(claim.disk());
-        Container container = new Container(name, claim.token(), guest, cgroup, files);
+        Isolation isolation = Objects.requireNonNullElse(claim.isolation(), Isolation.CONTAINER);
+        Container container = new Container(name, claim.token(), isolation, guest, cgroup, files);
         sandboxes.put(
             claim.sandbox(),
             new Running(container, claim.disk(), claim.epoch(), cgroup.isFrozen()));
@@ -225,9 +237,9 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   }
 
   private Container startOnOldDisk(SandboxSpec spec, Disk disk) throws IOException {
-    Container container = runc.start(disk);
+    Container container = starter.start(disk, spec.isolation());
     try {
-      container.limit(spec.limits(), cgroups.maxCpus());
+      limit(container, spec);
       disks.limit(spec.disk(), spec.limits().diskBytes());
       container.claim(spec);
       return container;
@@ -238,10 +250,10 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   }
 
   private Container startOnNewDisk(SandboxSpec spec) throws IOException {
-    Pool.Fresh fresh = pool.take(spec.image());
+    Pool.Fresh fresh = pool.take(spec.image(), spec.isolation());
     boolean kept = false;
     try {
-      fresh.container().limit(spec.limits(), cgroups.maxCpus());
+      limit(fresh.container(), spec);
       disks.keep(fresh.draft(), spec.disk());
       kept = true;
       disks.limit(spec.disk(), spec.limits().diskBytes());
@@ -255,6 +267,10 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
       }
       throw e;
     }
+  }
+
+  private void limit(Container container, SandboxSpec spec) throws IOException {
+    container.limit(spec.limits(), cgroups.maxCpus(), starter.engine(spec.isolation()));
   }
 
   private void end(SandboxId id) throws IOException {
@@ -292,16 +308,16 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
     return () -> turns.end(id);
   }
 
-  private static void check(Limits limits) {
+  private static void check(Limits limits, long minMemoryBytes) {
     if (!(limits.cpus() >= MIN_CPUS)
-        || limits.memoryBytes() < MIN_MEMORY_BYTES
+        || limits.memoryBytes() < minMemoryBytes
         || limits.processes() < 1
         || limits.processes() > MAX_PROCESSES) {
       throw CubbyException.invalid(
           "A sandbox cannot run with %s CPUs, %d bytes of memory and %d processes."
               .formatted(limits.cpus(), limits.memoryBytes(), limits.processes()),
           "Give it at least %s CPUs and %d MiB, and from 1 to %d processes."
-              .formatted(MIN_CPUS, MIN_MEMORY_BYTES >> 20, MAX_PROCESSES));
+              .formatted(MIN_CPUS, minMemoryBytes >> 20, MAX_PROCESSES));
     }
   }
 

@@ -4,14 +4,19 @@ import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Images;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.Isolation;
+import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.disk.Disk;
 import dev.cubby.worker.disk.LocalDisks;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
-/** Provides containers on empty disks: at once for the default image, else by starting one. */
+/** Provides containers on empty disks: at once if one waits with that image and isolation. */
 final class Pool implements Closeable {
   /** Long enough for the first commands of a sandbox, which a refill would slow. */
   private static final Duration REST_AFTER_CLAIM = Duration.ofMillis(100);
@@ -25,51 +30,69 @@ final class Pool implements Closeable {
     }
   }
 
-  private final Runc runc;
+  private final Starter starter;
   private final LocalDisks disks;
   private final Images images;
   private final String imageName;
-  private final Stock<Fresh> stock;
+  private final Map<Isolation, Stock<Fresh>> stocks = new EnumMap<>(Isolation.class);
 
-  Pool(Runc runc, LocalDisks disks, Images images, Settings settings) {
-    this.runc = runc;
+  Pool(Starter starter, LocalDisks disks, Images images, Settings settings) {
+    this.starter = starter;
     this.disks = disks;
     this.images = images;
     this.imageName = settings.get(Settings.IMAGE);
-    this.stock =
-        new Stock<>(
-            "pool", settings.get(Settings.POOL), REST_AFTER_CLAIM, () -> start(defaultImage()));
+    for (Isolation isolation : Isolation.values()) {
+      stocks.put(
+          isolation,
+          new Stock<>(
+              Json.name(isolation) + " pool",
+              settings.get(Settings.POOL),
+              REST_AFTER_CLAIM,
+              () -> start(defaultImage(), isolation)));
+    }
   }
 
+  /** The stronger levels cost more to keep waiting, so each is filled only once it is used. */
   void fill() {
-    stock.start();
+    stock(Isolation.CONTAINER).start();
   }
 
-  Fresh take(ImageDigest image) throws IOException {
+  Fresh take(ImageDigest image, Isolation isolation) throws IOException {
     disks.requireRoom();
+    Stock<Fresh> stock = stock(isolation);
     Optional<Fresh> warm = stock.take(member -> fits(member, image));
     if (warm.isPresent()) {
       return warm.get();
     }
     // A miss may mean that members have died, or that their image's name has gone to another.
-    ImageDigest current = defaultDigest().orElse(image);
-    stock.discard(member -> !fits(member, current));
-    return start(image);
+    Optional<ImageDigest> current = defaultDigest();
+    stock.discard(member -> !fits(member, current.orElse(image)));
+    Fresh cold = start(image, isolation);
+    if (isolation != Isolation.CONTAINER && current.equals(Optional.of(image))) {
+      stock.start();
+    }
+    return cold;
   }
 
   @Override
   public void close() throws IOException {
-    stock.close();
+    for (Stock<Fresh> stock : stocks.values()) {
+      stock.close();
+    }
+  }
+
+  private Stock<Fresh> stock(Isolation isolation) {
+    return Objects.requireNonNull(stocks.get(isolation));
   }
 
   private static boolean fits(Fresh member, ImageDigest image) {
     return member.draft().image().equals(image) && member.container().isAlive();
   }
 
-  private Fresh start(ImageDigest image) throws IOException {
+  private Fresh start(ImageDigest image, Isolation isolation) throws IOException {
     Disk draft = disks.draft(image);
     try {
-      return new Fresh(runc.start(draft), draft, disks);
+      return new Fresh(starter.start(draft, isolation), draft, disks);
     } catch (IOException | RuntimeException e) {
       disks.discard(draft);
       throw e;

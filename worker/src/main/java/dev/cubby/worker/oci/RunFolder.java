@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import tools.jackson.core.JacksonException;
 
-/** The runtime's files under {@link Installation#run}. No sandbox can reach them. */
+/** The runtime's files under {@link Installation#run}. A sandbox can change none of them. */
 final class RunFolder {
   private static final String GUEST_RESOURCE = "/dev/cubby/guest/cubby-guest";
 
@@ -70,13 +70,28 @@ final class RunFolder {
   Descriptor listen(String container) throws IOException {
     Descriptor listener = Descriptor.listen(socket(container));
     try {
-      Folders.setOwner(socket(container), 0, installation.serverId());
-      Folders.setMode(socket(container), 0660);
+      restrict(socket(container));
       return listener;
     } catch (IOException e) {
       listener.close();
       throw e;
     }
+  }
+
+  /** Where a guest that cannot be handed a socket makes one. It lasts until {@link #takeSocket}. */
+  Path door(String container) {
+    return containers.resolve(container + ".door");
+  }
+
+  /** Moves the socket out of the sandbox's reach, and leaves that nowhere to write. */
+  void takeSocket(String container, Path made) throws IOException {
+    restrict(Files.move(made, socket(container), ATOMIC_MOVE));
+    Folders.delete(door(container));
+  }
+
+  /** Where a guest that cannot see its cgroup reads its limits. */
+  Path limits(String container) {
+    return containers.resolve(container + ".limits");
   }
 
   void write(String container, Claim claim) throws IOException {
@@ -96,6 +111,13 @@ final class RunFolder {
   void forget(String container) throws IOException {
     Files.deleteIfExists(claimFile(container));
     Files.deleteIfExists(socket(container));
+    Folders.delete(door(container));
+    Folders.delete(limits(container));
+  }
+
+  private void restrict(Path socket) throws IOException {
+    Folders.setOwner(socket, 0, installation.serverId());
+    Folders.setMode(socket, 0660);
   }
 
   private Path claimFile(String container) {

@@ -1,9 +1,7 @@
 package dev.cubby.worker.oci;
 
-import dev.cubby.core.id.Ids;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
-import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.disk.Disk;
 import dev.cubby.worker.linux.Descriptor;
@@ -12,30 +10,24 @@ import dev.cubby.worker.linux.Namespaces;
 import dev.cubby.worker.linux.PinnedProcess;
 import dev.cubby.worker.linux.Program;
 import dev.cubby.worker.network.SandboxNetwork;
-import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 
 /**
- * Starts containers. runc runs once for each, on a throwaway thread that alone sees the bundle and
- * the mounted disk. Afterwards nothing of runc is left, not even its state.
+ * Starts containers on the host's kernel. runc runs once for each, on a throwaway thread that alone
+ * sees the bundle and the mounted disk. Afterwards nothing of runc is left, not even its state.
  */
-final class Runc implements Closeable {
+final class Runc implements Engine {
   private static final int NETWORKS_AHEAD = 2;
-  private static final int STARTS_PER_CPU = 2;
-  private static final int TOKEN_LENGTH = 32;
+  private static final long MIN_MEMORY_BYTES = 16L << 20;
   private static final Duration STRAY_DEADLINE = Duration.ofSeconds(10);
-  private static final Duration ADMISSION_PATIENCE = Duration.ofSeconds(5);
 
-  /** From inside the container runc reads /etc/passwd, which an old disk can make endless. */
-  private static final long START_MEMORY_BYTES = 256L << 20;
+  /** The guest and its helpers must be able to fork when commands have used up their allowance. */
+  private static final int GUEST_TASKS = 32;
 
   private final int firstHostId;
   private final RunFolder files;
@@ -44,8 +36,6 @@ final class Runc implements Closeable {
   private final Bundle bundle;
   private final ContainerConfig config;
   private final Stock<Descriptor> networks;
-  private final Semaphore starts =
-      new Semaphore(STARTS_PER_CPU * Runtime.getRuntime().availableProcessors(), true);
 
   Runc(Installation installation, RunFolder files, CgroupParent cgroups, Settings settings)
       throws IOException {
@@ -81,49 +71,32 @@ final class Runc implements Closeable {
     }
   }
 
-  /**
-   * A container in which only the guest runs, not yet under its own limits. A failure leaves
-   * nothing.
-   */
-  Container start(Disk disk) throws IOException {
-    String name = Ids.randomText(12);
-    String token = Ids.randomText(TOKEN_LENGTH);
-    Cgroup cgroup = cgroups.child(name);
-    boolean admitted = awaitAdmission();
+  /** Cubby does not start on a machine that lacks runc. */
+  @Override
+  public void requireUsable() {}
+
+  @Override
+  public long minMemoryBytes() {
+    return MIN_MEMORY_BYTES;
+  }
+
+  @Override
+  public int start(Launch launch) throws IOException {
     try (Descriptor network = network()) {
-      cgroup.create();
-      cgroup.limitMemory(START_MEMORY_BYTES);
-      int pid = disk.apart(own -> run(own, name, token, disk, network));
-      PinnedProcess guest =
-          cgroup.pin(pid).orElseThrow(() -> new IOException("The guest exited at once"));
-      return new Container(name, token, guest, cgroup, files);
-    } catch (IOException | RuntimeException e) {
-      try (Closeable _ = () -> files.forget(name)) {
-        cgroup.destroy();
-      } catch (IOException second) {
-        e.addSuppressed(second);
-      }
-      throw e;
-    } finally {
-      if (admitted) {
-        starts.release();
-      }
+      return launch
+          .disk()
+          .apart(own -> run(own, launch.name(), launch.token(), launch.disk(), network));
     }
+  }
+
+  @Override
+  public long limitProcesses(String name, int processes) {
+    return processes + (long) GUEST_TASKS;
   }
 
   @Override
   public void close() throws IOException {
     networks.close();
-  }
-
-  /** Spreads a burst over the CPUs, but gives up on that before stalled starts hold up others. */
-  private boolean awaitAdmission() throws InterruptedIOException {
-    try {
-      return starts.tryAcquire(ADMISSION_PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
-    }
   }
 
   private Descriptor network() throws IOException {

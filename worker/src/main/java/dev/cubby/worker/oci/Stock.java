@@ -42,8 +42,12 @@ final class Stock<T extends Closeable> implements Closeable {
     this.thread = Thread.ofPlatform().name(name).daemon().unstarted(this::fill);
   }
 
-  void start() {
-    thread.start();
+  /** Safe to repeat. */
+  synchronized void start() {
+    if (!closed && thread.getState() == Thread.State.NEW) {
+      restFor(rest);
+      thread.start();
+    }
   }
 
   /** The oldest thing that fits, which is now the caller's to close. */
