@@ -25,10 +25,13 @@ final class Leftovers {
   }
 
   private static Stream<String> processes(Installation installation) {
-    String table = Outcome.of("ps", "-eww", "-o", "uid:12=,stat=,pid=,args=").succeeded().stdout();
+    String table =
+        Outcome.of("ps", "-eww", "-o", "uid:12=,stat=,pid=,cgroup:2000=,args=")
+            .succeeded()
+            .stdout();
     return table
         .lines()
-        .map(String::strip)
+        .map(line -> line.strip().replaceAll(" +", " "))
         .filter(line -> isLiveProcessOf(installation, line))
         .map(line -> "process " + line);
   }

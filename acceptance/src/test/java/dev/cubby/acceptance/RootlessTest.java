@@ -3,6 +3,7 @@ package dev.cubby.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.sdk.HostReport;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.StartRequest;
@@ -29,6 +30,10 @@ class RootlessTest {
           cubby,
           "rm -r /usr/share/doc; mkdir /usr/share/doc; su user -c 'sudo -b sleep 600' >/dev/null"
               + " 2>&1");
+
+      StartRequest gvisor = StartRequest.builder().isolation(Isolation.GVISOR).build();
+      assertThat(SandboxFixture.refusal(() -> cubby.client().start(gvisor)).message())
+          .contains("root");
 
       // A worker in another namespace than the first one's could not end that.
       assertThat(cubby.terminate()).isZero();

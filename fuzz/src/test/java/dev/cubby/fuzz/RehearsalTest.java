@@ -8,10 +8,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs every fuzz target for a moment, with no fuzzer, so that none falls behind the code. */
+@Tag("root")
 class RehearsalTest {
   @TempDir Path folder;
 

@@ -56,7 +56,17 @@ public final class Cluster implements AutoCloseable {
   /** What leads programs to the proxy in their guest. */
   public static final Map<String, String> SANDBOX_ENV = proxyVariables();
 
-  private static final Set<Limitation> AT_WORST = Set.copyOf(Limitation.ofMachines());
+  static final Set<Limitation> AT_WORST =
+      Set.of(
+          Limitation.NO_FREEZING,
+          Limitation.NO_AUTOMATIC_CHECKPOINTS,
+          Limitation.COPIED_SNAPSHOTS,
+          Limitation.FILES_ON_ONE_NODE,
+          Limitation.FATAL_OUT_OF_MEMORY,
+          Limitation.PROXIED_EGRESS,
+          Limitation.NO_PROCESS_LIMIT,
+          Limitation.PORTS_ON_REPLICAS,
+          Limitation.UNENFORCED_NETWORK);
   private static final Set<Limitation> ALWAYS =
       AT_WORST.stream()
           .filter(each -> each != Limitation.UNENFORCED_NETWORK)

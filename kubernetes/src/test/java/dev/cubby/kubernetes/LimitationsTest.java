@@ -2,7 +2,6 @@ package dev.cubby.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cubby.core.runtime.Limitation;
 import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +20,6 @@ final class LimitationsTest {
             .map(row -> row.group(1))
             .toList();
 
-    assertThat(listed).isEqualTo(Limitation.ofMachines().stream().map(Json::name).toList());
+    assertThat(listed).isEqualTo(Cluster.AT_WORST.stream().sorted().map(Json::name).toList());
   }
 }

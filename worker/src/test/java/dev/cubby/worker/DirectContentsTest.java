@@ -1,7 +1,5 @@
 package dev.cubby.worker;
 
-import org.junit.jupiter.api.Tag;
-
 import static dev.cubby.worker.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,6 +28,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;

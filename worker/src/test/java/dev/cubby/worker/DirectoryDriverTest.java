@@ -1,7 +1,5 @@
 package dev.cubby.worker;
 
-import org.junit.jupiter.api.Tag;
-
 import static dev.cubby.core.runtime.Snapshots.Outcome.COSTLY;
 import static dev.cubby.core.runtime.Snapshots.Outcome.TAKEN;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +8,7 @@ import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.SandboxSpec;
 import java.io.IOException;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 final class DirectoryDriverTest extends DriverContracts {

@@ -14,11 +14,13 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The promises of the isolation gvisor. Its addresses are reserved, and it has no link out. */
+@Tag("root")
 final class GvisorIsolationTest {
   @RegisterExtension final TestMachine machine = new TestMachine("auto", Isolation.GVISOR);
   private Worker worker;

@@ -116,7 +116,9 @@ final class GvisorRuntimeTest {
                 .formatted(host));
     worker.runtime().stop(spec.id());
 
-    assertThat(start(worker, spec).run("mkdir -p /elsewhere %s; touch /etc/new; ls /workspace/".formatted(host)))
+    assertThat(
+            start(worker, spec)
+                .run("mkdir -p /elsewhere %s; touch /etc/new; ls /workspace/".formatted(host)))
         .isEqualTo("new");
     assertThat(host).isEmptyDirectory();
   }

@@ -2,6 +2,7 @@ package dev.cubby.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cubby.worker.linux.UserNamespace;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,13 @@ final class HostChecksTest {
     assertThat(findings)
         .map(Finding::name)
         .contains("runc", "network rules", "overlay", "memory limit", "swap limit", "disk quota");
-    assertThat(findings).map(Finding::detail).contains("Sandboxes can have the isolation gvisor.");
+    assertThat(findings)
+        .map(Finding::detail)
+        .anyMatch(detail ->
+            detail.contains(
+                UserNamespace.isNested()
+                    ? "gVisor needs the host's root"
+                    : "can have the isolation gvisor"));
     assertThat(data.toFile().list()).containsExactly("worker");
   }
 

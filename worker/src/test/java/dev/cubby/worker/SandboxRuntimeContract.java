@@ -206,7 +206,9 @@ public interface SandboxRuntimeContract extends Limited {
     Consumption idle = runtime().consumption(spec.id()).orElseThrow();
 
     // The idle count may still have had the runtime's own ended threads.
-    shell.run("head -c 32M /dev/urandom > /dev/shm/ballast; for _ in $(seq 20); do sleep 600 >/dev/null 2>&1 & done");
+    shell.run(
+        "head -c 32M /dev/urandom > /dev/shm/ballast; for _ in $(seq 20); do sleep 600 >/dev/null"
+            + " 2>&1 & done");
 
     Consumption busy = runtime().consumption(spec.id()).orElseThrow();
     assertThat(busy.memoryBytes()).isBetween(32L << 20, 64L << 20);

@@ -1,15 +1,13 @@
 package dev.cubby.worker;
 
-import java.util.List;
 import dev.cubby.worker.linux.UserNamespace;
-
 import java.io.IOException;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** For a longer search, give the first seed and their number: {@code -Dseed=100 -Dseeds=50}. */
 @ParameterizedClass

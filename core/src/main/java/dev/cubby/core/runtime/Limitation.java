@@ -6,8 +6,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A way in which a machine, or a level of isolation, does less than a local container of root's. Each is
- * shown to callers.
+ * A way in which a machine, or a level of isolation, does less than a local container of root's.
+ * Each is shown to callers.
  */
 public enum Limitation {
   NO_FREEZING(
@@ -73,11 +73,6 @@ public enum Limitation {
   Limitation(@Nullable Isolation cause, String effect) {
     this.cause = cause;
     this.effect = effect;
-  }
-
-  /** Those that a machine may declare, in order. */
-  public static List<Limitation> ofMachines() {
-    return Stream.of(values()).filter(each -> each.cause == null).toList();
   }
 
   /** Those of every sandbox with this isolation, in order. */

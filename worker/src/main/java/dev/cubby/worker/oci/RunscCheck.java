@@ -1,9 +1,8 @@
 package dev.cubby.worker.oci;
 
-import dev.cubby.worker.linux.Kernel;
 import dev.cubby.worker.linux.Program;
+import dev.cubby.worker.linux.UserNamespace;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +31,7 @@ public final class RunscCheck {
 
   public static Optional<Obstacle> obstacle() {
     try {
-      if (!Kernel.read(Path.of("/proc/self/uid_map")).endsWith(" 4294967295")) {
+      if (UserNamespace.isNested()) {
         return Optional.of(
             new Obstacle(
                 "Cubby runs in a user namespace, and gVisor needs the host's root.",
