@@ -45,6 +45,24 @@ class GvisorTest {
     StartRequest.Builder request() {
       return super.request().isolation(Isolation.GVISOR);
     }
+
+    /** All but the FIFO, as it declares. */
+    @Test
+    @Override
+    void linksFifosEmptyFoldersAndAVirtualenvComeBack() {
+      assertThat(has("plain_files")).isTrue();
+      String listing = "find . -printf '%p %y %m %u %l\\n' | sort";
+      run("echo one > linked; ln linked hard; mkdir -m 2750 empty; ln -s /nowhere dangling");
+      String saved = run(listing);
+      run("mkfifo fifo");
+      assertThat(sandbox().save(name).ready()).isTrue();
+      run("rm -r hard empty dangling");
+
+      sandbox().rewind(name);
+
+      assertThat(run(listing)).isEqualTo(saved);
+      assertThat(run("echo two >> hard; cat linked")).isEqualTo("one\ntwo\n");
+    }
   }
 
   @Nested
