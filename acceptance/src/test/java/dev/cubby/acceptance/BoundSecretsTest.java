@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A secret that is bound to {@code bound.secure.test}, and to a name that no certificate has. */
@@ -54,6 +55,7 @@ abstract class BoundSecretsTest {
   }
 
   @Test
+  @Tag("root")
   void curlGitNodeAndPythonSendTheValueWhichIsThenNowhereOnTheMachine() {
     String marker = "marker-" + UUID.randomUUID();
     String answers =

@@ -17,6 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -32,6 +33,7 @@ abstract class DashboardTest {
   @AutoClose private final ExecutorService threads = Executors.newFixedThreadPool(2);
 
   @TestFactory
+  @Tag("root")
   List<DynamicTest> pages(TestInstallation cubby) throws IOException, SQLException {
     NodePackage.build();
     cubby.client().sandbox(ScreenFixture.ready(cubby, StartRequest.builder())).stop();

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,6 +39,7 @@ class MaskingTest extends UndoFixture {
   }
 
   @Test
+  @Tag("root")
   void itIsMaskedWhenItComesInPiecesAndCubbyWritesItNowhere() {
     String dribble =
         "for ((i = 0; i < ${#PLAIN}; i += 3)); do printf %s \"${PLAIN:i:3}\"; sleep 0.01; done";

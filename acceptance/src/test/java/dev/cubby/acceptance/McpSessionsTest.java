@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
@@ -67,6 +68,7 @@ class McpSessionsTest {
   }
 
   @Test
+  @Tag("root")
   void aThousandUnclosedSessionsLeaveNothingInMemory() throws Exception {
     initialize(200); // Loading and compiling the code does leave objects behind.
     long before = liveObjects();

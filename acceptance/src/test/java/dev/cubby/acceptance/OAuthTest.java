@@ -18,11 +18,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Runs the tests in {@code acceptance/mcp/src/oauth}, in which apps and the CLI sign in. */
 @ExtendWith(SharedInstallation.class)
+@Tag("root")
 class OAuthTest {
   /** One file at a time, since a test restarts the server. */
   @AutoClose private final ExecutorService threads = Executors.newSingleThreadExecutor();

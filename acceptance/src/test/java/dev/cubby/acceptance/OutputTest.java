@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class OutputTest extends SandboxFixture {
@@ -36,6 +37,7 @@ class OutputTest extends SandboxFixture {
   }
 
   @Test
+  @Tag("root")
   void aFloodLeavesHeadTailAndACountWhileOthersAreServed() throws IOException {
     String other = start(StartRequest.builder());
     long server = cubby.pid(TestInstallation.Part.SERVER);

@@ -58,7 +58,8 @@ class RootlessTest {
       deprived.environment().put("STAND_IN_IDS", "1000");
       assertThat(Outcome.of(deprived).stderr())
           .contains("usermod --add-subuids " + (cubby.uid + 1));
-      cubby.run("down", "--delete-data").succeeded();
+      assertThat(cubby.run("down", "--delete-data").stderr()).contains("Add --data");
+      cubby.run("down", "--delete-data", "--data", cubby.data().toString()).succeeded();
       assertThat(cubby.data()).doesNotExist();
     }
   }

@@ -303,7 +303,7 @@ sealed class TestInstallation implements AutoCloseable
       keepLog(Outcome.text(log));
     }
     if (!Launcher.IS_ROOT) {
-      run("down", "--delete-data").succeeded();
+      run("down", "--delete-data", "--data", data.toString()).succeeded();
     }
     Outcome.of("rm", "-rf", "--one-file-system", scratch.toString()).succeeded();
   }

@@ -38,7 +38,15 @@ final class Claim implements Closeable {
 
   /** Ends a server or worker whose {@code up} was killed, and that has not left by itself yet. */
   void stopLeftovers(Installation installation) throws InterruptedException {
-    Optional<ProcessHandle> other = Role.UP.find(installation);
+    // Units have no `up`, and their worker runs the program of another directory.
+    String program = Jvms.jar(installation.data()).toString();
+    Optional<ProcessHandle> other =
+        Role.UP
+            .find(installation)
+            .or(() ->
+                Role.WORKER
+                    .find(installation)
+                    .filter(worker -> Role.lacksArgument(worker, program)));
     if (other.isPresent()) {
       throw new CubbyException(
           ErrorCode.CONFLICT,

@@ -11,8 +11,10 @@ import dev.cubby.core.text.TextFiles;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
+import dev.cubby.worker.linux.Folders;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -170,6 +172,21 @@ final class DataDirectory {
       HostFiles.write(path.resolve(IDENTITY), text, HostFiles.Owner.ROOT, 0644);
     }
     return installation().orElseThrow();
+  }
+
+  /** What makes it an installation goes last, so that a second try finishes a first. */
+  void delete() throws IOException {
+    for (String name : Folders.names(path)) {
+      if (!name.equals(IDENTITY)) {
+        Folders.delete(path.resolve(name));
+      }
+    }
+    Files.delete(path.resolve(IDENTITY));
+    try {
+      Files.delete(path);
+    } catch (FileSystemException _) {
+      // It is a mount point, or lies in a folder of someone else's, and stays empty.
+    }
   }
 
   /** Where the server last listened, as the client commands read it. */

@@ -4,7 +4,6 @@ import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.worker.Teardown;
-import dev.cubby.worker.linux.Folders;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -26,12 +25,16 @@ public final class DownCommand implements Callable<Integer> {
   @Option(
       names = "--delete-data",
       description =
-          "Also delete the data directory, with every disk, snapshot and key. Without root, rm"
-              + " cannot.")
+          "Also delete the directory that --data names, with every disk, snapshot and key. Without"
+              + " root, rm cannot.")
   boolean deleteData;
 
   @Override
   public Integer call() throws InterruptedException {
+    if (deleteData && data.data == null) {
+      throw CubbyException.invalid(
+          "--delete-data deletes only a directory that is named.", "Add --data DIR.");
+    }
     try {
       DataDirectory directory = data.directory();
       Optional<Installation> installation = directory.installation();
@@ -56,7 +59,7 @@ public final class DownCommand implements Callable<Integer> {
         HostFiles.deleteTree(
             Rootless.ids().isPresent() ? directory.ownRunFolder() : installation.get().run());
         if (deleteData) {
-          Folders.delete(directory.path());
+          directory.delete();
         }
       }
       System.out.printf(

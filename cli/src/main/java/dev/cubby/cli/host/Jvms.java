@@ -4,6 +4,7 @@ import dev.cubby.cli.host.HostFiles.Owner;
 import dev.cubby.cli.local.Self;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.sdk.CubbyException;
 import dev.cubby.worker.WorkerMain;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -75,6 +76,24 @@ final class Jvms {
       for (Path library : libraries) {
         Path target = copy.resolve("lib").resolve(library.getFileName());
         HostFiles.assign(Files.copy(library, target), Owner.ROOT, 0644);
+      }
+    }
+  }
+
+  static Path jar(Path data) {
+    return data.resolve(PROGRAM).resolve(JAR);
+  }
+
+  /** Root's units run it at each boot, so whoever can change it could become root. */
+  static void requireRootsJdk() throws IOException {
+    for (Path path = JDK.resolve("bin/java").toRealPath(); path != null; path = path.getParent()) {
+      if ((int) Files.getAttribute(path, "unix:uid") != 0) {
+        throw CubbyException.invalid(
+            "Root's units must not run the JDK in %s, which %s can change."
+                .formatted(JDK, Files.getOwner(path)),
+            ("Run: sudo cp -r %s /opt/cubby-jdk; sudo CUBBY_JAVA_HOME=/opt/cubby-jdk ./cubby server"
+                    + " install")
+                .formatted(Shell.quote(JDK.toString())));
       }
     }
   }
@@ -165,7 +184,7 @@ final class Jvms {
     return Stream.of(
             List.of(jdk.resolve("bin/java").toString(), role.marker(installation)),
             FLAGS,
-            List.of("-cp", data.resolve(PROGRAM).resolve(JAR).toString()))
+            List.of("-cp", jar(data).toString()))
         .flatMap(List::stream)
         .toList();
   }

@@ -1,6 +1,7 @@
 package dev.cubby.cli.host;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyException;
@@ -64,6 +65,16 @@ enum Role {
             "Cubby's %s process (pid %d) did not end on SIGKILL.".formatted(label(), process.pid()),
             "Look in dmesg for a stalled disk, then run this again.");
       }
+    }
+  }
+
+  /** False for a process that is ending, and so shows no arguments. */
+  static boolean lacksArgument(ProcessHandle process, String argument) {
+    try {
+      String arguments = new String(Files.readAllBytes(proc(process, "cmdline")), UTF_8);
+      return !arguments.isEmpty() && !arguments.contains("\0" + argument + "\0");
+    } catch (IOException _) {
+      return false;
     }
   }
 

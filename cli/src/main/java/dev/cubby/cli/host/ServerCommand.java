@@ -53,6 +53,9 @@ public final class ServerCommand {
         throws IOException, InterruptedException {
       directory.requireOwner();
       units.requireManager();
+      if (HostFiles.isRoot()) {
+        Jvms.requireRootsJdk();
+      }
       requireNoSettingInVariables(directory);
       Setup setup = Setup.read(directory, Map.of(), Map.of());
       if (units.serve(directory)) {
@@ -66,6 +69,10 @@ public final class ServerCommand {
       // In a process of its own, since without root it leaves systemd's view of the user.
       int failure = new ProcessBuilder(Jvms.setUp(directory)).inheritIO().start().waitFor();
       if (failure != 0) {
+        if (units.exist()) {
+          System.err.println(
+              "The units are stopped until you run this again, or: " + units.typed("start"));
+        }
         return failure;
       }
       Installation installation = directory.installation().orElseThrow();

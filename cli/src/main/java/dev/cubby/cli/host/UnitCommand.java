@@ -61,6 +61,7 @@ final class UnitCommand implements Callable<Integer> {
   }
 
   private static IOException serve(Setup setup) throws IOException, InterruptedException {
+    setup.addresses().requireFree(); // Or client commands would send the owner's key to its holder.
     Installation installation = enter(setup.directory(), Role.SERVER);
     Successor.replaceInput(Json.MAPPER.writeValueAsBytes(setup.serverLaunch(installation)));
     return Successor.become(new Jvms(installation).unwatchedServer(setup.settings()));

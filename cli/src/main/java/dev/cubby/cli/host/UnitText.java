@@ -39,9 +39,11 @@ record UnitText(Installation installation, boolean system) {
       values.put("order", "RequiresMountsFor=" + values.get("data"));
       values.put(
           "own",
-          "# Sandboxes outlive the worker, in a cgroup of their own.\n"
-              + "KillMode=process\n"
-              + "Delegate=yes");
+          """
+          # Sandboxes outlive the worker, in a cgroup of their own.
+          KillMode=process
+          Delegate=yes
+          """);
     } else {
       values.put(
           "order",

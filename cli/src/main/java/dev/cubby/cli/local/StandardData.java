@@ -2,6 +2,7 @@ package dev.cubby.cli.local;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** The data directory of those who name none. The launcher has the same rule. */
 public final class StandardData {
@@ -12,10 +13,16 @@ public final class StandardData {
 
   private StandardData() {}
 
-  /** A user who has no installation of their own is taken to mean root's, if that exists. */
+  /** For a user, the one that runs; else their own, unless only root's exists. */
   public static Path directory() {
     Path own = Path.of(System.getProperty("user.home"), ".local/share/cubby");
-    boolean root = System.getProperty("user.name").equals("root");
-    return root || (Files.exists(ROOTS) && Files.notExists(own)) ? ROOTS : own;
+    if (System.getProperty("user.name").equals("root")) {
+      return ROOTS;
+    }
+    return Stream.of(own, ROOTS)
+        .filter(data -> Files.exists(data.resolve("server.url")))
+        .findFirst()
+        .or(() -> Stream.of(own, ROOTS).filter(Files::exists).findFirst())
+        .orElse(own);
   }
 }

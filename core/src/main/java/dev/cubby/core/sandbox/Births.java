@@ -19,6 +19,8 @@ import dev.cubby.core.store.Sql;
 import dev.cubby.core.workspace.WorkspaceClaims;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
+import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
 import java.util.Objects;
@@ -140,7 +142,7 @@ final class Births {
       lack = "is not in the workspace " + workspace;
     } else if (!order.rules().equals(found.rules()) && !order.rules().equals(Rules.STANDARD)) {
       lack = "has another profile or other flags";
-    } else if (found.isolation().isBelow(order.isolation())) {
+    } else if (nextIsolation(db, found).isBelow(order.isolation())) {
       lack = "has only the isolation " + Json.name(found.isolation());
     } else if (order.source().chosen() && !beganAs(db, found, order.source())) {
       lack = "began with another image, snapshot or toolchains";
@@ -215,5 +217,12 @@ final class Births {
           "Leave out image, toolchains and snapshot to go on with them, or name a new workspace.");
     }
     return Order.Source.of(image, null, "Start in the workspace " + order.workspace());
+  }
+
+  /** A parked sandbox wakes with its project's minimum. */
+  private static Isolation nextIsolation(Sql db, SandboxRow sandbox) {
+    return sandbox.status() == SandboxStatus.PARKED
+        ? sandbox.isolation().atLeast(ProjectTable.minimumIsolation(db, sandbox.project()))
+        : sandbox.isolation();
   }
 }
