@@ -21,6 +21,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -117,6 +118,7 @@ abstract class BrowserJobsTest extends ScreenFixture {
   }
 
   @Test
+  @Tag("root") // For the hard quota.
   void onlyPlainRelativePathsAndSmallFilesPass() {
     cubby.run("cp", Launcher.CHECKOUT.resolve("LICENSE").toString(), id + ":").succeeded();
     assertThat(run("ls")).isEqualTo("LICENSE\n");
