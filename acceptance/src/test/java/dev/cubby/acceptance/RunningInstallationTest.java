@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,6 +20,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What {@code cubby up} has made of the machine once it is ready. */
 @ExtendWith(SharedInstallation.class)
+@Tag("root")
 class RunningInstallationTest {
   @Test
   void theServerHasNoPrivileges(TestInstallation cubby) throws IOException {
