@@ -57,7 +57,7 @@ public final class WorkerCallTarget implements Target {
     String stream = "\n\0\0\0\2ab\0\0\0\0";
     return Stream.of(
             "'SandboxRuntime.start','arguments':[{'id':BOX,'epoch':1,'disk':DISK,'image':IMAGE,"
-                + "'limits':{'cpus':0.5,'memoryBytes':1,'processes':1,'diskBytes':1}}]}",
+                + "'limits':{'cpus':0.5,'memoryBytes':1,'processes':1,'diskBytes':1},'isolation':'gvisor'}]}",
             "'SandboxRuntime.rest','arguments':[BOX,2,'frozen']}",
             "'Disks.list','arguments':[]}",
             "'Snapshots.take','arguments':[SNAPSHOT,DISK,null]}",

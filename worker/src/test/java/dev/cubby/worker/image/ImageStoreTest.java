@@ -60,7 +60,7 @@ class ImageStoreTest {
                 .folder("./tmp", 01777)
                 .file("usr/bin/sudo", 04755, "program")
                 .hardLink("usr/bin/sudoedit", "./usr/bin/sudo")
-                .owner(1000, 65_535)
+                .owner(1000, 65_533)
                 .file("tmp/note", 0, "")
                 .symbolicLink("bin", "usr/bin")
                 .special("pipe", TarConstants.LF_FIFO)
