@@ -11,10 +11,12 @@ import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SharedInstallation.class)
+@Tag("slow")
 class AccountingTest {
   @Test
   void aProjectRunsOutOfCreditsAndGetsItsSandboxBack(TestInstallation cubby) throws Exception {

@@ -9,12 +9,14 @@ import dev.cubby.sdk.SaveRequest;
 import dev.cubby.sdk.Step;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** When checkpoints are left out, and when they go. */
 @Hurried
+@Tag("slow")
 class CheckpointLimitsTest extends UndoFixture {
   @Test
   void theOldestUnnamedCheckpointsMakeRoom() {

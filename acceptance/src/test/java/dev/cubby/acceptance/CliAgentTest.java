@@ -12,12 +12,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What the supervisor does with no working CLI. {@link AgentClisTest} has the real ones. */
 @ExtendWith(SharedInstallation.class)
+@Tag("slow")
 class CliAgentTest {
   @TempDir Path home;
 

@@ -8,11 +8,13 @@ import dev.cubby.sdk.StartRequest;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 @ExtendWith(SharedInstallation.class)
+@Tag("slow")
 class CliCopyTest {
   private static final String DESCRIBE_TREE =
       "find . -mindepth 1 -printf '%y %m %p %l\\n' | LC_ALL=C sort; find . -type f -exec sha256sum"

@@ -9,10 +9,12 @@ import dev.cubby.sdk.internal.Json;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** The commands for members, projects, reviews and reports, and so the SDK's calls under them. */
+@Tag("slow")
 class CliHandoverTest extends SandboxFixture {
   @Test
   void aScriptAsksForAReviewAndDeliversItsReport() {

@@ -16,10 +16,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SharedInstallation.class)
+@Tag("slow")
 class CliSandboxTest {
   private final TestInstallation cubby;
   private final String name = "cli 日 " + UUID.randomUUID();

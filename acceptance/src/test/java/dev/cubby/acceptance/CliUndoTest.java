@@ -7,8 +7,10 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Step;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class CliUndoTest extends UndoFixture {
   @Test
   void aMistakeIsSeenInStatusAndDiffThenRewound() {

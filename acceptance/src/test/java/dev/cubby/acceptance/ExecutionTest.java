@@ -32,10 +32,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The rules of executions, which hold in any sandbox that has Node. */
+@Tag("slow")
 class ExecutionTest extends SandboxFixture {
   private static final String UNTIL_RELEASED =
       "echo early; until [ -e go ]; do sleep 0.05; done; echo late >&2";
