@@ -13,17 +13,18 @@ import dev.cubby.sdk.StartRequest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -56,10 +57,21 @@ class E2bTest {
 
   @TestFactory
   List<DynamicTest> programs(TestInstallation cubby) throws IOException {
+    return launch(cubby, source -> !source.contains("interpreter"));
+  }
+
+  @TestFactory
+  @Tag("slow")
+  List<DynamicTest> interpreterPrograms(TestInstallation cubby) throws IOException {
+    return launch(cubby, source -> source.contains("interpreter"));
+  }
+
+  private List<DynamicTest> launch(TestInstallation cubby, Predicate<String> wanted)
+      throws IOException {
     NodePackage.build();
     String host = cubby.forward(registry);
     return NodePackage.sources("e2b").stream()
-        .sorted(Comparator.comparing(source -> !source.contains("interpreter")))
+        .filter(wanted)
         .map(source ->
             NodePackage.launch(
                 source,
@@ -70,6 +82,7 @@ class E2bTest {
   }
 
   @Test
+  @Tag("slow")
   void theJavaClientAndTheCliShareAContext(TestInstallation cubby) throws IOException {
     String key = key(cubby, WITH_JUPYTER);
     try (CubbyClient client = CubbyClient.create(cubby.url(), key);
