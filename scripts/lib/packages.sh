@@ -17,7 +17,7 @@ RUN_NEEDS=(
 TEST_NEEDS=(
   shellcheck:shellcheck clang-format:clang-format git:git pkill:procps
   python3:python3 setcap:libcap2-bin patch:patch mkfs.ext4:e2fsprogs openssl:openssl
-  black:black pyflakes3:pyflakes3 mypy:mypy
+  black:black pyflakes3:pyflakes3 mypy:mypy '/usr/include/stdio.h:libc6-dev'
   newuidmap:uidmap chromium:chromium curl:curl '/usr/share/doc/busybox-static:busybox-static'
 )
 
