@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 
 /** An installation of a made-up ordinary user, whose home is closed to everyone else. */
 final class RootlessInstallation extends TestInstallation {
@@ -17,14 +18,25 @@ final class RootlessInstallation extends TestInstallation {
 
   private final String home = data().getParent().toString();
 
-  private RootlessInstallation(Map<String, String> settings) throws IOException {
-    super(settings, _ -> {});
+  private RootlessInstallation(Map<String, String> settings, Consumer<ProcessBuilder> adjustment)
+      throws IOException {
+    super(settings, adjustment);
     Outcome.of("chown", "-R", uid + ":" + uid, home).succeeded();
   }
 
   /** With no cgroup of theirs. */
   static RootlessInstallation begin(Map<String, String> settings) {
-    return started(() -> new RootlessInstallation(settings));
+    return started(() -> new RootlessInstallation(settings, _ -> {}));
+  }
+
+  /** With cgroups of theirs, and a change to each {@code up}. */
+  static RootlessInstallation delegated(
+      Map<String, String> settings, Consumer<ProcessBuilder> adjustment) {
+    return started(() -> {
+      RootlessInstallation cubby = new RootlessInstallation(settings, adjustment);
+      cubby.delegate();
+      return cubby;
+    });
   }
 
   /** Gives the user cgroups, for what they run from now on. */

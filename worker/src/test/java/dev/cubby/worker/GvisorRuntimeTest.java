@@ -66,11 +66,10 @@ final class GvisorRuntimeTest {
   }
 
   @Test
-  void tooLittleMemoryForGvisorItselfIsRefused() throws IOException {
+  void aSizeTooSmallForGvisorItselfIsRaised() throws IOException {
     Worker worker = machine.startWorker();
-    SandboxSpec spec = machine.spec(new Limits(1, 32L << 20, 64, 1L << 30));
-    assertThat(assertRefused(ErrorCode.INVALID, () -> start(worker, spec)).next())
-        .contains("64 MiB");
+    SandboxSpec spec = machine.spec(new Limits(1, 16L << 20, 64, 1L << 30));
+    assertThat(start(worker, spec).python("print(len(b'x' * (8 << 20)))")).isEqualTo("8388608");
   }
 
   @Test

@@ -61,7 +61,7 @@ final class Container {
   }
 
   void limit(Limits limits, double maxCpus, Engine engine) throws IOException {
-    cgroup.limitMemory(limits.memoryBytes());
+    cgroup.limitMemory(engine.cgroupMemoryBytes(limits.memoryBytes()));
     cgroup.limitCpus(Math.min(limits.cpus(), maxCpus));
     cgroup.limitTasks(engine.limitProcesses(name, limits.processes()));
   }

@@ -14,8 +14,6 @@ interface Engine extends Closeable {
   /** Throws {@code INVALID}, with the remedy, unless this machine can run it now. */
   void requireUsable();
 
-  long minMemoryBytes();
-
   /**
    * Starts the guest, which then listens on {@link RunFolder#socket}. After a failure, the caller
    * destroys the cgroup and forgets the files.
@@ -24,6 +22,9 @@ interface Engine extends Closeable {
    *     it is killed, and has the disk in its mount namespace
    */
   int start(Launch launch) throws IOException;
+
+  /** What its cgroup needs, for a container with this {@link Limits#memoryBytes}. */
+  long cgroupMemoryBytes(long memoryBytes);
 
   /** Holds a container to {@link Limits#processes}, and returns the tasks that its cgroup needs. */
   long limitProcesses(String name, int processes) throws IOException;

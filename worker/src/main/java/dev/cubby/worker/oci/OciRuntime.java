@@ -43,6 +43,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   /** The kernel takes no quota below a millisecond in each period. */
   private static final double MIN_CPUS = 0.01;
 
+  private static final long MIN_MEMORY_BYTES = 16L << 20;
   private static final int MAX_PROCESSES = 1_000_000;
 
   /**
@@ -106,7 +107,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
 
   @Override
   public GuestAddress start(SandboxSpec spec) {
-    check(spec.limits(), starter.engine(spec.isolation()).minMemoryBytes());
+    check(spec.limits());
     try (Closeable _ = turn(spec.id())) {
       Running known = sandboxes.get(spec.id());
       if (known != null && known.serves(spec) && known.container().isAlive()) {
@@ -308,16 +309,16 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
     return () -> turns.end(id);
   }
 
-  private static void check(Limits limits, long minMemoryBytes) {
+  private static void check(Limits limits) {
     if (!(limits.cpus() >= MIN_CPUS)
-        || limits.memoryBytes() < minMemoryBytes
+        || limits.memoryBytes() < MIN_MEMORY_BYTES
         || limits.processes() < 1
         || limits.processes() > MAX_PROCESSES) {
       throw CubbyException.invalid(
           "A sandbox cannot run with %s CPUs, %d bytes of memory and %d processes."
               .formatted(limits.cpus(), limits.memoryBytes(), limits.processes()),
           "Give it at least %s CPUs and %d MiB, and from 1 to %d processes."
-              .formatted(MIN_CPUS, minMemoryBytes >> 20, MAX_PROCESSES));
+              .formatted(MIN_CPUS, MIN_MEMORY_BYTES >> 20, MAX_PROCESSES));
     }
   }
 

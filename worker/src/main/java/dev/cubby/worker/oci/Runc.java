@@ -1,6 +1,7 @@
 package dev.cubby.worker.oci;
 
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.disk.Disk;
@@ -23,7 +24,6 @@ import java.util.Optional;
  */
 final class Runc implements Engine {
   private static final int NETWORKS_AHEAD = 2;
-  private static final long MIN_MEMORY_BYTES = 16L << 20;
   private static final Duration STRAY_DEADLINE = Duration.ofSeconds(10);
 
   /** The guest and its helpers must be able to fork when commands have used up their allowance. */
@@ -76,8 +76,8 @@ final class Runc implements Engine {
   public void requireUsable() {}
 
   @Override
-  public long minMemoryBytes() {
-    return MIN_MEMORY_BYTES;
+  public long cgroupMemoryBytes(long memoryBytes) {
+    return memoryBytes;
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.cubby.worker.oci;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.worker.cgroup.Cgroup;
@@ -78,8 +79,8 @@ final class Runsc implements Engine {
   }
 
   @Override
-  public long minMemoryBytes() {
-    return MIN_MEMORY_BYTES;
+  public long cgroupMemoryBytes(long memoryBytes) {
+    return Math.max(memoryBytes, MIN_MEMORY_BYTES);
   }
 
   @Override
