@@ -356,7 +356,7 @@
         </property>
       </activation>
       <properties>
-        <excludedGroups>slow,agents,cluster</excludedGroups>
+        <excludedGroups>slow,agents,cluster,vm</excludedGroups>
       </properties>
     </profile>
     <!-- Error Prone on all code and NullAway on the source. -Dquick leaves them out. -->

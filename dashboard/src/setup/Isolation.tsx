@@ -8,7 +8,7 @@ import { Section } from "../ui/Page";
 type Level = Schemas["Project"]["minimumIsolation"];
 
 /** Weakest first. */
-export const ISOLATIONS: Record<Level, string> = { container: "Container", gvisor: "gVisor" };
+export const ISOLATIONS: Record<Level, string> = { container: "Container", gvisor: "gVisor", microvm: "Virtual machine" };
 
 /** Offers a new sandbox the levels that its project allows. */
 export function IsolationChoice() {
@@ -20,7 +20,7 @@ export function IsolationChoice() {
       label="Isolation"
       name="isolation"
       options={Object.fromEntries(all.slice(least))}
-      hint="gVisor gives it a kernel of its own, and is slower."
+      hint="gVisor and a virtual machine give it a kernel of its own, and are slower. Docker needs a virtual machine."
     />
   );
 }

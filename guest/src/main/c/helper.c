@@ -1,12 +1,12 @@
 #include "helper.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "kernel.h"
 #include "token.h"
 
 #ifndef SYS_close_range
@@ -33,10 +33,7 @@ pid_t helper_fork(const int *fds, int count) {
 }
 
 void offer_to_oom_killer(void) {
-  int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-  if (fd < 0) return;
-  write(fd, "1000", 4);
-  close(fd);
+  write_kernel_file("/proc/self/oom_score_adj", "1000");
 }
 
 void close_from(int first_fd) {

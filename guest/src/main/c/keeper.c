@@ -17,6 +17,7 @@
 #include "account.h"
 #include "helper.h"
 #include "kernel.h"
+#include "vm.h"
 
 enum { REPORT_FD = 3, SIGNALLED = 128, CANNOT_RUN = 126, NOT_FOUND = 127 };
 
@@ -114,6 +115,7 @@ static noreturn void run_program(const struct launch *launch) {
 static noreturn void lead(const struct launch *launch) {
   setsid();
   offer_to_oom_killer();
+  vm_join_commands();
   struct account account;
   if (!account_find(launch->user, &account)) give_up(REFUSED_NO_USER);
   hand_over_stdio(&account, launch->has_terminal);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "gvisor.h"
+#include "vm.h"
 
 enum { MAX_RESERVED_PROCESSES = 32 };
 
@@ -31,9 +32,22 @@ size_t read_process_file(pid_t pid, const char *name, char *text, size_t capacit
   return read_kernel_file(path, text, capacity);
 }
 
+void write_kernel_file(const char *path, const char *text) {
+  int fd = open(path, O_WRONLY | O_CLOEXEC);
+  if (fd < 0) return;
+  write(fd, text, strlen(text));
+  close(fd);
+}
+
 int64_t number_after(const char *text, const char *label) {
   const char *found = strstr(text, label);
   return found ? strtoll(found + strlen(label), NULL, 10) : 0;
+}
+
+int64_t kernel_number(const char *path, const char *label) {
+  char text[4096];
+  read_kernel_file(path, text, sizeof text);
+  return number_after(text, label);
 }
 
 static int64_t cgroup_number(const char *v2_path, const char *v1_path, const char *label) {
@@ -43,6 +57,7 @@ static int64_t cgroup_number(const char *v2_path, const char *v1_path, const cha
 }
 
 int64_t oom_kills(void) {
+  if (in_vm()) return kernel_number("/proc/vmstat", "\noom_kill ");
   return cgroup_number("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control",
                        "\noom_kill ");
 }
@@ -61,9 +76,7 @@ static bool processes_are_counted_per_sandbox(void) {
 int64_t process_allowance(void) {
   if (on_gvisor()) {
     // The cgroup is out of sight, and counts gVisor's threads.
-    char text[16];
-    read_kernel_file("/run/cubby/limits/processes", text, sizeof text);
-    return number_after(text, "");
+    return kernel_number("/run/cubby/limits/processes", "");
   }
   int64_t limit = cgroup_number("/sys/fs/cgroup/pids.max", "/sys/fs/cgroup/pids/pids.max", "");
   if (limit <= 0 || !processes_are_counted_per_sandbox()) return 0;

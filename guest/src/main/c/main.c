@@ -18,13 +18,17 @@
 #include "gvisor.h"
 #include "gvisor_network.h"
 #include "helper.h"
+#include "host_clock.h"
+#include "inodes.h"
 #include "loop.h"
+#include "monitor.h"
 #include "on_demand.h"
 #include "pod.h"
 #include "request.h"
 #include "root.h"
 #include "token.h"
 #include "usage.h"
+#include "vm.h"
 
 enum { LISTENER_FD = 3, REAPS_PER_TURN = 256 };
 
@@ -40,6 +44,7 @@ static void reap_children(void) {
     pid_t pid = waitpid(-1, &status, WNOHANG | WUNTRACED);
     if (pid <= 0) return;
     if (!WIFSTOPPED(status)) {
+      monitor_child_ended(pid);
       on_demand_child_ended(pid);
       commands_child_ended(pid, status);
     } else if (commands_kept_by(pid)) {
@@ -107,7 +112,14 @@ static int settle_on_gvisor(void) {
 static int find_listener(int count, char **arguments) {
   if (count == 3 && strcmp(arguments[1], "pod") == 0) return become_pod(arguments[2]);
   if (count == 2 && strcmp(arguments[1], "gvisor") == 0) return settle_on_gvisor();
+  if (count == 3 && strcmp(arguments[1], "vm") == 0) return vm_open();
   return LISTENER_FD;
+}
+
+static void serve(int listener) {
+  require(commands_open(), "make a pipe");
+  require(requests_listen(listener), "listen for requests");
+  on_demand_open();
 }
 
 int main(int count, char **arguments) {
@@ -128,10 +140,17 @@ int main(int count, char **arguments) {
   int listener = find_listener(count, arguments);
   require(loop_open(), "make an event loop");
   require(watch_signals(), "watch signals");
-  require(commands_open(), "make a pipe");
-  require(requests_listen(listener), "listen for requests");
-  egress_open();
-  dns_open();
-  on_demand_open();
+  if (count > 2 && strcmp(arguments[1], "monitor") == 0) {
+    require(monitor_open(listener, arguments + 2), "start the virtual machine");
+  } else {
+    serve(listener);
+  }
+  if (in_vm()) {
+    inodes_watch(atol(arguments[2]));
+    require(host_clock_follow(), "reach its monitor");
+  } else {
+    egress_open();
+    dns_open();
+  }
   loop_run();
 }

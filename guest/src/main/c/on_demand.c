@@ -5,12 +5,14 @@
 #include <stdnoreturn.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "helper.h"
 #include "loop.h"
 #include "pod.h"
+#include "vm.h"
 
 enum { BACKLOG = 64, PAUSE_MS = 200 };
 
@@ -18,6 +20,7 @@ struct program {
   const char *path;
   const char *socket_name;  // Abstract, so that it is on no disk and in no snapshot.
   bool padded;              // With dots to the full size, since some Node.js versions add NULs.
+  bool in_vm;               // Only there, with a file of that name in memory, which all may use.
   struct watch watch;
   struct timer pause;
   pid_t pid;
@@ -26,6 +29,7 @@ struct program {
 static struct program programs[] = {
     {.path = "/usr/lib/cubby/screen", .socket_name = "/tmp/.X11-unix/X0"},
     {.path = "/usr/lib/cubby/browser", .socket_name = "cubby-browser", .padded = true},
+    {.path = "/usr/lib/cubby/docker", .socket_name = "/run/cubby/docker.sock", .in_vm = true},
 };
 
 enum { PROGRAMS = sizeof programs / sizeof *programs };
@@ -68,15 +72,25 @@ static void await_connection(void *owner) {
   watch_for(&program->watch, EPOLLIN);
 }
 
-static int listen_for(const struct program *program) {
-  struct sockaddr_un address = {.sun_family = AF_UNIX};
+static socklen_t address_of(const struct program *program, struct sockaddr_un *address) {
   size_t length = strlen(program->socket_name);
-  memset(address.sun_path + 1, '.', sizeof address.sun_path - 1);
-  memcpy(address.sun_path + 1, program->socket_name, length);
-  size_t size =
-      program->padded ? sizeof address : offsetof(struct sockaddr_un, sun_path) + 1 + length;
+  if (program->in_vm) {
+    memcpy(address->sun_path, program->socket_name, length);
+    return sizeof *address;
+  }
+  memset(address->sun_path + 1, '.', sizeof address->sun_path - 1);
+  memcpy(address->sun_path + 1, program->socket_name, length);
+  return (socklen_t)(program->padded ? sizeof *address
+                                     : offsetof(struct sockaddr_un, sun_path) + 1 + length);
+}
+
+static int listen_for(const struct program *program) {
+  if (access(program->path, X_OK) < 0 || (program->in_vm && !in_vm())) return -1;
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  socklen_t size = address_of(program, &address);
   int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (bind(fd, (struct sockaddr *)&address, (socklen_t)size) == 0 && listen(fd, BACKLOG) == 0) {
+  if (bind(fd, (struct sockaddr *)&address, size) == 0 && listen(fd, BACKLOG) == 0) {
+    if (program->in_vm) chmod(program->socket_name, 0666);
     return fd;
   }
   close(fd);
@@ -85,7 +99,7 @@ static int listen_for(const struct program *program) {
 
 void on_demand_open(void) {
   for (struct program *program = programs; program < programs + PROGRAMS; program++) {
-    int fd = access(program->path, X_OK) == 0 ? listen_for(program) : -1;
+    int fd = listen_for(program);
     if (fd < 0) continue;
     program->watch = (struct watch){.fd = fd, .ready = start, .owner = program};
     program->pause = (struct timer){.due = await_connection, .owner = program};

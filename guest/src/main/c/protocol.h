@@ -24,6 +24,7 @@ enum frame {
   FRAME_QUIT = 12,
   FRAME_REACH = 13,
   FRAME_RESUME = 14,
+  FRAME_SETTLE = 15,
   FRAME_STAT = 16,
   FRAME_LIST = 17,
   FRAME_READ = 18,

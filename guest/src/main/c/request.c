@@ -13,6 +13,7 @@
 #include "reply.h"
 #include "token.h"
 #include "usage.h"
+#include "vm.h"
 
 struct request {
   struct watch watch;
@@ -82,6 +83,12 @@ static void dispatch_in_pod(int fd, enum frame type, struct reader *payload) {
   }
 }
 
+static void dispatch_in_vm(int fd, enum frame type, struct reader *payload) {
+  if (type == FRAME_USAGE) return handle_vm_usage(fd);
+  if (type == FRAME_SETTLE) return handle_settle(fd, payload);
+  dispatch(fd, type, payload);
+}
+
 static enum receipt receive_request(struct request *self, enum frame *type,
                                     struct reader *payload) {
   enum receipt receipt = receive_frame(&self->inbox, self->watch.fd, type, payload);
@@ -111,7 +118,8 @@ static void receive(void *owner, uint32_t events) {
   if (receipt == RECEIPT_BROKEN) {
     watch_close(&self->watch);
   } else if (understood) {
-    (in_pod() ? dispatch_in_pod : dispatch)(watch_take(&self->watch), type, &payload);
+    int fd = watch_take(&self->watch);
+    (in_pod() ? dispatch_in_pod : in_vm() ? dispatch_in_vm : dispatch)(fd, type, &payload);
   } else {
     refuse(watch_take(&self->watch), REFUSED_UNSUPPORTED, "unknown protocol version");
   }
@@ -120,11 +128,12 @@ static void receive(void *owner, uint32_t events) {
 }
 
 static void accepted(int fd) {
+  if (in_vm() && !vm_is_from_monitor(fd)) return (void)close(fd);
   struct request *self = malloc(sizeof *self);
   if (!self) return refuse(fd, REFUSED_EXHAUSTED, "out of memory");
   *self =
       (struct request){.watch = {.fd = fd, .ready = receive, .owner = self}, .entered = !in_pod()};
-  if (in_pod()) pod_tune(fd);
+  if (in_pod() || in_vm()) pod_tune(fd);
   receive(self, EPOLLIN);
 }
 

@@ -28,23 +28,17 @@ void usage_excuse_helper(void) {
   if (excused_us) atomic_fetch_add(excused_us, own_cpu_us());
 }
 
-static int64_t number_in(const char *path, const char *label) {
-  char text[4096];
-  read_kernel_file(path, text, sizeof text);
-  return number_after(text, label);
-}
-
 // Of each pair of files, one is missing and counts as 0: the first is cgroup v2's.
 void handle_usage(int fd) {
   static int64_t cpu_ms;
-  int64_t memory = number_in("/sys/fs/cgroup/memory.current", "") +
-                   number_in("/sys/fs/cgroup/memory/memory.usage_in_bytes", "");
-  int64_t cache = number_in("/sys/fs/cgroup/memory.stat", "\ninactive_file ") +
-                  number_in("/sys/fs/cgroup/memory/memory.stat", "\ntotal_inactive_file ");
-  int64_t cpu_us = number_in("/sys/fs/cgroup/cpu.stat", "usage_usec ") +
-                   number_in("/sys/fs/cgroup/cpuacct/cpuacct.usage", "") / 1000;
-  int64_t processes = number_in("/sys/fs/cgroup/pids.current", "") +
-                      number_in("/sys/fs/cgroup/pids/pids.current", "");
+  int64_t memory = kernel_number("/sys/fs/cgroup/memory.current", "") +
+                   kernel_number("/sys/fs/cgroup/memory/memory.usage_in_bytes", "");
+  int64_t cache = kernel_number("/sys/fs/cgroup/memory.stat", "\ninactive_file ") +
+                  kernel_number("/sys/fs/cgroup/memory/memory.stat", "\ntotal_inactive_file ");
+  int64_t cpu_us = kernel_number("/sys/fs/cgroup/cpu.stat", "usage_usec ") +
+                   kernel_number("/sys/fs/cgroup/cpuacct/cpuacct.usage", "") / 1000;
+  int64_t processes = kernel_number("/sys/fs/cgroup/pids.current", "") +
+                      kernel_number("/sys/fs/cgroup/pids/pids.current", "");
   cpu_us -= own_cpu_us() + (excused_us ? *excused_us : 0);
   cpu_ms = MAX(cpu_ms, (cpu_us / 1000 / CPU_STEP_MS + 1) * CPU_STEP_MS);
   struct writer frames = {0};

@@ -141,7 +141,7 @@ class GvisorTest {
           .contains("sudo");
       assertThat(cubby.run("run", "--isolation", " gVisor ", "--", "dmesg").succeeded().stdout())
           .contains("gVisor");
-      assertThat(cubby.run("start", "--isolation", "vm").stderr()).contains("container or gvisor");
+      assertThat(cubby.run("start", "--isolation", "vm").stderr()).contains("gvisor or microvm");
       try {
         assertThat(
                 cubby.run("project", "set", "--minimum-isolation", "gvisor").succeeded().stdout())

@@ -7,6 +7,7 @@ import dev.cubby.sdk.ApiKey;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.Sandbox;
@@ -32,7 +33,7 @@ class IsolationTest extends SandboxFixture {
     assertThat(run("find / -xdev -name owner.key -o -name cubby.db; find /run -type s"))
         .isEqualTo("/run/cubby/host/gateway/socket\n");
     assertThat(run("ps -eo comm=")).contains("ps").doesNotContain("java");
-    if (!has("emulated_kernel")) { // Which has ids of its own.
+    if (sandbox().status().isolation() == Isolation.CONTAINER) { // Others have ids of their own.
       assertThat(run("cat /proc/self/uid_map").strip().split("\\s+"))
           .containsExactly("0", "" + cubby.installation().firstHostId(), "65535");
     }

@@ -3,11 +3,12 @@ package dev.cubby.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.cubby.sdk.EgressRules;
+import dev.cubby.core.runtime.Limitation;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.Isolation;
+import dev.cubby.sdk.ProjectChange;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Step;
@@ -52,6 +53,7 @@ import org.xbill.DNS.Type;
 @Tag("root")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class NetworkSuite {
+  private final Isolation level;
   private final InetAddress resolverAddress;
   private final AtomicInteger requests = new AtomicInteger();
   private final Set<String> lookups = ConcurrentHashMap.newKeySet();
@@ -60,16 +62,18 @@ abstract class NetworkSuite {
   private DatagramSocket resolver;
   private HttpServer web;
   private int port;
-  TestInstallation cubby;
+  private TestInstallation cubby;
   private SandboxClient sandbox;
 
   /** Suites run side by side, so each has an address of its own. */
-  NetworkSuite(String resolverAddress) {
+  NetworkSuite(String resolverAddress, Isolation level) {
+    this.level = level;
     this.resolverAddress = InetAddress.ofLiteral(resolverAddress);
   }
 
-  abstract TestInstallation install(
-      Map<String, String> settings, Consumer<ProcessBuilder> adjustment);
+  TestInstallation install(Map<String, String> settings, Consumer<ProcessBuilder> adjustment) {
+    return TestInstallation.start(settings, adjustment);
+  }
 
   /** The shared installation comes first because it builds the image, which needs real DNS. */
   @BeforeAll
@@ -110,12 +114,17 @@ abstract class NetworkSuite {
     String trusted = Witness.certify(scratch).toString();
     cubby =
         install(
-            Map.of("egress.allow-private", "*.secure.test, *.allowed.test:" + port),
+            Map.of(
+                "egress.allow-private",
+                "*.secure.test, *.allowed.test:" + port,
+                "microvm.accelerator",
+                "emulation"),
             up ->
                 up.command(Stream.concat(wrapper.stream(), up.command().stream()).toList())
                     .environment()
                     .put("CURL_CA_BUNDLE", trusted));
     witness = Witness.start(cubby.client(), scratch);
+    cubby.client().projects().change(new ProjectChange(null, null, level));
     sandbox = cubby.client().sandbox(cubby.client().start(StartRequest.builder().build()).id());
   }
 
@@ -162,40 +171,18 @@ abstract class NetworkSuite {
       sandbox.process(command.execId()).input(new InputRequest("\n", true));
       sandbox.process(command.execId()).await(SandboxFixture.PATIENCE);
     }
+    if (Limitation.of(level).contains(Limitation.GUESSED_HOSTS)) {
+      assertThat(Stream.concat(hosts(waiting).stream(), hosts(later).stream()))
+          .map(Step.Host::host)
+          .containsExactlyInAnyOrder("early.allowed.test", "forbidden.test", "late.allowed.test");
+      return;
+    }
     assertThat(hosts(waiting)).containsExactly(new Step.Host("early.allowed.test", port, true));
     assertThat(hosts(later))
         .usingRecursiveFieldByFieldElementComparatorIgnoringFields("reason")
         .containsExactly(
             new Step.Host("forbidden.test", port, false),
             new Step.Host("late.allowed.test", port, true));
-  }
-
-  /** For a level that has a network stack of its own. */
-  void assertNamesResolveAndTheRulesHold(Isolation level) {
-    StartRequest request =
-        StartRequest.builder()
-            .size(0.5)
-            .isolation(level)
-            .egress(EgressRules.denying("denied.allowed.test"))
-            .build();
-    SandboxClient strong = cubby.client().sandbox(cubby.client().start(request).id());
-
-    ExecResult result =
-        strong.exec(
-            ExecRequest.shell(
-                    ("uname -r >&2; curl -s -o /dev/null -w '%%{http_code} '"
-                            + " 'http://{strong.allowed.test,denied.allowed.test,forbidden.test,"
-                            + "unknown.invalid,localhost}:%d/'")
-                        .formatted(port))
-                .waitUpTo(SandboxFixture.PATIENCE)
-                .build());
-
-    assertThat(result.stderr().strip()).isNotEmpty().isNotEqualTo(System.getProperty("os.version"));
-    assertThat(result.stdout()).isEqualTo("204 000 403 000 000 ");
-    assertThat(lookups).contains("strong.allowed.test.").doesNotContain("denied.allowed.test.");
-    assertThat(strong.steps(null).steps().getFirst().hosts())
-        .contains(new Step.Host("strong.allowed.test", port, true));
-    strong.stop();
   }
 
   @Nested

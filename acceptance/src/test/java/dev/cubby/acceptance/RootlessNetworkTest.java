@@ -1,5 +1,6 @@
 package dev.cubby.acceptance;
 
+import dev.cubby.sdk.Isolation;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Tag;
@@ -8,7 +9,7 @@ import org.junit.jupiter.api.Tag;
 @Tag("slow")
 final class RootlessNetworkTest extends NetworkSuite {
   RootlessNetworkTest() {
-    super("127.53.0.41");
+    super("127.53.0.41", Isolation.CONTAINER);
   }
 
   @Override

@@ -28,7 +28,15 @@ final class SharedInstallation implements ParameterResolver {
 
   /** Small, so that tests can exceed both with little work. */
   private static final Map<String, String> SETTINGS =
-      Map.of("server.heap", "128 MiB", "size.memory", "256 MiB", "prompt.command", AGENT);
+      Map.of(
+          "server.heap",
+          "128 MiB",
+          "size.memory",
+          "256 MiB",
+          "prompt.command",
+          AGENT,
+          "microvm.accelerator",
+          "emulation");
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {

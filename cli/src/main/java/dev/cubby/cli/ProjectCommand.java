@@ -109,7 +109,8 @@ final class ProjectCommand {
         paramLabel = "LEVEL",
         converter = IsolationName.class,
         description =
-            "The least isolation of its sandboxes: container or gvisor. Needs an owner's key.")
+            "The least isolation of its sandboxes: container, gvisor or microvm. Needs an owner's"
+                + " key.")
     @Nullable Isolation minimumIsolation;
 
     @Override

@@ -82,7 +82,9 @@ final class SandboxOptions {
       names = "--isolation",
       paramLabel = "LEVEL",
       converter = IsolationName.class,
-      description = "container, or gvisor for a kernel of its own. Default: the project's minimum.")
+      description =
+          "container; or gvisor or microvm, for a kernel of its own. Default: the project's"
+              + " minimum.")
   @Nullable Isolation isolation;
 
   @Mixin EgressOptions egress = new EgressOptions();

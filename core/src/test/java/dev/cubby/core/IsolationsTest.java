@@ -25,8 +25,10 @@ import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.internal.Json;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -58,9 +60,12 @@ class IsolationsTest extends CoreFixture {
         .isEqualTo(status(sandbox).limitations())
         .map(Sandbox.Limitation::name)
         .contains("no_setuid")
-        .isEqualTo(Limitation.of(GVISOR).stream().map(Json::name).toList())
-        .allSatisfy(name ->
-            assertThat(Path.of("../docs/isolation.md")).content().contains("| `" + name + "` |"));
+        .isEqualTo(Limitation.of(GVISOR).stream().map(Json::name).toList());
+    assertThat(Stream.of(Isolation.values()).flatMap(level -> Limitation.of(level).stream()))
+        .allSatisfy(each ->
+            assertThat(Path.of("../docs/isolation.md"))
+                .content()
+                .contains("| `" + Json.name(each) + "` |"));
   }
 
   @Test
@@ -190,5 +195,14 @@ class IsolationsTest extends CoreFixture {
   private void assertRunsWith(String id, Isolation level) {
     assertThat(sandboxes.status(owner, id).isolation()).isEqualTo(level);
     assertThat(machine.isolations).containsEntry(new SandboxId(id), level);
+  }
+
+  @Test
+  void theDockerToolchainAsksForAVirtualMachine() {
+    StartRequest.Builder docker = StartRequest.builder().toolchains(List.of(" Docker"));
+
+    assertThat(refusal(() -> start(docker)).next()).isEqualTo("Install it.");
+    assertThat(refusal(() -> start(docker.isolation(GVISOR))).message())
+        .contains("needs the isolation microvm");
   }
 }

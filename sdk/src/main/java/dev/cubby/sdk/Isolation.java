@@ -5,7 +5,9 @@ public enum Isolation {
   /** Namespaces, cgroups and a system call filter, on the host's kernel. */
   CONTAINER,
   /** A kernel of its own, gVisor, which answers its system calls in place of the host's. */
-  GVISOR;
+  GVISOR,
+  /** A virtual machine with a Linux kernel of its own, in which Docker can run. */
+  MICROVM;
 
   public boolean isBelow(Isolation other) {
     return compareTo(other) < 0;

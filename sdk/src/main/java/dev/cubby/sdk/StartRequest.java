@@ -89,8 +89,8 @@ public record StartRequest(
     @Doc("Narrow where it may connect. It never gets more than its project's rules allow.")
         @Nullable EgressRules egress,
     @Doc(
-            "container, or gvisor: a kernel of its own for untrusted code, but slower. Default: the"
-                + " project's minimum.")
+            "container; or, slower, for untrusted code: gvisor, or microvm, which Docker needs."
+                + " Default: the project's minimum.")
         @Nullable Isolation isolation) {
 
   /** With the project's minimum isolation. */

@@ -85,7 +85,7 @@ public final class HostChecks {
           () -> overlay(data));
       checkCgroups();
       checkBtrfs();
-      findings.add(GvisorCheck.run());
+      findings.addAll(IsolationChecks.run());
     }
     advise("free space", "Free some, or choose another place with --data.", () -> space(data));
     advise("inotify", "Run: sysctl fs.inotify.max_user_instances=1024", HostChecks::inotify);

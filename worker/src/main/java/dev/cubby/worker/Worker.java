@@ -38,10 +38,10 @@ final class Worker implements AutoCloseable {
       images.recover();
       LocalDisks disks = new LocalDisks(installation, settings, images);
       parts.push(disks);
-      snapshots = new LocalSnapshots(disks);
-      images.keep(snapshots::needs);
       OciRuntime runtime = new OciRuntime(installation, settings, disks, images);
       parts.push(runtime);
+      snapshots = new LocalSnapshots(disks, runtime);
+      images.keep(snapshots::needs);
       new Declaration(installation).make(runtime.limitations());
       images.prepareAll(settings.get(Settings.IMAGE), runtime::fillPool);
       machine =

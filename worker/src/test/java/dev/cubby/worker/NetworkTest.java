@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.runtime.SandboxRuntime;
+import dev.cubby.sdk.Isolation;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,10 +24,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The addresses here are reserved for tests, and a sandbox's namespace has no link out. */
-final class NetworkTest {
-  @RegisterExtension final TestMachine machine = new TestMachine();
+class NetworkTest {
+  @RegisterExtension final TestMachine machine = new TestMachine("auto", isolation());
   private SandboxRuntime runtime;
-  private Shell shell;
+  Shell shell;
+
+  Isolation isolation() {
+    return Isolation.CONTAINER;
+  }
 
   @BeforeEach
   void startSandbox() throws IOException {
@@ -86,7 +91,7 @@ final class NetworkTest {
   }
 
   /** Plays the gateway for one connection, and returns its first line. */
-  private String greetingAfter(String script) throws Exception {
+  String greetingAfter(String script) throws Exception {
     Path socket = machine.installation().gatewaySocket();
     try (ServerSocketChannel gateway = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       gateway.bind(UnixDomainSocketAddress.of(socket));

@@ -8,12 +8,14 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.runtime.Limits;
+import dev.cubby.core.runtime.NotYet;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.worker.image.BuiltIn;
 import dev.cubby.worker.image.ImageStore;
+import dev.cubby.worker.image.Kit;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.UserNamespace;
 import java.io.IOException;
@@ -112,10 +114,26 @@ final class TestMachine implements BeforeEachCallback, AfterEachCallback {
   /** The same, for this machine's installation with another data directory. */
   Worker startWorker(Installation installation, Map<String, String> settings) throws IOException {
     Map<String, String> all =
-        new HashMap<>(Map.of("pool.size", "0", "disk.driver", driver, "sandbox.image", "slim"));
+        new HashMap<>(
+            Map.of(
+                "pool.size",
+                "0",
+                "disk.driver",
+                driver,
+                "sandbox.image",
+                "slim",
+                "microvm.accelerator",
+                "emulation"));
     all.putAll(settings);
     Worker worker = new Worker(installation, new Settings(all));
     workers.add(worker);
+    if (isolation == Isolation.MICROVM) {
+      Kit kit = new Kit(installation, new Settings(all));
+      await()
+          .ignoreException(NotYet.class)
+          .atMost(Duration.ofMinutes(10))
+          .until(kit::root, Files::exists);
+    }
     return worker;
   }
 

@@ -30,6 +30,7 @@ final class Protocol {
   static final int QUIT = 12;
   static final int REACH = 13;
   static final int RESUME = 14;
+  static final int SETTLE = 15;
   static final int STAT = 16;
   static final int LIST = 17;
   static final int READ = 18;

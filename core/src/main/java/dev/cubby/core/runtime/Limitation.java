@@ -2,8 +2,8 @@ package dev.cubby.core.runtime;
 
 import dev.cubby.sdk.Isolation;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A way in which a machine, or a level of isolation, does less than a local container of root's.
@@ -38,46 +38,54 @@ public enum Limitation {
   UNENFORCED_NETWORK(
       "This cluster does not enforce NetworkPolicy, so a program can go around the egress rules."),
   EMULATED_KERNEL(
-      Isolation.GVISOR,
       "System calls and file access are slower, and some rare calls are missing. Its usage of"
-          + " memory and processes includes gVisor's own."),
+          + " memory and processes includes gVisor's own.",
+      Isolation.GVISOR),
   NO_SETUID(
-      Isolation.GVISOR,
-      "Setuid does nothing, so sudo works only for root. Run such commands with user: root."),
+      "Setuid does nothing, so sudo works only for root. Run such commands with user: root.",
+      Isolation.GVISOR),
   ALL_PROCESSES_AT_RISK(
-      Isolation.GVISOR,
       "Running out of memory, killing process 1, or forking far past the limit on processes, as"
-          + " root can, ends all its processes and parks it. Its files are kept."),
+          + " root can, ends all its processes and parks it. Its files are kept.",
+      Isolation.GVISOR),
   HIDDEN_LIMITS(
-      Isolation.GVISOR,
-      "Programs cannot read its limit on memory, so tell Java and the like their heap's size."),
+      "Programs cannot read its limit on memory, so tell Java and the like their heap's size.",
+      Isolation.GVISOR),
   PLAIN_FILES(
-      Isolation.GVISOR,
       "Files cannot be given extended attributes or ACLs. Named pipes are not kept by a checkpoint"
-          + " or a park."),
+          + " or a park.",
+      Isolation.GVISOR),
   LOOPBACK_ONLY(
-      Isolation.GVISOR,
       "Its only interface is lo. Connections out work, but a program may take it to be offline,"
-          + " and a ping to any address is answered from inside."),
+          + " and a ping to any address is answered from inside.",
+      Isolation.GVISOR),
   GUESSED_HOSTS(
+      "While several commands run, a host that one contacts may be listed on another's step.",
       Isolation.GVISOR,
-      "While several commands run, a host that one contacts may be listed on another's step.");
+      Isolation.MICROVM),
+  SHARED_FILES(
+      "Its files are shared from the host, so work on many small ones is slower. Devices cannot be"
+          + " made on them, nor an overlay.",
+      Isolation.MICROVM),
+  UNGUARDED_KERNEL(
+      "Root can change its kernel, mounts, firewall and limit on processes. What is on another"
+          + " mount is in no checkpoint, and blocking eth0 cuts the sandbox off until it is"
+          + " parked.",
+      Isolation.MICROVM);
 
-  private final @Nullable Isolation cause;
   private final String effect;
 
-  Limitation(String effect) {
-    this(null, effect);
-  }
+  @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
+  private final Set<Isolation> causes;
 
-  Limitation(@Nullable Isolation cause, String effect) {
-    this.cause = cause;
+  Limitation(String effect, Isolation... causes) {
     this.effect = effect;
+    this.causes = Set.of(causes);
   }
 
   /** Those of every sandbox with this isolation, in order. */
   public static List<Limitation> of(Isolation isolation) {
-    return Stream.of(values()).filter(each -> each.cause == isolation).toList();
+    return Stream.of(values()).filter(each -> each.causes.contains(isolation)).toList();
   }
 
   /** What it means for a sandbox, in words for whoever uses it. */

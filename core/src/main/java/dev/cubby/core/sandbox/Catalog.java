@@ -67,7 +67,7 @@ final class Catalog {
         rules.isBrowser()
             ? browserResources(request)
             : resources(request.size(), request.memoryMiB()),
-        isolations.asked(caller.project(), request.isolation()),
+        isolations.asked(caller.project(), request.isolation(), toolchains(request)),
         rules,
         source(caller, request, rules),
         null,
@@ -162,7 +162,7 @@ final class Catalog {
   private Order.Source source(Caller caller, StartRequest request, Rules rules) {
     String image = Texts.label("image", request.image(), 300);
     String saved = Texts.label("snapshot", request.snapshot(), 100);
-    List<String> toolchains = toolchains(requireNonNullElse(request.toolchains(), List.of()));
+    List<String> toolchains = toolchains(request);
     boolean chosen = image != null || !toolchains.isEmpty();
     if (saved != null && chosen) {
       throw CubbyException.invalid(
@@ -187,7 +187,8 @@ final class Catalog {
             + (toolchains.isEmpty() ? "" : " with " + String.join(", ", toolchains)));
   }
 
-  private static List<String> toolchains(List<String> typed) {
+  private static List<String> toolchains(StartRequest request) {
+    List<String> typed = requireNonNullElse(request.toolchains(), List.of());
     if (typed.size() > MAX_TOOLCHAINS) {
       throw CubbyException.invalid(
           "That is more than %d toolchains.".formatted(MAX_TOOLCHAINS), "Ask for fewer.");

@@ -8,6 +8,7 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.internal.Json;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Decides each sandbox's isolation. It can rise with its project's minimum, and never falls. */
@@ -21,9 +22,16 @@ final class Isolations {
   }
 
   /** The least that a start may get. One that names too little is told, not overruled. */
-  Isolation asked(ProjectId project, @Nullable Isolation named) {
+  Isolation asked(ProjectId project, @Nullable Isolation named, List<String> toolchains) {
+    Isolation needed = toolchains.contains("docker") ? Isolation.MICROVM : Isolation.CONTAINER;
     if (named == null) {
-      return Isolation.CONTAINER;
+      return needed;
+    }
+    if (named.isBelow(needed)) {
+      throw CubbyException.invalid(
+          "The toolchain docker needs the isolation microvm, and %s is less."
+              .formatted(Json.name(named)),
+          "Leave out isolation, or that toolchain.");
     }
     Isolation minimum = minimum(project);
     if (named.isBelow(minimum)) {

@@ -90,6 +90,12 @@ public final class Settings {
           "4",
           Values.whole(0, 1000),
           "Started sandboxes kept waiting, so that a start is instant.");
+  public static final Setting<String> MICROVM_ACCELERATOR =
+      define(
+          "microvm.accelerator",
+          "kvm",
+          Values.oneOf("kvm", "emulation"),
+          "What runs virtual machines. emulation needs no KVM, and is many times slower.");
 
   // Resting
 

@@ -22,7 +22,16 @@ import java.util.stream.Stream;
 final class Recipes {
   private static final List<String> BUILT_IN =
       List.of(
-          "claude-code", "codex", "gemini", "go", "java", "jupyter", "node", "openclaw", "rust");
+          "claude-code",
+          "codex",
+          "docker",
+          "gemini",
+          "go",
+          "java",
+          "jupyter",
+          "node",
+          "openclaw",
+          "rust");
   private static final Pattern INCLUDE =
       Pattern.compile("(?m)^\\h*#\\h*INCLUDE\\h+([\\w.-]+)\\h*$");
   private static final String SUFFIX = ".sh";

@@ -68,6 +68,12 @@ public final class CgroupParent {
     }
   }
 
+  /** Whether one of its children is; false if there is none. */
+  public static boolean isFrozen(Installation installation, String name) throws IOException {
+    Cgroup child = recorded(installation).map(parent -> parent.child(name)).orElse(null);
+    return child != null && child.exists() && child.isFrozen();
+  }
+
   /** What a parent made by this process could enforce, found by making one for a moment. */
   public static Enforcement enforcement() throws IOException {
     Cgroup trial = here("cubby-trial-" + Ids.randomText(8)).orElse(null);

@@ -75,6 +75,11 @@ final class BtrfsDriver implements Driver {
   }
 
   @Override
+  public boolean takesAtOnce() {
+    return true;
+  }
+
+  @Override
   public void take(Volume disk, Volume target, @Nullable Volume previous) throws IOException {
     requireRoom();
     seal(disk, target);

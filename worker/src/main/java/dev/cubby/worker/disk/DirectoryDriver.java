@@ -83,6 +83,11 @@ final class DirectoryDriver implements Driver {
   }
 
   @Override
+  public boolean takesAtOnce() {
+    return false;
+  }
+
+  @Override
   public void take(Volume disk, Volume target, @Nullable Volume previous) throws IOException {
     Trace earlier = previous == null ? null : Trace.between(disk, previous);
     copy(disk, target, (draft, budget) -> Capture.run(disk, draft, earlier, budget));

@@ -34,8 +34,17 @@ public final class Disk {
 
   /** Mounts the root. Its mount points are then real folders, whatever a sandbox did to them. */
   public void mount(Path target, Namespaces own) throws IOException {
+    mount(target, own, false);
+  }
+
+  /** Likewise for a virtual machine, to which all of its files seem to be on one device. */
+  public void mountToShare(Path target, Namespaces own) throws IOException {
+    mount(target, own, true);
+  }
+
+  private void mount(Path target, Namespaces own, boolean uniqueInodes) throws IOException {
     Volume near = driver.prepareMount(volume);
-    Overlay overlay = new Overlay(lower.layers(), near.upper(), near.work());
+    Overlay overlay = new Overlay(lower.layers(), near.upper(), near.work(), uniqueInodes);
     while (!overlay.mountIfRoom(target, own)) {
       if (!driver.makeRoomToMount()) {
         throw FileErrors.outOfSpace("mount");

@@ -25,6 +25,9 @@ interface Driver extends Closeable {
   /** Makes a snapshot of a draft, which the caller then deletes. */
   void seal(Volume draft, Volume target) throws IOException;
 
+  /** Whether a snapshot shows its whole disk as it was at one moment. */
+  boolean takesAtOnce();
+
   /** As {@link dev.cubby.core.runtime.Snapshots#take}. */
   void take(Volume disk, Volume target, @Nullable Volume previous) throws IOException;
 

@@ -4,6 +4,7 @@ import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Snapshots;
+import dev.cubby.core.runtime.Snapshots.Outcome;
 import dev.cubby.core.tar.Allowance;
 import dev.cubby.sdk.CubbyException;
 import java.io.Closeable;
@@ -31,12 +32,14 @@ public final class LocalSnapshots implements Snapshots {
     void fill(Path root, Allowance.Room room) throws IOException;
   }
 
+  private final Settler settler;
   private final Driver driver;
   private final Shelves shelves;
   private final LowerLayers lower;
   private final int firstHostId;
 
-  public LocalSnapshots(LocalDisks disks) {
+  public LocalSnapshots(LocalDisks disks, Settler settler) {
+    this.settler = settler;
     this.driver = disks.driver();
     this.shelves = driver.shelves();
     this.lower = disks.lower();
@@ -106,8 +109,10 @@ public final class LocalSnapshots implements Snapshots {
         source,
         shelves.of(id),
         () -> {
-          driver.take(source, shelves.of(id), existing(previous));
-          return Outcome.TAKEN;
+          try (Closeable _ = settler.settle(disk, !driver.takesAtOnce())) {
+            driver.take(source, shelves.of(id), existing(previous));
+            return Outcome.TAKEN;
+          }
         });
   }
 
@@ -117,10 +122,13 @@ public final class LocalSnapshots implements Snapshots {
     return copy(
         source,
         shelves.of(id),
-        () ->
-            previous == null && source.isBlank(firstHostId)
+        () -> {
+          try (Closeable _ = settler.settle(disk, !driver.takesAtOnce())) {
+            return previous == null && source.isBlank(firstHostId)
                 ? Outcome.UNCHANGED
-                : driver.checkpoint(source, shelves.of(id), existing(previous)));
+                : driver.checkpoint(source, shelves.of(id), existing(previous));
+          }
+        });
   }
 
   @Override

@@ -16,10 +16,15 @@ import java.util.List;
  * The folders of an overlay file system.
  *
  * @param lower topmost first
+ * @param uniqueInodes whether no two of its files may have one inode number, even on two devices
  */
-public record Overlay(List<Path> lower, Path upper, Path work) {
+public record Overlay(List<Path> lower, Path upper, Path work, boolean uniqueInodes) {
   /** Without an index or metadata-only copies, the upper layer can be copied by itself. */
   private static final String FEATURES = "index=off,metacopy=off," + OverlayAttributes.MOUNT_OPTION;
+
+  public Overlay(List<Path> lower, Path upper, Path work) {
+    this(lower, upper, work, false);
+  }
 
   /** False, with nothing mounted, if the upper layer's file system is full. */
   boolean mountIfRoom(Path target, Namespaces own) throws IOException {
@@ -52,7 +57,11 @@ public record Overlay(List<Path> lower, Path upper, Path work) {
         own.mountOverlay(
             target,
             "lowerdir=%s,upperdir=%s,workdir=%s,%s"
-                .formatted(layers, upperFolder.path(), workFolder.path(), FEATURES));
+                .formatted(
+                    layers,
+                    upperFolder.path(),
+                    workFolder.path(),
+                    FEATURES + (uniqueInodes ? ",xino=on" : "")));
       }
     } finally {
       for (Descriptor layer : opened) {

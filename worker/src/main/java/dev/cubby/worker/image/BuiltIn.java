@@ -1,11 +1,8 @@
 package dev.cubby.worker.image;
 
-import dev.cubby.core.mirror.Mirrors;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.PackedImage;
 import dev.cubby.sdk.internal.Json;
-import dev.cubby.worker.linux.UserNamespace;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,8 +16,6 @@ public enum BuiltIn {
   SLIM,
   /** That, with a screen, Chromium, Playwright, ffmpeg and fonts. */
   DEFAULT;
-
-  private static final Path CACHE = Path.of("/var/cache/cubby/images");
 
   static Optional<BuiltIn> named(String name) {
     return Stream.of(values()).filter(image -> Json.name(image).equals(name)).findFirst();
@@ -52,18 +47,7 @@ public enum BuiltIn {
 
   /** Its own layer, which is built unless this machine has it. */
   Path layer(Consumer<String> progress) {
-    Mirrors mirrors =
-        Mirrors.discover(Path.of("/"), Path.of(System.getProperty("user.home")), System.getenv());
-    return new ImageBuilder(cache(), mirrors, progress).layer(recipe());
-  }
-
-  /** Without root, the machine's cache serves only if it has the layer already. */
-  private Path cache() {
-    return Files.isWritable(CACHE)
-            || !UserNamespace.isNested()
-            || Files.isReadable(CACHE.resolve(recipe().layer()))
-        ? CACHE
-        : Path.of(System.getProperty("user.home"), ".cache/cubby/images");
+    return LayerCache.layer(recipe(), progress);
   }
 
   PackedImage packed() {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -26,6 +27,7 @@ public final class Descriptor implements Closeable {
   private static final int SOCK_STREAM = 1;
   private static final int SOCKADDR_UN_BYTES = 110;
   private static final int BACKLOG = 4096;
+  private static final int HEAD_BYTES = 4096;
   private static final long FS_IOC_GETFLAGS = 0x80086601L;
   private static final long FS_IOC_SETFLAGS = 0x40086602;
   private static final int FS_NOCOW_FL = 0x800000;
@@ -66,7 +68,11 @@ public final class Descriptor implements Closeable {
     }
   }
 
-  static Descriptor memoryFile() throws IOException {
+  public static Descriptor nullDevice() throws IOException {
+    return openOrCreate(Path.of("/dev/null"));
+  }
+
+  public static Descriptor memoryFile() throws IOException {
     return new Descriptor(Libc.call("memfd_create", "cubby", MFD_CLOEXEC));
   }
 
@@ -119,6 +125,13 @@ public final class Descriptor implements Closeable {
         flags.set(JAVA_INT, 0, flags.get(JAVA_INT, 0) | FS_NOCOW_FL);
         Libc.attempt(unknown, "ioctl", this, FS_IOC_SETFLAGS, flags);
       }
+    }
+  }
+
+  /** The first 4 KiB of a file, as text. */
+  public String head() throws IOException {
+    try (InputStream in = Files.newInputStream(path())) {
+      return new String(in.readNBytes(HEAD_BYTES), UTF_8).strip();
     }
   }
 

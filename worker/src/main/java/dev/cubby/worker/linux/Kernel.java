@@ -13,6 +13,8 @@ import java.util.OptionalLong;
 /** Reads and writes the kernel's small text files. */
 public final class Kernel {
   private static final int RLIMIT_NOFILE = 7;
+  private static final int KVM_GET_API_VERSION = 0xae00;
+  private static final int KVM_API_VERSION = 12;
 
   private Kernel() {}
 
@@ -74,5 +76,14 @@ public final class Kernel {
   /** For {@code net.*}, this file belongs to the network namespace of the thread that opens it. */
   public static Path sysctlFile(String name) {
     return Path.of("/proc/sys", name.replace('.', '/'));
+  }
+
+  /** Whether a device opens, and answers as KVM does. */
+  public static boolean isKvm(Path device) {
+    try (Descriptor opened = Descriptor.open(device)) {
+      return Libc.call("ioctl", opened, KVM_GET_API_VERSION, 0) == KVM_API_VERSION;
+    } catch (IOException e) {
+      return false;
+    }
   }
 }

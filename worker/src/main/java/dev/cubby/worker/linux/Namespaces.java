@@ -1,9 +1,11 @@
 package dev.cubby.worker.linux;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,7 @@ public final class Namespaces {
   private static final int MS_PRIVATE = 0x40000;
   private static final int MS_SLAVE = 0x80000;
   private static final int MNT_DETACH = 2;
+  private static final int S_IFCHR = 0x2000;
 
   /** Work for a throwaway thread. It must start no thread, which would inherit the namespaces. */
   @FunctionalInterface
@@ -51,6 +54,19 @@ public final class Namespaces {
    */
   public static <T> T lasting(Work<T> work) throws IOException {
     return onNewThread(null, MS_SLAVE, work);
+  }
+
+  /**
+   * A new network namespace, which lasts while the result is open or a process is in it.
+   *
+   * @param setUp runs in it, on a throwaway thread
+   */
+  public static Descriptor network(IORunnable setUp) throws IOException {
+    return apart(_ -> {
+      Libc.call("unshare", CLONE_NEWNET);
+      setUp.run();
+      return Descriptor.open(Path.of("/proc/thread-self/ns/net"));
+    });
   }
 
   private static <T> T onNewThread(@Nullable Descriptor mounts, int propagation, Work<T> work)
@@ -87,18 +103,22 @@ public final class Namespaces {
     return Descriptor.open(Path.of("/proc/thread-self/ns/mnt"));
   }
 
-  /** Moves to a new network namespace, which lasts at least until the result is closed. */
-  public Descriptor newNetwork() throws IOException {
-    Libc.call("unshare", CLONE_NEWNET);
-    return Descriptor.open(Path.of("/proc/thread-self/ns/net"));
-  }
-
   public void joinNetwork(Descriptor network) throws IOException {
     Libc.call("setns", network, CLONE_NEWNET);
   }
 
   public void mountTmpfs(Path target) throws IOException {
     Libc.call("mount", "tmpfs", target, "tmpfs", MS_NOSUID | MS_NODEV, "mode=0711,size=64m");
+  }
+
+  public void mountTmpfsForDevices(Path target) throws IOException {
+    Libc.call("mount", "tmpfs", target, "tmpfs", MS_NOSUID | MS_NOEXEC, "mode=0711,size=4k");
+  }
+
+  /** Makes another file for one of the host's devices, which only {@code owner} can open. */
+  public void copyDevice(Path device, Path copy, int owner) throws IOException {
+    Libc.call("mknod", copy, S_IFCHR | 0600, Files.getAttribute(device, "unix:rdev"));
+    Folders.setOwner(copy, owner, owner);
   }
 
   /** Mounts a read-only sysfs, which shows the devices of this thread's network namespace. */
@@ -116,7 +136,10 @@ public final class Namespaces {
     Libc.call("mount", "overlay", target, "overlay", MS_NODEV | MS_NOATIME, options);
   }
 
-  /** Shows a program read-only at {@code target}, runnable even if it lies on a noexec mount. */
+  /**
+   * Shows a program, or a folder of them, read-only at {@code target}, runnable even if it lies on
+   * a noexec mount.
+   */
   public void bindProgram(Path source, Path target) throws IOException {
     Libc.call("mount", source, target, Libc.NULL, MS_BIND, Libc.NULL);
     int flags = MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | MS_NODEV;

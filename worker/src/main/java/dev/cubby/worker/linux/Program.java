@@ -2,10 +2,8 @@ package dev.cubby.worker.linux;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -35,7 +33,6 @@ public enum Program {
       "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
   private static final String CLOSE_FROM = "posix_spawn_file_actions_addclosefrom_np";
-  private static final int MAX_OUTPUT_BYTES = 4096;
   private static final int OPAQUE_STRUCT_BYTES = 512;
   private static final int POSIX_SPAWN_SETSIGDEF = 0x04;
   private static final int POSIX_SPAWN_SETSIGMASK = 0x08;
@@ -84,7 +81,7 @@ public enum Program {
         Descriptor out = Descriptor.memoryFile()) {
       Files.writeString(in.path(), input);
       boolean succeeded = succeeds(arguments, List.of(in, out, out), deadline);
-      String output = head(out);
+      String output = out.head();
       if (!succeeded) {
         throw new IOException(command + " failed: " + output);
       }
@@ -94,18 +91,19 @@ public enum Program {
 
   /** The first 4 KiB of its standard output, whether it succeeds or not. */
   public String output(List<String> arguments, Duration deadline) throws IOException {
-    try (Descriptor nothing = nullDevice();
+    try (Descriptor nothing = Descriptor.nullDevice();
         Descriptor out = Descriptor.memoryFile()) {
       succeeds(arguments, List.of(nothing, out, nothing), deadline);
-      return head(out);
+      return out.head();
     }
   }
 
-  /** Runs this with no input or output, and {@code third} as its descriptor 3. */
-  public boolean succeedsWith(Descriptor third, List<String> arguments, Duration deadline)
+  /** Runs this with no input, and {@code third} as its descriptor 3. */
+  public boolean succeedsWith(
+      Descriptor output, Descriptor third, List<String> arguments, Duration deadline)
       throws IOException {
-    try (Descriptor nothing = nullDevice()) {
-      return succeeds(arguments, List.of(nothing, nothing, nothing, third), deadline);
+    try (Descriptor nothing = Descriptor.nullDevice()) {
+      return succeeds(arguments, List.of(nothing, output, output, third), deadline);
     }
   }
 
@@ -170,15 +168,5 @@ public enum Program {
       array.setAtIndex(ADDRESS, i, arena.allocateFrom(strings.get(i)));
     }
     return array;
-  }
-
-  private static Descriptor nullDevice() throws IOException {
-    return Descriptor.openOrCreate(Path.of("/dev/null"));
-  }
-
-  private static String head(Descriptor file) throws IOException {
-    try (InputStream in = Files.newInputStream(file.path())) {
-      return new String(in.readNBytes(MAX_OUTPUT_BYTES), UTF_8).strip();
-    }
   }
 }

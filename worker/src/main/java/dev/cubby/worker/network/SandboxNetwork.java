@@ -63,25 +63,21 @@ public final class SandboxNetwork {
 
   /** A new namespace, which lasts while the result is open or a process is in it. */
   public static Descriptor create(int firstHostId) throws IOException {
-    return Namespaces.apart(own -> {
-      Descriptor network = own.newNetwork();
-      try {
-        configure(firstHostId);
-        return network;
-      } catch (IOException | RuntimeException e) {
-        network.close();
-        throw e;
-      }
-    });
+    return Namespaces.network(() -> configure(firstHostId));
   }
 
-  private static void configure(int firstHostId) throws IOException {
+  /** Sets what every sandbox's network has, before its links are made. */
+  static void prepare() throws IOException {
+    Kernel.write(Kernel.sysctlFile("net.ipv4.ip_unprivileged_port_start"), 0);
     // Loopback exists already and keeps ::1. Other IPv6 has no route, and so fails at once.
     Path noIpv6 = Kernel.sysctlFile("net.ipv6.conf.default.disable_ipv6");
     if (Files.exists(noIpv6)) {
       Kernel.write(noIpv6, 1);
     }
-    Kernel.write(Kernel.sysctlFile("net.ipv4.ip_unprivileged_port_start"), 0);
+  }
+
+  private static void configure(int firstHostId) throws IOException {
+    prepare();
     Kernel.write(
         Kernel.sysctlFile("net.ipv4.ping_group_range"),
         firstHostId + " " + (firstHostId + Installation.SANDBOX_IDS - 1));

@@ -28,6 +28,19 @@ record Bundle(Path folder) {
     return folder.resolve("limits");
   }
 
+  /** Where a virtual machine's disk is, since its container's root is the kit. */
+  Path disk() {
+    return folder.resolve("disk");
+  }
+
+  Path devices() {
+    return folder.resolve("devices");
+  }
+
+  Path device(Path hosts) {
+    return devices().resolve(hosts.getFileName());
+  }
+
   Path state() {
     return folder.resolve("state");
   }

@@ -41,7 +41,7 @@ final class Container {
   }
 
   GuestAddress address() {
-    return new GuestAddress(files.socket(name).toString(), token);
+    return files.address(name, token);
   }
 
   Isolation isolation() {
@@ -57,16 +57,25 @@ final class Container {
   }
 
   Consumption consumption() throws IOException {
-    return cgroup.consumption();
+    Consumption outside = cgroup.consumption();
+    return isRunningMachine() ? new VmInside(address()).refine(outside) : outside;
+  }
+
+  /** As {@link dev.cubby.worker.disk.Settler#settle}. A machine has done so before it froze. */
+  Closeable settle(boolean hold) throws IOException {
+    return isRunningMachine() ? new VmInside(address()).settle(hold) : () -> {};
   }
 
   void limit(Limits limits, double maxCpus, Engine engine) throws IOException {
-    cgroup.limitMemory(engine.cgroupMemoryBytes(limits.memoryBytes()));
+    cgroup.limitMemory(engine.cgroupMemoryBytes(limits));
     cgroup.limitCpus(Math.min(limits.cpus(), maxCpus));
     cgroup.limitTasks(engine.limitProcesses(name, limits.processes()));
   }
 
   void setFrozen(boolean frozen) throws IOException {
+    if (frozen) {
+      settle(false).close();
+    }
     cgroup.setFrozen(frozen);
   }
 
@@ -106,5 +115,9 @@ final class Container {
   /** Lets go of it and leaves it running. */
   void abandon() throws IOException {
     guest.close();
+  }
+
+  private boolean isRunningMachine() throws IOException {
+    return isolation == Isolation.MICROVM && isAlive() && !cgroup.isFrozen();
   }
 }

@@ -4,14 +4,15 @@ import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.disk.Disk;
-import dev.cubby.worker.linux.Descriptor;
 import dev.cubby.worker.linux.Kernel;
 import dev.cubby.worker.linux.Program;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -33,13 +34,8 @@ final class ContainerConfig {
     capabilities.set("permitted", capabilities.required("bounding"));
     capabilities.set("effective", capabilities.required("bounding"));
 
-    long openFiles = Math.min(Kernel.maxOpenFiles(), MAX_OPEN_FILES);
-    template
-        .withObject("/process")
-        .putPOJO("args", List.of(GUEST))
-        .putPOJO(
-            "rlimits",
-            List.of(Map.of("type", "RLIMIT_NOFILE", "soft", openFiles, "hard", openFiles)));
+    template.withObject("/process").putPOJO("args", List.of(GUEST));
+    limitOpenFiles(template, MAX_OPEN_FILES);
 
     // Its files count as memory, and no kill frees them, so it must fill up before the smallest
     // sandbox does. That is still far more than the usual 64 MiB, which is too little for Chromium.
@@ -70,16 +66,22 @@ final class ContainerConfig {
     return template.deepCopy();
   }
 
-  byte[] render(String token, String cgroupsPath, Descriptor network) {
-    ObjectNode config = template();
-    config.withArray("/process/env").add("CUBBY_TOKEN=" + token);
-    config.withObject("/linux").put("cgroupsPath", cgroupsPath);
+  /** To as many of {@code most} as this process may allow. */
+  static void limitOpenFiles(ObjectNode config, long most) throws IOException {
+    long files = Math.min(Kernel.maxOpenFiles(), most);
     config
-        .withArray("/linux/namespaces")
+        .withObject("/process")
+        .putPOJO("rlimits", List.of(Map.of("type", "RLIMIT_NOFILE", "soft", files, "hard", files)));
+  }
+
+  static void bind(ObjectNode config, Path source, String destination, String... options) {
+    config
+        .withArray("/mounts")
         .addObject()
-        .put("type", "network")
-        .put("path", network.pathForOthers().toString());
-    return Json.MAPPER.writeValueAsBytes(config);
+        .put("destination", destination)
+        .put("type", "bind")
+        .put("source", source.toString())
+        .putPOJO("options", Stream.concat(Stream.of("bind"), Stream.of(options)).toList());
   }
 
   private ObjectNode mount(String destination) {

@@ -5,14 +5,22 @@ import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.disk.Disk;
 import java.io.Closeable;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Gives one level of isolation. Safe for many threads. */
 interface Engine extends Closeable {
-  /** A container to be started, whose cgroup exists and is empty. */
-  record Launch(String name, String token, Disk disk, Cgroup cgroup) {}
+  /**
+   * A container to be started, whose cgroup exists and is empty.
+   *
+   * @param limits null for a member of the pool
+   */
+  record Launch(String name, String token, Disk disk, Cgroup cgroup, @Nullable Limits limits) {}
 
   /** Throws {@code INVALID}, with the remedy, unless this machine can run it now. */
   void requireUsable();
+
+  /** Throws {@code NotYet} while it fetches what it starts containers with. */
+  default void awaitParts() throws IOException {}
 
   /**
    * Starts the guest, which then listens on {@link RunFolder#socket}. After a failure, the caller
@@ -23,8 +31,8 @@ interface Engine extends Closeable {
    */
   int start(Launch launch) throws IOException;
 
-  /** What its cgroup needs, for a container with this {@link Limits#memoryBytes}. */
-  long cgroupMemoryBytes(long memoryBytes);
+  /** What its cgroup needs, for a container with these limits. */
+  long cgroupMemoryBytes(Limits limits);
 
   /** Holds a container to {@link Limits#processes}, and returns the tasks that its cgroup needs. */
   long limitProcesses(String name, int processes) throws IOException;

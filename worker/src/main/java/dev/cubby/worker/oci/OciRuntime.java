@@ -20,6 +20,8 @@ import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.disk.Disk;
 import dev.cubby.worker.disk.LocalDisks;
+import dev.cubby.worker.disk.Settler;
+import dev.cubby.worker.image.Kit;
 import dev.cubby.worker.linux.FileErrors;
 import dev.cubby.worker.linux.PinnedProcess;
 import dev.cubby.worker.linux.UserNamespace;
@@ -37,7 +39,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs sandboxes as containers on this machine. Only one may be open for an installation. */
-public final class OciRuntime implements SandboxRuntime, Closeable {
+public final class OciRuntime implements SandboxRuntime, Settler, Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(OciRuntime.class);
 
   /** The kernel takes no quota below a millisecond in each period. */
@@ -70,18 +72,31 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
       throws IOException {
     this.disks = disks;
     files = new RunFolder(installation);
-    Runc.endStrays(files);
+    RuncCall.endStrays(files);
     files.create();
     cgroups = CgroupParent.open(installation);
     adopt();
-    starter = new Starter(installation, files, cgroups, settings);
+    Kit kit = new Kit(installation, settings);
+    if (sandboxes.values().stream()
+        .noneMatch(one -> one.container().isolation() == Isolation.MICROVM)) {
+      kit.collect();
+    }
+    starter = new Starter(installation, files, cgroups, kit, settings);
     pool = new Pool(starter, disks, images, settings);
   }
 
   /** Ends all of an installation's containers and removes their files, while no worker runs. */
   public static void tearDown(Installation installation) throws IOException {
     RunFolder files = new RunFolder(installation);
-    Runc.endStrays(files);
+    RuncCall.endStrays(files);
+    for (String name : files.names()) {
+      Claim claim = files.claim(name).orElse(null);
+      if (claim != null
+          && claim.isolation() == Isolation.MICROVM
+          && !CgroupParent.isFrozen(installation, name)) {
+        new VmInside(files.address(name, claim.token())).settle(false).close();
+      }
+    }
     CgroupParent.destroy(installation);
     files.delete();
   }
@@ -114,6 +129,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
         return known.container().address();
       }
       require(spec.isolation());
+      starter.engine(spec.isolation()).awaitParts();
       end(spec.id());
       Container container = startOnLease(spec);
       sandboxes.put(spec.id(), new Running(container, spec.disk(), spec.epoch(), false));
@@ -190,6 +206,16 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   }
 
   @Override
+  public Closeable settle(DiskId disk, boolean hold) throws IOException {
+    for (Running sandbox : sandboxes.values()) {
+      if (sandbox.container().isolation() == Isolation.MICROVM && sandbox.disk().equals(disk)) {
+        return sandbox.container().settle(hold);
+      }
+    }
+    return () -> {};
+  }
+
+  @Override
   public Capacity capacity() {
     return cgroups.capacity();
   }
@@ -238,7 +264,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   }
 
   private Container startOnOldDisk(SandboxSpec spec, Disk disk) throws IOException {
-    Container container = starter.start(disk, spec.isolation());
+    Container container = starter.start(disk, spec.isolation(), spec.limits());
     try {
       limit(container, spec);
       disks.limit(spec.disk(), spec.limits().diskBytes());
@@ -251,7 +277,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
   }
 
   private Container startOnNewDisk(SandboxSpec spec) throws IOException {
-    Pool.Fresh fresh = pool.take(spec.image(), spec.isolation());
+    Pool.Fresh fresh = pool.take(spec.image(), spec.isolation(), spec.limits());
     boolean kept = false;
     try {
       limit(fresh.container(), spec);
@@ -279,6 +305,7 @@ public final class OciRuntime implements SandboxRuntime, Closeable {
     if (sandbox == null) {
       return;
     }
+    sandbox.container().settle(false).close();
     Closeable mounts = sandbox.container().holdMounts();
     try {
       sandbox.container().destroy();

@@ -3,6 +3,7 @@ package dev.cubby.worker.oci;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Images;
+import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.internal.Json;
@@ -15,6 +16,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Provides containers on empty disks: at once if one waits with that image and isolation. */
 final class Pool implements Closeable {
@@ -46,9 +48,10 @@ final class Pool implements Closeable {
           isolation,
           new Stock<>(
               Json.name(isolation) + " pool",
-              settings.get(Settings.POOL),
+              // A virtual machine must know its size before it boots.
+              isolation == Isolation.MICROVM ? 0 : settings.get(Settings.POOL),
               REST_AFTER_CLAIM,
-              () -> start(defaultImage(), isolation)));
+              () -> start(defaultImage(), isolation, null)));
     }
   }
 
@@ -57,7 +60,7 @@ final class Pool implements Closeable {
     stock(Isolation.CONTAINER).start();
   }
 
-  Fresh take(ImageDigest image, Isolation isolation) throws IOException {
+  Fresh take(ImageDigest image, Isolation isolation, Limits limits) throws IOException {
     disks.requireRoom();
     Stock<Fresh> stock = stock(isolation);
     Optional<Fresh> warm = stock.take(member -> fits(member, image));
@@ -67,7 +70,7 @@ final class Pool implements Closeable {
     // A miss may mean that members have died, or that their image's name has gone to another.
     Optional<ImageDigest> current = defaultDigest();
     stock.discard(member -> !fits(member, current.orElse(image)));
-    Fresh cold = start(image, isolation);
+    Fresh cold = start(image, isolation, limits);
     if (isolation != Isolation.CONTAINER && current.equals(Optional.of(image))) {
       stock.start();
     }
@@ -89,10 +92,11 @@ final class Pool implements Closeable {
     return member.draft().image().equals(image) && member.container().isAlive();
   }
 
-  private Fresh start(ImageDigest image, Isolation isolation) throws IOException {
+  private Fresh start(ImageDigest image, Isolation isolation, @Nullable Limits limits)
+      throws IOException {
     Disk draft = disks.draft(image);
     try {
-      return new Fresh(starter.start(draft, isolation), draft, disks);
+      return new Fresh(starter.start(draft, isolation, limits), draft, disks);
     } catch (IOException | RuntimeException e) {
       disks.discard(draft);
       throw e;

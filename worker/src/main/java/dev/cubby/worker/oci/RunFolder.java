@@ -3,6 +3,7 @@ package dev.cubby.worker.oci;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.stream.Collectors.toSet;
 
+import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.linux.Descriptor;
@@ -64,6 +65,10 @@ final class RunFolder {
 
   Path socket(String container) {
     return containers.resolve(container + ".sock");
+  }
+
+  GuestAddress address(String container, String token) {
+    return new GuestAddress(socket(container).toString(), token);
   }
 
   /** Makes a container's socket, to which only root and the server can connect. */

@@ -2,10 +2,11 @@ package dev.cubby.worker.oci;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
-import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Kernel;
@@ -59,7 +60,7 @@ final class Runsc implements Engine {
     this.firstHostId = installation.firstHostId();
     this.files = files;
     this.deadline = settings.get(Settings.START_TIMEOUT);
-    // Not the stage itself, by which Runc knows its strays: a gofer names its bundle for life.
+    // Not the stage itself, by which RuncCall knows its strays: a gofer names its bundle for life.
     this.bundle = new Bundle(files.stage().resolve("gvisor"));
     this.config = new RunscConfig(installation, settings, bundle);
   }
@@ -70,17 +71,16 @@ final class Runsc implements Engine {
     if (installed != null && installed.equals(passed)) {
       return;
     }
-    RunscCheck.Obstacle obstacle = RunscCheck.obstacle().orElse(null);
+    Obstacle obstacle = RunscCheck.obstacle().orElse(null);
     if (obstacle != null) {
-      throw CubbyException.invalid(
-          "This machine cannot give the isolation gvisor. " + obstacle.why(), obstacle.remedy());
+      throw obstacle.refusal(Isolation.GVISOR);
     }
     passed = installed;
   }
 
   @Override
-  public long cgroupMemoryBytes(long memoryBytes) {
-    return Math.max(memoryBytes, MIN_MEMORY_BYTES);
+  public long cgroupMemoryBytes(Limits limits) {
+    return Math.max(limits.memoryBytes(), MIN_MEMORY_BYTES);
   }
 
   @Override

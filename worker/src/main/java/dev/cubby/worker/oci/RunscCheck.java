@@ -24,18 +24,12 @@ public final class RunscCheck {
               .formatted(OLDEST_RELEASE)
           + " 13, or see https://gvisor.dev/docs/user_guide/install/. No restart is needed.";
 
-  /** Both are whole sentences. */
-  public record Obstacle(String why, String remedy) {}
-
   private RunscCheck() {}
 
   public static Optional<Obstacle> obstacle() {
     try {
       if (UserNamespace.isNested()) {
-        return Optional.of(
-            new Obstacle(
-                "Cubby runs in a user namespace, and gVisor needs the host's root.",
-                "Run Cubby as root, directly on a machine or in a virtual one."));
+        return Optional.of(Obstacle.withoutRoot("gVisor"));
       }
       return Program.RUNSC.find().isEmpty()
           ? Optional.of(new Obstacle("runsc is not installed.", INSTALL))

@@ -56,12 +56,6 @@ final class RunscConfig {
   }
 
   private void bind(Path source, String destination, String access) {
-    template
-        .withArray("/mounts")
-        .addObject()
-        .put("destination", destination)
-        .put("type", "bind")
-        .put("source", source.toString())
-        .putPOJO("options", List.of("bind", access, "nosuid", "nodev", "noexec"));
+    ContainerConfig.bind(template, source, destination, access, "nosuid", "nodev", "noexec");
   }
 }

@@ -1,12 +1,14 @@
 package dev.cubby.worker.oci;
 
 import dev.cubby.core.id.Ids;
+import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.worker.cgroup.Cgroup;
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.disk.Disk;
+import dev.cubby.worker.image.Kit;
 import dev.cubby.worker.linux.PinnedProcess;
 import java.io.Closeable;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Starts containers, each in a cgroup of its own and with the engine for its isolation. */
 final class Starter implements Closeable {
@@ -26,15 +29,18 @@ final class Starter implements Closeable {
 
   private final RunFolder files;
   private final CgroupParent cgroups;
+  private final Engine qemu;
   private final Engine runsc;
   private final Engine runc;
   private final Semaphore starts =
       new Semaphore(STARTS_PER_CPU * Runtime.getRuntime().availableProcessors(), true);
 
-  Starter(Installation installation, RunFolder files, CgroupParent cgroups, Settings settings)
+  Starter(
+      Installation installation, RunFolder files, CgroupParent cgroups, Kit kit, Settings settings)
       throws IOException {
     this.files = files;
     this.cgroups = cgroups;
+    this.qemu = new Qemu(installation, files, cgroups, kit, settings);
     this.runsc = new Runsc(installation, files, settings);
     this.runc = new Runc(installation, files, cgroups, settings);
   }
@@ -43,6 +49,7 @@ final class Starter implements Closeable {
     return switch (isolation) {
       case CONTAINER -> runc;
       case GVISOR -> runsc;
+      case MICROVM -> qemu;
     };
   }
 
@@ -50,7 +57,7 @@ final class Starter implements Closeable {
    * A container in which only the guest runs, not yet under its own limits. A failure leaves
    * nothing.
    */
-  Container start(Disk disk, Isolation isolation) throws IOException {
+  Container start(Disk disk, Isolation isolation, @Nullable Limits limits) throws IOException {
     String name = Ids.randomText(12);
     String token = Ids.randomText(TOKEN_LENGTH);
     Cgroup cgroup = cgroups.child(name);
@@ -58,7 +65,7 @@ final class Starter implements Closeable {
     try {
       cgroup.create();
       cgroup.limitMemory(START_MEMORY_BYTES);
-      int pid = engine(isolation).start(new Engine.Launch(name, token, disk, cgroup));
+      int pid = engine(isolation).start(new Engine.Launch(name, token, disk, cgroup, limits));
       PinnedProcess guest =
           cgroup.pin(pid).orElseThrow(() -> new IOException("The guest exited at once"));
       return new Container(name, token, isolation, guest, cgroup, files);
@@ -78,7 +85,8 @@ final class Starter implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (runc) {
+    try (runc;
+        qemu) {
       runsc.close();
     }
   }

@@ -3,6 +3,7 @@ package dev.cubby.worker.rpc;
 import dev.cubby.core.runtime.Disks;
 import dev.cubby.core.runtime.Images;
 import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.runtime.NotYet;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SnapshotContents;
 import dev.cubby.core.runtime.Snapshots;
@@ -106,10 +107,13 @@ final class Dispatcher {
   private static Reply invoke(Target target, @Nullable Object[] arguments) {
     try {
       Object result = target.method().invoke(target.seam(), arguments);
-      return new Reply(result == null ? null : Json.MAPPER.valueToTree(result), null);
+      return new Reply(result == null ? null : Json.MAPPER.valueToTree(result), null, null);
     } catch (InvocationTargetException | IllegalAccessException e) {
       if (e.getCause() instanceof CubbyException refusal) {
-        return new Reply(null, refusal.problem());
+        return new Reply(refusal.problem());
+      }
+      if (e.getCause() instanceof NotYet progress) {
+        return new Reply(null, null, progress.getMessage());
       }
       LOG.error("Could not answer {}.", Call.name(target.method()), e);
       return refusal(
@@ -127,6 +131,6 @@ final class Dispatcher {
   }
 
   private static Reply refusal(ErrorCode code, String message, String next) {
-    return new Reply(null, new Problem(code, message, next));
+    return new Reply(new Problem(code, message, next));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.runtime.Disks;
 import dev.cubby.core.runtime.Images;
 import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.runtime.NotYet;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.Slow;
 import dev.cubby.core.runtime.SnapshotContents;
@@ -96,6 +97,9 @@ public final class WorkerClient {
     }
     if (reply.problem() != null) {
       throw new CubbyException(reply.problem());
+    }
+    if (reply.notYet() != null) {
+      throw new NotYet(true, reply.notYet());
     }
     return method.getReturnType() == void.class
         ? null

@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class RunscCheckTest {
   @Test
   void anOldReleaseIsNamedWithTheOneToInstall() {
-    RunscCheck.Obstacle obstacle =
+    Obstacle obstacle =
         RunscCheck.judge("runsc version 0.0~20221219.0\nspec: 1.0.2-dev").orElseThrow();
     assertThat(obstacle.why()).contains("20221219", "too old");
     assertThat(obstacle.remedy()).contains("20240729");
