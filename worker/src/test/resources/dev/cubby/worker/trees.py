@@ -165,7 +165,11 @@ class Operations:
 
     def do_hard_link(self):
         source = self.pick(lambda path: not is_folder(path))
-        os.link(source, self.cleared(source), follow_symlinks=False)
+        target = self.cleared(source)
+        os.link(source, target, follow_symlinks=False)
+        # Without root, a link to a file of the image has another number, and record() would miss it.
+        if not os.path.samestat(os.lstat(source), os.lstat(target)):
+            os.unlink(target)
 
     def do_mode(self):
         os.chmod(self.pick(lambda path: not os.path.islink(path)), self.random.randrange(0o10000))
