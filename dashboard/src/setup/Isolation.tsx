@@ -8,7 +8,11 @@ import { Section } from "../ui/Page";
 type Level = Schemas["Project"]["minimumIsolation"];
 
 /** Weakest first. */
-export const ISOLATIONS: Record<Level, string> = { container: "Container", gvisor: "gVisor", microvm: "Virtual machine" };
+export const ISOLATIONS: Record<Level, string> = {
+  container: "Container",
+  gvisor: "gVisor",
+  microvm: "Virtual machine",
+};
 
 /** Offers a new sandbox the levels that its project allows. */
 export function IsolationChoice() {
