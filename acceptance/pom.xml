@@ -23,6 +23,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.cubby</groupId>
+      <artifactId>cubby-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <scope>test</scope>

@@ -2,7 +2,9 @@ package dev.cubby.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.cli.host.BackupCommand;
 import dev.cubby.cli.host.DownCommand;
+import dev.cubby.cli.host.RestoreCommand;
 import dev.cubby.cli.host.ServerCommand;
 import dev.cubby.cli.host.UpCommand;
 import java.util.List;
@@ -103,7 +105,12 @@ public final class Cubby {
       Boolean.getBoolean("cubby.client-only")
           ? CLIENT_COMMANDS
           : Stream.concat(
-                  Stream.of(UpCommand.class, DownCommand.class, ServerCommand.class),
+                  Stream.of(
+                      UpCommand.class,
+                      DownCommand.class,
+                      ServerCommand.class,
+                      BackupCommand.class,
+                      RestoreCommand.class),
                   CLIENT_COMMANDS.stream())
               .toList();
 

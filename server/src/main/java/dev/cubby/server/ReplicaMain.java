@@ -17,6 +17,7 @@ import dev.cubby.core.settings.SettingsFile;
 import dev.cubby.core.settings.TlsIdentity;
 import dev.cubby.core.store.Locks;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.store.Stores;
 import dev.cubby.core.vault.Vault;
 import dev.cubby.kubernetes.Cluster;
 import dev.cubby.kubernetes.Facts;
@@ -58,8 +59,8 @@ public final class ReplicaMain {
     Settings settings = settings(environment);
     String ownerKey = key(environment, "CUBBY_API_KEY");
     String sealingKey = key(environment, "CUBBY_SECRETS_KEY");
-    Store store = Serving.store(settings, scratch);
-    Blobs blobs = Serving.blobs(settings, scratch);
+    Store store = Stores.open(settings, scratch);
+    Blobs blobs = Blobs.open(settings, scratch);
     Keyring keyring = new Keyring(sealingKey, authority(store, sealingKey));
     requireFirstBucket(store, blobs);
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cubby.core.Core;
+import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.host.SocketExaminer;
 import dev.cubby.core.image.ImageHost;
 import dev.cubby.core.mirror.Mirrors;
@@ -11,6 +12,7 @@ import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Store;
+import dev.cubby.core.store.Stores;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
@@ -43,7 +45,7 @@ public final class ServerMain {
   private static void serve(Launch launch) throws IOException {
     Installation installation = launch.installation();
     Settings settings = new Settings(launch.settings());
-    Store store = Serving.store(settings, installation.serverData());
+    Store store = Stores.open(settings, installation.serverData());
     if (!store.locks().leads()) { // Each would take the other's sandboxes for lost.
       throw new CubbyException(
           ErrorCode.CONFLICT,
@@ -67,7 +69,7 @@ public final class ServerMain {
                     launch.mirrors()),
                 requireNonNull(launch.keyring())),
             store,
-            Serving.blobs(settings, installation.serverData()),
+            Blobs.open(settings, installation.serverData()),
             WorkerClient.of(installation));
     core.keys().installOwnerKey(requireNonNull(launch.ownerKey()));
     Serving.open(

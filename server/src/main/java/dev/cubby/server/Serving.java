@@ -1,15 +1,9 @@
 package dev.cubby.server;
 
 import dev.cubby.core.Core;
-import dev.cubby.core.blob.Blobs;
-import dev.cubby.core.blob.DirectoryBlobs;
-import dev.cubby.core.blob.S3Blobs;
 import dev.cubby.core.egress.EgressGateway;
-import dev.cubby.core.settings.Settings;
 import dev.cubby.core.settings.TlsIdentity;
 import dev.cubby.core.step.StoredEgressLedger;
-import dev.cubby.core.store.Postgres;
-import dev.cubby.core.store.Sqlite;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.Problem;
 import dev.cubby.server.dashboard.DashboardFront;
@@ -24,7 +18,6 @@ import dev.cubby.server.rest.RestFront;
 import dev.cubby.server.wire.Failures;
 import java.io.IOException;
 import java.net.SocketAddress;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -47,20 +40,6 @@ final class Serving {
       System.err.println(problem.message() + " " + problem.next());
       System.exit(problem.code().exitCode());
     }
-  }
-
-  /** {@code folder} is the server's own. */
-  static Store store(Settings settings, Path folder) {
-    String url = settings.get(Settings.STORE_URL);
-    return url.isEmpty()
-        ? Sqlite.open(folder.resolve("cubby.db"))
-        : Postgres.open(url, settings.get(Settings.STORE_CONNECTIONS));
-  }
-
-  static Blobs blobs(Settings settings, Path folder) throws IOException {
-    return settings.get(Settings.BLOBS_BUCKET).isEmpty()
-        ? new DirectoryBlobs(folder.resolve("blobs"), settings)
-        : new S3Blobs(folder.resolve("drafts"), settings);
   }
 
   /** Opens the gateway, begins the duties, and listens. */

@@ -5,6 +5,7 @@ import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.Settings;
+import dev.cubby.worker.backup.LocalBackups;
 import dev.cubby.worker.contents.LocalContents;
 import dev.cubby.worker.disk.LocalDisks;
 import dev.cubby.worker.disk.LocalSnapshots;
@@ -26,6 +27,7 @@ final class Worker implements AutoCloseable {
   private final Deque<Closeable> parts = new ArrayDeque<>();
   private final LocalSnapshots snapshots;
   private final Machine machine;
+  private final LocalBackups backups;
 
   /**
    * Takes the lock, adopts what runs, and serves, while the image of its pool may still be
@@ -52,7 +54,9 @@ final class Worker implements AutoCloseable {
               new LocalContents(installation, snapshots),
               images,
               runtime::limitations);
-      parts.push(CallServer.start(installation, machine));
+      backups = new LocalBackups(installation, images, snapshots);
+      parts.push(
+          CallServer.start(installation, BackupLock.guarding(machine, installation), backups));
     } catch (IOException | RuntimeException e) {
       close();
       throw e;
@@ -69,6 +73,10 @@ final class Worker implements AutoCloseable {
 
   Disks disks() {
     return machine.disks();
+  }
+
+  LocalBackups backups() {
+    return backups;
   }
 
   LocalSnapshots snapshots() {

@@ -8,6 +8,7 @@ import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.runtime.Snapshots.Outcome;
 import dev.cubby.sdk.Isolation;
+import dev.cubby.worker.backup.LocalBackups;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -26,14 +27,16 @@ final class RandomHistory {
   private static final int MAX_SANDBOXES = 3;
 
   private final Machine machine;
+  private final LocalBackups backups;
   private final Supplier<SandboxSpec> newSpec;
   private final Random random;
   private final List<Moment> moments = new ArrayList<>();
   private final List<Sandbox> sandboxes = new ArrayList<>();
   private final Moment beginning;
 
-  RandomHistory(Machine machine, Supplier<SandboxSpec> newSpec, long seed) {
+  RandomHistory(Machine machine, LocalBackups backups, Supplier<SandboxSpec> newSpec, long seed) {
     this.machine = machine;
+    this.backups = backups;
     this.newSpec = newSpec;
     this.random = new Random(seed);
     SandboxSpec spec = newSpec.get();
@@ -48,6 +51,7 @@ final class RandomHistory {
       step();
       assertChanges(anyMoment(), anyMoment());
       assertChanges(beginning, anyMoment());
+      assertChanges(moments.getLast(), throughBackup(anyMoment(), moments.getLast()));
       switch (round % 3) {
         case 0 -> fork(anyMoment());
         case 1 -> rewind();
@@ -117,6 +121,23 @@ final class RandomHistory {
     assertChanges(original, copy);
     assertThat(export(copy)).as("the layer of an imported snapshot").isEqualTo(layer);
     moments.add(copy);
+    return copy;
+  }
+
+  /** Rebuilds a snapshot from another and from what a backup holds of their difference. */
+  private Moment throughBackup(Moment base, Moment original) throws IOException {
+    ByteArrayOutputStream changes = new ByteArrayOutputStream();
+    assertThat(backups.exportSnapshot(original.snapshot(), base.snapshot(), changes)).isEmpty();
+    Moment copy = new Moment(SnapshotId.random(), original.tree());
+    backups.importSnapshot(
+        copy.snapshot(),
+        newSpec.get().image(),
+        base.snapshot(),
+        new ByteArrayInputStream(changes.toByteArray()));
+    SandboxSpec spec = newSpec.get();
+    machine.snapshots().restore(copy.snapshot(), spec.disk());
+    assertSame(RecordedTree.of(new Shell(machine.runtime().start(spec))), original.tree());
+    machine.runtime().stop(spec.id());
     return copy;
   }
 

@@ -32,6 +32,7 @@ final class UndoPropertyTest {
   @MethodSource("seeds")
   void everyRestoredTreeAndEveryListOfChangesMatchesWhatTheSandboxSaw(long seed)
       throws IOException {
-    new RandomHistory(machine.startWorker().machine(), machine::spec, seed).run(9);
+    Worker worker = machine.startWorker();
+    new RandomHistory(worker.machine(), worker.backups(), machine::spec, seed).run(9);
   }
 }

@@ -22,6 +22,19 @@ final class Claim implements Closeable {
     this.lock = lock;
   }
 
+  /** Throws {@code CONFLICT} while another process holds it. */
+  static Claim take(DataDirectory directory) throws IOException {
+    Optional<Claim> claim = tryTake(directory);
+    if (claim.isEmpty()) {
+      String where = directory.serverUrl().map(url -> ", at " + url).orElse("");
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "Cubby is already running on %s%s.".formatted(directory.path(), where),
+          "Use that one, or stop it with: " + directory.command("down"));
+    }
+    return claim.get();
+  }
+
   /** Empty while another process holds it. */
   static Optional<Claim> tryTake(DataDirectory directory) throws IOException {
     FileChannel lock =

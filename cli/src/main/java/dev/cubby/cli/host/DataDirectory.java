@@ -1,12 +1,14 @@
 package dev.cubby.cli.host;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.sun.security.auth.module.UnixSystem;
 import dev.cubby.cli.local.StandardData;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.core.settings.SettingsFile;
+import dev.cubby.core.store.Store;
 import dev.cubby.core.text.TextFiles;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -33,6 +35,7 @@ final class DataDirectory {
   private static final String IDENTITY = "installation.json";
   private static final String SETTINGS = "cubby.conf";
   private static final String LOCK = "up.lock";
+  private static final String RESTORING = "restoring";
   private static final int MAX_RECORD_BYTES = 4096;
 
   /** What the owner may put there before the first run, and what an interrupted one leaves. */
@@ -44,13 +47,19 @@ final class DataDirectory {
           "toolchains",
           "lost+found",
           LOCK,
+          RESTORING,
           IDENTITY + HostFiles.PARTIAL);
 
   /**
+   * @param store the latest {@link Store#VERSION} that has run here
    * @param subordinate absent in an installation of root's
    */
   record Identity(
-      int format, @Nullable String id, int firstHostId, @Nullable SubordinateIds subordinate) {}
+      int format,
+      @Nullable Integer store,
+      @Nullable String id,
+      int firstHostId,
+      @Nullable SubordinateIds subordinate) {}
 
   private final Path path;
 
@@ -135,10 +144,12 @@ final class DataDirectory {
     } catch (JacksonException e) {
       throw damaged(file);
     }
-    if (identity != null && identity.format() > FORMAT) {
+    if (identity != null
+        && (identity.format() > FORMAT
+            || requireNonNullElse(identity.store(), 0) > Store.VERSION)) {
       throw CubbyException.invalid(
-          "%s was made by a newer Cubby: its format is %d, and this one reads %d."
-              .formatted(path, identity.format(), FORMAT),
+          "%s was last used by a newer Cubby, and this one cannot read it. Nothing was changed."
+              .formatted(path),
           "Update Cubby, or choose another directory with --data.");
     }
     if (identity == null
@@ -161,17 +172,45 @@ final class DataDirectory {
     HostFiles.directory(path, HostFiles.Owner.ROOT, 0755);
   }
 
-  /** The recorded installation, or else a new one. The caller holds the lock. */
+  /**
+   * The recorded installation, now marked as this version's, or else a new one. The caller holds
+   * the lock.
+   */
   Installation install() throws IOException {
-    if (installation().isEmpty()) {
+    Identity found = identity().orElse(null);
+    Identity identity;
+    if (found == null) {
       SubordinateIds subordinate = Rootless.ids().orElse(null);
       int firstHostId =
           subordinate == null ? HostIds.ofThisMachine().pick() : SubordinateIds.FIRST_IN_NAMESPACE;
-      Identity identity = new Identity(FORMAT, Ids.randomText(10), firstHostId, subordinate);
+      identity = new Identity(FORMAT, Store.VERSION, Ids.randomText(10), firstHostId, subordinate);
+    } else {
+      identity =
+          new Identity(FORMAT, Store.VERSION, found.id(), found.firstHostId(), found.subordinate());
+    }
+    if (!identity.equals(found)) {
       String text = Json.MAPPER.writeValueAsString(identity) + "\n";
       HostFiles.write(path.resolve(IDENTITY), text, HostFiles.Owner.ROOT, 0644);
     }
     return installation().orElseThrow();
+  }
+
+  void setRestoring(boolean restoring) throws IOException {
+    if (restoring) {
+      HostFiles.write(path.resolve(RESTORING), "", HostFiles.Owner.ROOT, 0644);
+    } else {
+      Files.delete(path.resolve(RESTORING));
+    }
+  }
+
+  void requireNotRestoring() throws IOException {
+    if (Files.exists(path.resolve(RESTORING)) && installation().isPresent()) {
+      throw new CubbyException(
+          ErrorCode.CONFLICT,
+          "A restore into %s has not finished.".formatted(path),
+          "If it has ended, restore again after: ./cubby down --delete-data --data "
+              + Shell.quote(path.toString()));
+    }
   }
 
   /** What makes it an installation goes last, so that a second try finishes a first. */

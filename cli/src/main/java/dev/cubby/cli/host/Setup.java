@@ -19,7 +19,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What comes before the worker and the server, whether {@code up} or systemd runs them. */
@@ -41,15 +40,8 @@ record Setup(
   /** Makes the data directory if it is new. */
   Claim claim() throws IOException {
     directory.adopt();
-    Optional<Claim> claim = Claim.tryTake(directory);
-    if (claim.isEmpty()) {
-      String where = directory.serverUrl().map(url -> ", at " + url).orElse("");
-      throw new CubbyException(
-          ErrorCode.CONFLICT,
-          "Cubby is already running on %s%s.".formatted(directory.path(), where),
-          "Use that one, or stop it with: " + directory.command("down"));
-    }
-    return claim.get();
+    directory.requireNotRestoring();
+    return Claim.take(directory);
   }
 
   /** Checks the machine, prints its warnings, and puts this program and its files in place. */

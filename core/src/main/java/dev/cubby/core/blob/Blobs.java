@@ -1,12 +1,14 @@
 package dev.cubby.core.blob;
 
 import dev.cubby.core.id.BlobId;
+import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 
 /**
  * Keeps immutable files. A caller records an id in the store before it writes the blob, and forgets
@@ -44,6 +46,18 @@ public interface Blobs {
 
   /** Does nothing if there is none. */
   void delete(BlobId id);
+
+  /** Those that the settings choose. {@code folder} is the server's own. */
+  static Blobs open(Settings settings, Path folder) throws IOException {
+    return settings.get(Settings.BLOBS_BUCKET).isEmpty()
+        ? new DirectoryBlobs(folder(folder), settings)
+        : new S3Blobs(folder.resolve("drafts"), settings);
+  }
+
+  /** Where they are without a bucket, each in a file that is named by its id. */
+  static Path folder(Path servers) {
+    return servers.resolve("blobs");
+  }
 
   /** What {@link #read} throws for a blob that is not there. */
   static CubbyException gone(BlobId id, Exception cause) {

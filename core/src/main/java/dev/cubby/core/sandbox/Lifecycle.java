@@ -14,6 +14,7 @@ import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.workspace.WorkspaceClaims;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.internal.Json;
@@ -358,7 +359,14 @@ final class Lifecycle {
     }
     halt(sandbox);
     if (store.read(db -> DiskTable.isAbandoned(db, sandbox.disk().id()))) {
-      machine.disks().delete(sandbox.disk().id());
+      try {
+        machine.disks().delete(sandbox.disk().id());
+      } catch (CubbyException e) {
+        // Nothing is deleted during a backup. The reconciler comes back to it.
+        if (e.code() != ErrorCode.UNAVAILABLE) {
+          throw e;
+        }
+      }
     }
     if (sandbox.status() == SandboxStatus.STOPPING) {
       store.change(db ->

@@ -583,7 +583,8 @@ public final class Settings {
           "",
           text -> text,
           "A PostgreSQL database to use in place of SQLite, as"
-              + " postgresql://user:password@host/database. Nothing is moved into it.");
+              + " postgresql://user:password@host/database. cubby restore moves an installation"
+              + " into it.");
   public static final Setting<Integer> STORE_CONNECTIONS =
       define(
           "store.connections",

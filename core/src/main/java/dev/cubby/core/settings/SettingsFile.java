@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -63,6 +64,16 @@ public final class SettingsFile {
       text.append("#%s = %s".formatted(setting.key(), setting.standard()).strip()).append('\n');
     }
     Files.writeString(file, text, UTF_8, StandardOpenOption.CREATE_NEW);
+  }
+
+  /** Replaces any line that sets it. */
+  public void set(Setting<?> setting, String value) throws IOException {
+    Pattern sets = Pattern.compile("(?i)\\s*" + Pattern.quote(setting.key()) + "\\s*=.*");
+    createIfMissing();
+    List<String> lines = new ArrayList<>(TextFiles.read(file, MAX_BYTES).lines().toList());
+    lines.removeIf(sets.asMatchPredicate());
+    lines.add(setting.key() + " = " + value);
+    Files.write(file, lines);
   }
 
   /**

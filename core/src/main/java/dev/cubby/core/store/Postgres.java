@@ -36,22 +36,37 @@ public final class Postgres {
    *     connect. Neither repeats the password.
    */
   public static Store open(String url, int connections) {
-    PGSimpleDataSource source = source(url.strip());
+    PGSimpleDataSource source = source(url);
     try (Connection _ = source.getConnection()) {
       // Flyway would say the same at much greater length.
     } catch (SQLException e) {
-      throw new CubbyException(
-          ErrorCode.UNAVAILABLE,
-          "PostgreSQL cannot be used: %s".formatted(e.getMessage()),
-          "Check store.url (the chart's postgres.url), and that its database exists.",
-          e);
+      throw unusable(e);
     }
     Pool pool = new Pool(source, connections, _ -> {});
     return new Store(pool, pool, new PostgresPeers(source));
   }
 
-  private static PGSimpleDataSource source(String url) {
-    Matcher parts = URL.matcher(url);
+  /** Whether a server has run on it. Migrates nothing, and fails like {@link #open}. */
+  static boolean isUsed(String url) {
+    try (Connection connection = source(url).getConnection()) {
+      Sql db = new Sql(connection);
+      return db.select("SELECT to_regclass('projects') IS NOT NULL").one(Row::asFlag)
+          && db.select("SELECT EXISTS (SELECT 1 FROM projects)").one(Row::asFlag);
+    } catch (SQLException e) {
+      throw unusable(e);
+    }
+  }
+
+  private static CubbyException unusable(SQLException cause) {
+    return new CubbyException(
+        ErrorCode.UNAVAILABLE,
+        "PostgreSQL cannot be used: %s".formatted(cause.getMessage()),
+        "Check store.url (the chart's postgres.url), and that its database exists.",
+        cause);
+  }
+
+  static PGSimpleDataSource source(String url) {
+    Matcher parts = URL.matcher(url.strip());
     PGSimpleDataSource source = new PGSimpleDataSource();
     try {
       if (!parts.matches()) {

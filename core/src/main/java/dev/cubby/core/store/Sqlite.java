@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteConfig;
@@ -45,6 +46,16 @@ public final class Sqlite {
     Store store = new Store(pool(source, READERS), pool(source, 1), Peers.NONE);
     Thread.ofPlatform().name("checkpoints").daemon().start(() -> checkpoint(store));
     return store;
+  }
+
+  /** Makes no file if there is none. */
+  static DataSource reader(Path file) {
+    SQLiteConfig config = new SQLiteConfig();
+    config.setReadOnly(true);
+    config.setBusyTimeout(10_000);
+    SQLiteDataSource source = new SQLiteDataSource(config);
+    source.setUrl("jdbc:sqlite:" + file.toUri());
+    return source;
   }
 
   /** A checkpoint waits for the disk, which by default some unlucky commit would have to do. */

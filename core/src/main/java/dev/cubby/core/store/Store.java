@@ -1,5 +1,6 @@
 package dev.cubby.core.store;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -12,6 +13,9 @@ import org.flywaydb.core.Flyway;
  * #write}.
  */
 public final class Store implements AutoCloseable {
+  /** The number of the last migration. */
+  public static final int VERSION = 21;
+
   private static final String DEADLOCK = "40P01";
   private static final int ATTEMPTS = 5;
 
@@ -99,6 +103,11 @@ public final class Store implements AutoCloseable {
   /** Rises with each transaction of this server, before {@link #write} returns. */
   public long commits() {
     return commits.get();
+  }
+
+  /** A connection of the caller's own. */
+  Connection connect() throws SQLException {
+    return writers.source().getConnection();
   }
 
   boolean isClosed() {

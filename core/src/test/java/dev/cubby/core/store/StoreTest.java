@@ -80,4 +80,14 @@ class StoreTest {
   private long taken() {
     return store.read(db -> db.select("SELECT taken FROM locks").one(Row::asNumber));
   }
+
+  @Test
+  void itsVersionIsThatOfTheLastMigration() {
+    int last =
+        store.read(db ->
+            db.select("SELECT MAX(CAST(version AS INTEGER)) FROM flyway_schema_history")
+                .one(Row::asInteger));
+
+    assertThat(last).isEqualTo(Store.VERSION);
+  }
 }

@@ -18,14 +18,14 @@ import java.sql.Statement;
 import java.util.stream.Stream;
 
 /** A real PostgreSQL server on loopback, started on first use and removed when the tests end. */
-final class TestPostgres {
+public final class TestPostgres {
   private static final String PASSWORD = Ids.randomText(20);
   private static final int PORT = start();
 
   private TestPostgres() {}
 
   /** The URL of a schema of {@code owner}'s own. */
-  static String url(Path owner) {
+  public static String url(Path owner) {
     String url =
         "jdbc:postgresql://127.0.0.1:%d/postgres?user=cubby&password=%s".formatted(PORT, PASSWORD);
     String schema = "s" + Secrets.hash(owner.toString()).substring(0, 16);

@@ -76,8 +76,18 @@ public final class LocalContents implements SnapshotContents {
 
   @Override
   public List<String> exportLayer(SnapshotId id, OutputStream layer) throws IOException {
+    return exportChanges(null, id, layer);
+  }
+
+  /** As {@link #exportLayer}, over another snapshot of its image if {@code base} names one. */
+  public List<String> exportChanges(@Nullable SnapshotId base, SnapshotId id, OutputStream layer)
+      throws IOException {
     try {
-      return read(null, id, (image, snapshot, _) -> layers.pack(image, snapshot, layer));
+      return read(
+          base,
+          id,
+          (before, after, untouched) ->
+              layers.pack(before, after, base == null ? null : untouched, layer));
     } catch (LayerException e) {
       throw new CubbyException(
           e.code(),

@@ -11,7 +11,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -57,9 +59,9 @@ public final class LocalSnapshots implements Snapshots {
         "find what needs " + image,
         () -> {
           // Drafts come first, as one may move to another shelf meanwhile.
-          return anyOver(image, shelves.allDrafts())
-              || anyOver(image, shelves.diskIds().stream().map(shelves::of).toList())
-              || anyOver(image, shelves.snapshotIds().stream().map(shelves::of).toList());
+          return imagesOf(shelves.allDrafts()).containsValue(image)
+              || imagesOfDisks().containsValue(image)
+              || imagesOfSnapshots().containsValue(image);
         });
   }
 
@@ -90,16 +92,28 @@ public final class LocalSnapshots implements Snapshots {
       driver.create(draft);
       draft.addBlankUpper(firstHostId);
       draft.furnish(image);
-      driver.apart(own -> {
-        Volume near = driver.prepareMount(draft);
-        new Overlay(layers, near.upper(), near.work()).mount(near.upper(), own);
-        try (Closeable _ = () -> own.unmount(near.upper())) {
-          filler.fill(near.upper(), driver::requireRoom);
-        }
-        return near;
-      });
+      fill(draft, layers, filler);
       driver.seal(draft, shelves.of(id));
     }
+  }
+
+  /** As {@link #create}, beginning with the files of another, with which it shares what stays. */
+  public void createOver(SnapshotId id, SnapshotId base, Filler filler) throws IOException {
+    Volume draft = shelves.newDraft();
+    try (Closeable _ = () -> driver.delete(draft)) {
+      driver.restore(shelves.of(base), draft);
+      fill(draft, lowerLayers(draft.image()), filler);
+      driver.take(draft, shelves.of(id), shelves.of(base));
+    }
+  }
+
+  /** The image of each snapshot, by its id. */
+  public Map<String, ImageDigest> imagesOfSnapshots() throws IOException {
+    return imagesOf(shelves.snapshotIds().stream().map(shelves::of).toList());
+  }
+
+  public Map<String, ImageDigest> imagesOfDisks() throws IOException {
+    return imagesOf(shelves.diskIds().stream().map(shelves::of).toList());
   }
 
   @Override
@@ -162,17 +176,27 @@ public final class LocalSnapshots implements Snapshots {
     }
   }
 
-  private static boolean anyOver(ImageDigest image, List<Volume> volumes) throws IOException {
+  private void fill(Volume draft, List<Path> layers, Filler filler) throws IOException {
+    driver.apart(own -> {
+      Volume near = driver.prepareMount(draft);
+      new Overlay(layers, near.upper(), near.work()).mount(near.upper(), own);
+      try (Closeable _ = () -> own.unmount(near.upper())) {
+        filler.fill(near.upper(), driver::requireRoom);
+      }
+      return near;
+    });
+  }
+
+  private static Map<String, ImageDigest> imagesOf(List<Volume> volumes) throws IOException {
+    Map<String, ImageDigest> images = new HashMap<>();
     for (Volume volume : volumes) {
       try {
-        if (volume.image().equals(image)) {
-          return true;
-        }
+        images.put(volume.name(), volume.image());
       } catch (NoSuchFileException e) {
         // It was deleted meanwhile, or has no image yet.
       }
     }
-    return false;
+    return images;
   }
 
   private @Nullable Volume existing(@Nullable SnapshotId id) {

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /** One installation's images, each unpacked into one tree. All its state is on disk. */
@@ -39,6 +40,15 @@ public final class ImageStore implements Images {
   private final Layers layers;
   private final Preparations preparations = new Preparations(this);
   private volatile Predicate<ImageDigest> needed = _ -> false;
+
+  /** All that is here besides files. Each image comes after its base. */
+  public record Catalog(List<Kept> images, List<Tag> tags) {}
+
+  /** {@code base} is null unless it was derived from one that is still here. */
+  public record Kept(ImageDigest digest, Blueprint blueprint, @Nullable ImageDigest base) {}
+
+  /** What a name stands for; the recipe is empty unless Cubby built the image. */
+  public record Tag(Image image, String recipe) {}
 
   public ImageStore(Installation installation, Settings settings) {
     this.folder = installation.workerData().resolve("images");
@@ -66,7 +76,7 @@ public final class ImageStore implements Images {
   @Override
   public List<Image> list() {
     return onDisk(tags::all).stream()
-        .map(Tags.Tag::image)
+        .map(Tag::image)
         .sorted(Comparator.comparing(Image::name))
         .toList();
   }
@@ -166,7 +176,7 @@ public final class ImageStore implements Images {
   }
 
   private Image tag(Image image, String recipe) throws IOException {
-    tags.put(new Tags.Tag(image, recipe), shelf.drafts().resolve(Ids.randomText(12)));
+    tags.put(new Tag(image, recipe), shelf.drafts().resolve(Ids.randomText(12)));
     return image;
   }
 
@@ -222,11 +232,44 @@ public final class ImageStore implements Images {
     return shelf.folder(digest).resolve("annex");
   }
 
+  public Catalog catalog() throws IOException {
+    List<Tag> named = tags.all();
+    List<ImageDigest> here = shelf.all().stream().map(StoredImage::digest).toList();
+    List<Kept> images = new ArrayList<>();
+    for (ImageDigest digest : here) {
+      Shelf.Label label = shelf.label(digest);
+      images.add(
+          new Kept(
+              digest,
+              label.blueprint(),
+              label.base() != null && here.contains(label.base()) ? label.base() : null));
+    }
+    images.sort(Comparator.comparingInt(image -> image.blueprint().layers().size()));
+    return new Catalog(images, named);
+  }
+
+  /** Puts back an image from its files, or from their changes over its base. */
+  public void restore(Kept image, InputStream layer) throws IOException {
+    try (Draft draft = draft(0)) {
+      if (image.base() != null) {
+        draft.link(rootfs(image.base()));
+      }
+      draft.apply("The image " + image.digest(), layer);
+      shelf.put(draft, image.blueprint(), image.base());
+    }
+  }
+
+  public void restoreTags(Catalog catalog) throws IOException {
+    for (Tag tag : catalog.tags()) {
+      tag(tag.image(), tag.recipe());
+    }
+  }
+
   /** The image of that name, if that recipe built it. */
   Optional<Image> builtFrom(String name, String recipe) {
     return onDisk(tags::all).stream()
         .filter(tag -> tag.image().name().equals(name) && tag.recipe().equals(recipe))
-        .map(Tags.Tag::image)
+        .map(Tag::image)
         .findFirst();
   }
 

@@ -1,9 +1,9 @@
 package dev.cubby.worker.image;
 
-import dev.cubby.core.runtime.Image;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.internal.Json;
+import dev.cubby.worker.image.ImageStore.Tag;
 import dev.cubby.worker.linux.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,9 +17,6 @@ import org.apache.commons.codec.digest.DigestUtils;
 /** The names of the images that come with Cubby, one file each. */
 final class Tags {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][\\w.:/@-]{0,254}");
-
-  /** What a name stands for; the recipe is empty unless Cubby built the image. */
-  record Tag(Image image, String recipe) {}
 
   private final Path folder;
 

@@ -6,6 +6,7 @@ import dev.cubby.worker.linux.Status;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +22,15 @@ final class HardLinks {
   private final Map<Status.Inode, String> firstNames = new HashMap<>();
   private final Omissions omissions;
   private int room = ROOM_BYTES;
+  private long namesNotMet;
 
   /** Also refuses a tree with too many entries, before any of it has been written. */
-  HardLinks(MergedFolder before, MergedFolder after, Omissions omissions, HeapShare heap)
+  HardLinks(
+      MergedFolder before,
+      MergedFolder after,
+      LongPredicate untouched,
+      Omissions omissions,
+      HeapShare heap)
       throws IOException {
     this.heap = heap;
     this.repeated = new Fingerprints(heap);
@@ -33,15 +40,27 @@ final class HardLinks {
     try (HeapShare forTheWalk = new HeapShare()) {
       Fingerprints seen = new Fingerprints(forTheWalk);
       new Walk(
+              untouched,
               (_, _, node) -> {
                 allowance.chargeEntry();
-                if (node != null && node.status().links() > 1 && !seen.add(key(node.status()))) {
-                  repeated.add(key(node.status()));
+                if (node != null && node.status().links() > 1 && !node.isFolder()) {
+                  boolean first = seen.add(key(node.status()));
+                  if (!first) {
+                    repeated.add(key(node.status()));
+                  }
+                  if (node.inUpper()) {
+                    namesNotMet += first ? node.status().links() - 1 : -1;
+                  }
                 }
                 return true;
               })
           .through(before, after);
     }
+  }
+
+  /** Whether a file has a name that the walk passed over, so that the layer would part the two. */
+  boolean arePartial() {
+    return namesNotMet > 0;
   }
 
   /** Null if this is the file's first name. */

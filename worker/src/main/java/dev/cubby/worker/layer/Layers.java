@@ -12,6 +12,8 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies and writes OCI layers. A layer has ids as a sandbox sees them, and a root has them as the
@@ -64,7 +66,14 @@ public final class Layers {
   /** As {@link #pack(Path, OutputStream)}, for the layer that turns one root into another. */
   public List<String> pack(MergedFolder before, MergedFolder after, OutputStream tar)
       throws IOException {
-    return DeepStack.run(() -> Packer.pack(before, after, tar, ids));
+    return pack(before, after, null, tar);
+  }
+
+  /** Likewise, leaving out what is {@code untouched} as for a {@link Walk}. */
+  public List<String> pack(
+      MergedFolder before, MergedFolder after, @Nullable LongPredicate untouched, OutputStream tar)
+      throws IOException {
+    return DeepStack.run(() -> Packer.pack(before, after, untouched, tar, ids));
   }
 
   private Path unpack(InputStream layer, Path root, Allowance allowance, OutputStream tar)

@@ -2,6 +2,7 @@ package dev.cubby.worker.layer;
 
 import static dev.cubby.core.tar.LayerException.quote;
 import static dev.cubby.core.tar.TarEntry.WHITEOUT;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.tar.LayerException;
 import dev.cubby.core.tar.Omissions;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,22 +39,37 @@ final class Packer implements Walk.Visitor {
   private final HardLinks links;
 
   private Packer(
-      MergedFolder before, MergedFolder after, OutputStream layer, IdShift ids, HeapShare heap)
+      MergedFolder before,
+      MergedFolder after,
+      LongPredicate untouched,
+      OutputStream layer,
+      IdShift ids,
+      HeapShare heap)
       throws IOException {
-    this.links = new HardLinks(before, after, omissions, heap);
+    this.links = new HardLinks(before, after, untouched, omissions, heap);
     this.tar = new TarWriter(layer);
     this.ids = ids;
   }
 
-  static List<String> pack(MergedFolder before, MergedFolder after, OutputStream layer, IdShift ids)
+  /** {@code untouched} is as for a {@link Walk}, or null if nothing is known. */
+  static List<String> pack(
+      MergedFolder before,
+      MergedFolder after,
+      @Nullable LongPredicate untouched,
+      OutputStream layer,
+      IdShift ids)
       throws IOException {
     try (HeapShare heap = new HeapShare()) {
-      Packer packer = new Packer(before, after, layer, ids, heap);
-      packer.begin(TarEntry.FOLDER, "./", after.self(), List.of());
-      new Walk(packer).through(before, after);
-      packer.tar.finish();
-      return packer.omissions.sentences();
+      LongPredicate known = requireNonNullElse(untouched, _ -> false);
+      Packer packer = new Packer(before, after, known, layer, ids, heap);
+      if (untouched == null || !packer.links.arePartial()) {
+        packer.begin(TarEntry.FOLDER, "./", after.self(), List.of());
+        new Walk(known, packer).through(before, after);
+        packer.tar.finish();
+        return packer.omissions.sentences();
+      }
     }
+    return pack(before, after, null, layer, ids);
   }
 
   @Override

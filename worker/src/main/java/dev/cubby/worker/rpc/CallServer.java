@@ -3,6 +3,7 @@ package dev.cubby.worker.rpc;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.internal.Json;
+import dev.cubby.worker.backup.Backups;
 import dev.cubby.worker.linux.Folders;
 import java.io.Closeable;
 import java.io.IOException;
@@ -46,9 +47,11 @@ public final class CallServer implements Closeable {
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("call").daemon().factory());
 
-  private CallServer(Installation installation, Machine machine) throws IOException {
+  private CallServer(Installation installation, Machine machine, Backups backups)
+      throws IOException {
     this.socket = installation.workerSocket();
     this.dispatcher = new Dispatcher(machine);
+    dispatcher.offer(Backups.class, backups);
     UserPrincipalLookupService users = socket.getFileSystem().getUserPrincipalLookupService();
     this.callers =
         Set.of(
@@ -58,8 +61,9 @@ public final class CallServer implements Closeable {
   }
 
   /** Replaces any socket that an earlier worker left. */
-  public static CallServer start(Installation installation, Machine machine) throws IOException {
-    CallServer server = new CallServer(installation, machine);
+  public static CallServer start(Installation installation, Machine machine, Backups backups)
+      throws IOException {
+    CallServer server = new CallServer(installation, machine, backups);
     try {
       Files.deleteIfExists(server.socket);
       server.listener.bind(UnixDomainSocketAddress.of(server.socket), BACKLOG);

@@ -74,7 +74,8 @@ final class Dispatcher {
     return reply;
   }
 
-  private <T> void offer(Class<T> seam, T implementation) {
+  /** Only before the first call. */
+  <T> void offer(Class<T> seam, T implementation) {
     for (Method method : seam.getDeclaredMethods()) {
       if (targets.put(Call.name(method), new Target(implementation, method)) != null) {
         throw new IllegalStateException(Call.name(method) + " is overloaded");

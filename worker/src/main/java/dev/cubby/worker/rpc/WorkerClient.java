@@ -14,6 +14,7 @@ import dev.cubby.core.settings.Installation;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
+import dev.cubby.worker.backup.Backups;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,6 +40,7 @@ import tools.jackson.databind.node.NullNode;
  */
 public final class WorkerClient {
   private static final int MAX_REPLY_BYTES = 32 << 20;
+  private static final Duration LOOKUP_DEADLINE = Duration.ofSeconds(15);
   private static final int BUFFER_BYTES = 256 << 10;
 
   private final UnixDomainSocketAddress address;
@@ -54,7 +56,7 @@ public final class WorkerClient {
   }
 
   public static Machine of(Installation installation) {
-    return of(installation, Duration.ofSeconds(15));
+    return of(installation, LOOKUP_DEADLINE);
   }
 
   /** {@code lookupDeadline} bounds each call that is not marked {@link Slow}. */
@@ -67,6 +69,10 @@ public final class WorkerClient {
         client.remote(SnapshotContents.class),
         client.remote(Images.class),
         new Declaration(installation));
+  }
+
+  public static Backups backups(Installation installation) {
+    return new WorkerClient(installation, LOOKUP_DEADLINE).remote(Backups.class);
   }
 
   private <T> T remote(Class<T> seam) {
