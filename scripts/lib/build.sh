@@ -42,6 +42,16 @@ build_if_stale() {
   } 9<"$ROOT/pom.xml"
 }
 
+# Puts the program in FOLDER/app, and as much of the JDK as it needs in FOLDER/java.
+assemble_program() {
+  local modules=java.se,jdk.charsets,jdk.httpserver,jdk.management,jdk.naming.dns,jdk.net
+  modules+=,jdk.security.auth,jdk.unsupported,jdk.zipfs,jdk.jcmd
+  mkdir -p "$1/app"
+  cp -r "$ROOT"/cli/target/{cubby.jar,lib} "$1/app"
+  "$JDK/bin/jlink" --add-modules "$modules" --no-header-files --no-man-pages --generate-cds-archive \
+    --output "$1/java" >&2
+}
+
 build() {
   local started
   started=$(date +%s.%N)

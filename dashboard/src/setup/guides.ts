@@ -1,5 +1,6 @@
 /** The pages of the manual that Setup links to, by their file's name. */
 export const GUIDES = {
+  questions: "Questions and trouble",
   dashboard: "The dashboard",
   reviews: "Reviews and takeovers",
   members: "Members and projects",
@@ -19,5 +20,6 @@ export const GUIDES = {
   jobs: "Jobs",
   prompt: "Prompts",
   isolation: "Isolation",
+  microvm: "Virtual machines and Docker",
   security: "Security",
 };

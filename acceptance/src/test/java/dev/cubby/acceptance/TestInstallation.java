@@ -34,7 +34,7 @@ import tools.jackson.databind.JsonNode;
  * scripts/test-cluster} it is a {@link ChartInstallation}.
  */
 sealed class TestInstallation implements AutoCloseable
-    permits ChartInstallation, RootlessInstallation {
+    permits ChartInstallation, InstalledCopy, RootlessInstallation {
   /** The first start on a machine builds the image. */
   private static final Duration FIRST_START = Duration.ofMinutes(12);
 

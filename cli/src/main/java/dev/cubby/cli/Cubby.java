@@ -133,7 +133,8 @@ public final class Cubby {
     System.exit(commandLine(args).execute(args.length == 0 ? new String[] {"--help"} : args));
   }
 
-  private static CommandLine commandLine(String[] args) {
+  /** With no arguments, it has every subcommand. */
+  public static CommandLine commandLine(String... args) {
     // No option has these types, and loading them slows every start.
     System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
     CommandLine cubby = new CommandLine(new Cubby());

@@ -44,7 +44,7 @@ final class SandboxOptions {
       paramLabel = "NAME",
       split = ",",
       description =
-          "Add a language to the image: java, go, rust, node, or the owner's own. Repeatable.")
+          "Add to the image: java, go, rust, node, docker, or the owner's own. Repeatable.")
   List<String> toolchains = new ArrayList<>();
 
   @Option(

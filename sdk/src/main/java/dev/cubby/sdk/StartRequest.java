@@ -32,8 +32,8 @@ public record StartRequest(
                 + " ffmpeg.")
         @Nullable String image,
     @Doc(
-            "Languages to add to the image: java, go, rust, node (a current one), or the owner's"
-                + " own. The first use of each takes minutes; later ones are instant.")
+            "Languages to add to the image: java, go, rust, node (a current one), docker, or the"
+                + " owner's own. The first use of each takes minutes; later ones are instant.")
         @Nullable List<String> toolchains,
     @Doc("Start with the files of this snapshot (a name or id), in place of image and toolchains.")
         @Nullable String snapshot,

@@ -53,7 +53,7 @@ public final class WorkerMain {
       return Json.MAPPER.readValue(line == null ? "" : line, Launch.class);
     } catch (JacksonException e) {
       throw CubbyException.invalid(
-          "The worker found no launch record on its input.", "Start Cubby with `./cubby up`.");
+          "The worker found no launch record on its input.", "Start Cubby with `cubby up`.");
     }
   }
 

@@ -58,7 +58,7 @@ final class WorkerProcessTest {
 
     assertThat(new Shell(guest).run("pgrep -cx sleep")).isEqualTo("1");
     assertThat(assertRefused(ErrorCode.UNAVAILABLE, client.runtime()::running).next())
-        .contains("cubby doctor", "./cubby up");
+        .contains("cubby doctor", "cubby up");
 
     machine.startWorker();
     assertThat(client.runtime().running()).containsExactly(spec.id());

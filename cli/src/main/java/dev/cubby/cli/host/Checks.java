@@ -159,12 +159,12 @@ final class Checks {
   }
 
   /**
-   * {@code ./cubby up} becomes some kind of root by itself, so this only means that checks were
-   * left out.
+   * {@code cubby up} becomes some kind of root by itself, so this only means that checks were left
+   * out.
    */
   private static Finding excuseNotBeingRoot(Finding finding) {
     return finding.name().equals("root") && finding.level() == Level.FAILED
-        ? new Finding("root", Level.WARNING, finding.detail(), "For those: sudo ./cubby doctor")
+        ? new Finding("root", Level.WARNING, finding.detail(), "For those: sudo cubby doctor")
         : finding;
   }
 
@@ -188,7 +188,7 @@ final class Checks {
         name,
         whenMissing,
         "Not installed: " + String.join(", ", missing) + ".",
-        "Run ./cubby up, which installs what is missing on Debian and Ubuntu.");
+        "Run cubby up, which installs what is missing on Debian and Ubuntu.");
   }
 
   private static Finding server(URI url, String remedy) {

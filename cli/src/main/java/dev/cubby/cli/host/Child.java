@@ -69,7 +69,7 @@ final class Child {
             ErrorCode.UNAVAILABLE,
             "The %s cannot start: on the last of %d tries it %s."
                 .formatted(role.label(), tries, outcome),
-            "Fix what it reported above; ./cubby doctor checks this machine.");
+            "Fix what it reported above; cubby doctor checks this machine.");
       }
       if (System.nanoTime() - started > STEADY.toNanos()) {
         pause = SHORTEST_PAUSE;

@@ -65,7 +65,7 @@ final class Claim implements Closeable {
           ErrorCode.CONFLICT,
           "%s is a copy of a data directory on which Cubby is running (pid %d)."
               .formatted(installation.data(), other.get().pid()),
-          "Run ./cubby down on the original first: the two have the same id.");
+          "Run cubby down on the original first: the two have the same id.");
     }
     for (Role role : List.of(Role.SERVER, Role.WORKER)) {
       Optional<ProcessHandle> leftover = role.find(installation);

@@ -81,7 +81,7 @@ final class DataDirectory {
 
   /** What the owner types to run {@code subcommand} on this directory. */
   String command(String subcommand) {
-    String command = "./cubby " + subcommand;
+    String command = Shell.quote(System.getProperty("cubby.typed", "./cubby")) + " " + subcommand;
     return path.equals(StandardData.directory())
         ? command
         : command + " --data " + Shell.quote(path.toString());
@@ -208,7 +208,7 @@ final class DataDirectory {
       throw new CubbyException(
           ErrorCode.CONFLICT,
           "A restore into %s has not finished.".formatted(path),
-          "If it has ended, restore again after: ./cubby down --delete-data --data "
+          "If it has ended, restore again after: cubby down --delete-data --data "
               + Shell.quote(path.toString()));
     }
   }

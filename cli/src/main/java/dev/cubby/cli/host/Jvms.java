@@ -91,7 +91,7 @@ final class Jvms {
         throw CubbyException.invalid(
             "Root's units must not run the JDK in %s, which %s can change."
                 .formatted(JDK, Files.getOwner(path)),
-            ("Run: sudo cp -r %s /opt/cubby-jdk; sudo CUBBY_JAVA_HOME=/opt/cubby-jdk ./cubby server"
+            ("Run: sudo cp -r %s /opt/cubby-jdk; sudo CUBBY_JAVA_HOME=/opt/cubby-jdk cubby server"
                     + " install")
                 .formatted(Shell.quote(JDK.toString())));
       }

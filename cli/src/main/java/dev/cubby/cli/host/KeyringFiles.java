@@ -59,7 +59,7 @@ final class KeyringFiles {
     } catch (GeneralSecurityException | IllegalArgumentException | CubbyException e) {
       throw CubbyException.invalid(
           file + " does not hold a certificate and then its key.",
-          "Delete it, and the next ./cubby up makes a new one.");
+          "Delete it, and the next cubby up makes a new one.");
     }
     return identity;
   }

@@ -42,7 +42,7 @@ final class OwnerKey {
       throw CubbyException.invalid(
           "%s does not hold a key: one is %s and %d letters and digits, alone in the file."
               .formatted(file, PREFIX, RANDOM_LENGTH),
-          "Delete the file, and the next ./cubby up makes a new key and revokes the old one.");
+          "Delete the file, and the next cubby up makes a new key and revokes the old one.");
     }
     return key;
   }

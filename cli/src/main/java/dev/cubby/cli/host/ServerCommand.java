@@ -64,7 +64,7 @@ public final class ServerCommand {
         throw new CubbyException(
             ErrorCode.CONFLICT,
             "Cubby's units are installed already, for another data directory.",
-            "Name that one with --data, or first run: ./cubby server uninstall");
+            "Name that one with --data, or first run: cubby server uninstall");
       }
       // In a process of its own, since without root it leaves systemd's view of the user.
       int failure = new ProcessBuilder(Jvms.setUp(directory)).inheritIO().start().waitFor();
@@ -82,7 +82,7 @@ public final class ServerCommand {
           throw new CubbyException(
               ErrorCode.UNAVAILABLE,
               "The units are installed, but do not start.",
-              "See why with: ./cubby server logs");
+              "See why with: cubby server logs");
         }
         Thread.sleep(POLL);
       }
@@ -123,7 +123,7 @@ public final class ServerCommand {
       } catch (IOException e) {
         throw HostFiles.failure("The units could not be removed", e);
       }
-      System.out.println("The units are removed. Sandboxes run on until: ./cubby down");
+      System.out.println("The units are removed. Sandboxes run on until: cubby down");
       return 0;
     }
   }

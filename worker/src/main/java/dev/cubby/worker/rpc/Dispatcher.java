@@ -128,7 +128,7 @@ final class Dispatcher {
     return refusal(
         ErrorCode.INVALID,
         "The worker did not understand the call.",
-        "Restart Cubby with `./cubby up`, so that its server and worker are of one version.");
+        "Restart Cubby with `cubby up`, so that its server and worker are of one version.");
   }
 
   private static Reply refusal(ErrorCode code, String message, String next) {

@@ -170,7 +170,7 @@ public final class WorkerClient {
           ErrorCode.UNAVAILABLE,
           "Cubby's worker, which starts and stops sandboxes, is not answering.",
           "`cubby up` restarts it, so retry in a few seconds. If this lasts, run `cubby doctor`"
-              + " and then `./cubby up` on Cubby's machine.",
+              + " and then `cubby up` on Cubby's machine.",
           e);
     }
   }
