@@ -1,0 +1,223 @@
+package dev.cubby.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.cubby.core.runtime.Machine;
+import dev.cubby.core.runtime.Storage;
+import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.ExecRequest;
+import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.OwnedSandbox;
+import dev.cubby.sdk.StartRequest;
+import dev.cubby.sdk.internal.Json;
+import dev.cubby.worker.linux.Folders;
+import dev.cubby.worker.rpc.WorkerClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Short by default. {@code scripts/soak} runs it at full length. */
+@Tag("root")
+@Timeout(value = 12, unit = TimeUnit.HOURS)
+class SoakTest {
+  private static final long SEED = Long.getLong("seed", 1);
+  private static final int CLIENTS = Integer.getInteger("soak.clients", 4);
+  private static final int KILLS = Integer.getInteger("soak.kills", 4);
+  private static final int SANDBOXES = Integer.getInteger("soak.sandboxes", 2000);
+
+  private static final Map<String, String> SETTINGS =
+      Map.of("capacity.overcommit", "100", "sandbox.disk", "64 MiB", "storage.collect", "1s");
+
+  @Test
+  void nothingAcknowledgedIsLostNoCommandRunsTwiceAndNothingIsOrphaned() throws Exception {
+    System.out.println("The soak's seed is " + SEED);
+    AtomicBoolean faulty = new AtomicBoolean(true);
+    try (TestInstallation cubby = TestInstallation.start(SETTINGS);
+        FlakyProxy proxy = new FlakyProxy(cubby.port());
+        CubbyClient through = CubbyClient.create(proxy.url(), cubby.key(), Duration.ZERO);
+        ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      List<Future<Integer>> clients =
+          IntStream.range(0, CLIENTS)
+              .mapToObj(number -> new SoakClient(through, proxy.url(), number, SEED))
+              .map(client ->
+                  threads.submit(() -> {
+                    int operations = client.work(faulty::get);
+                    client.checkAllAndDelete();
+                    return operations;
+                  }))
+              .toList();
+      try {
+        Random random = new Random(SEED);
+        // A client that ends early has found something.
+        for (int kill = 0; kill < KILLS && clients.stream().noneMatch(Future::isDone); kill++) {
+          harm(cubby, proxy, kill, random);
+        }
+      } finally {
+        faulty.set(false);
+      }
+      int operations = 0;
+      for (Future<Integer> client : clients) {
+        operations += client.get();
+      }
+
+      System.out.printf(
+          "%d clients did %,d operations through %d kills.%n", CLIENTS, operations, KILLS);
+      assertThat(operations).isGreaterThan(KILLS);
+      assertNothingIsOrphaned(cubby);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void heapDescriptorsAndDiskUseStayFlat() throws Exception {
+    Map<String, String> settings = new HashMap<>(SETTINGS);
+    settings.putAll(Map.of("history.keep", "1s", "audit.keep", "1s"));
+    try (TestInstallation cubby = TestInstallation.start(settings)) {
+      churn(cubby.client(), SANDBOXES / 4);
+      Map<String, Long> early = footprint(cubby);
+
+      churn(cubby.client(), SANDBOXES - SANDBOXES / 4);
+
+      Map<String, Long> late = footprint(cubby);
+      System.out.printf(
+          "After %,d sandboxes: %s%nAfter %,d: %s%n", SANDBOXES / 4, early, SANDBOXES, late);
+      assertThat(late)
+          .allSatisfy((what, amount) ->
+              assertThat(amount).as(what).isLessThan(early.get(what) * 5 / 4 + 16));
+    }
+  }
+
+  /** One kill, after another fault that may still be having its effect. */
+  private static void harm(TestInstallation cubby, FlakyProxy proxy, int round, Random random)
+      throws Exception {
+    Thread.sleep(1000 + random.nextInt(3000)); // The clients get on with their work.
+    switch (round % 4) {
+      case 0 -> proxy.cutAll();
+      case 1 -> stallTheStore(cubby, Duration.ofMillis(random.nextInt(KILLS > 10 ? 15_000 : 2000)));
+      case 2 -> fillADisk(cubby.client());
+      default -> {}
+    }
+    Thread.sleep(random.nextInt(1000));
+    cubby.restart(
+        random.nextBoolean() ? TestInstallation.Part.SERVER : TestInstallation.Part.WORKER);
+  }
+
+  private static void stallTheStore(TestInstallation cubby, Duration time) throws Exception {
+    try (Connection store =
+            DriverManager.getConnection(
+                "jdbc:sqlite:"
+                    + cubby.data().resolve("server/cubby.db").toUri()
+                    + "?busy_timeout=60000");
+        Statement statement = store.createStatement()) {
+      statement.execute("BEGIN IMMEDIATE");
+      Thread.sleep(time);
+    }
+  }
+
+  private static void fillADisk(CubbyClient cubby) {
+    CubbyClient patient = cubby.retryingFor(SandboxFixture.PATIENCE);
+    try (OwnedSandbox hog =
+        patient.open(
+            StartRequest.builder()
+                .size(0.5)
+                .checkpoints(true)
+                .waitUpTo(SandboxFixture.PATIENCE)
+                .build())) {
+      assertThat(
+              hog.exec(
+                      ExecRequest.shell("cat /dev/zero > full")
+                          .waitUpTo(SandboxFixture.PATIENCE)
+                          .build())
+                  .exitCode())
+          .isNotZero();
+    }
+  }
+
+  /**
+   * What a call with a lost answer made is no orphan, as long as it is listed and can be deleted.
+   */
+  private static void assertNothingIsOrphaned(TestInstallation cubby) {
+    CubbyClient client = cubby.client();
+    Machine machine = WorkerClient.of(cubby.installation());
+    assertThat(client.list(false, null).sandboxes()).isEmpty();
+    await()
+        .atMost(SandboxFixture.PATIENCE)
+        .untilAsserted(() -> {
+          client.snapshots().list().forEach(snapshot -> client.snapshots().delete(snapshot.id()));
+          client
+              .artifacts()
+              .list(null, null)
+              .artifacts()
+              .forEach(artifact -> client.artifacts().delete(artifact.id()));
+          assertThat(machine.runtime().running()).as("sandboxes").isEmpty();
+          assertThat(machine.disks().list()).as("disks").isEmpty();
+          assertThat(machine.snapshots().list()).as("snapshots").isEmpty();
+          assertThat(cubby.data().resolve("server/blobs").toFile().list())
+              .containsExactly("drafts");
+        });
+  }
+
+  private static void churn(CubbyClient cubby, int count) throws Exception {
+    Callable<ExecResult> one =
+        () -> {
+          try (OwnedSandbox sandbox =
+              cubby.open(StartRequest.builder().size(0.5).checkpoints(true).build())) {
+            return SandboxFixture.succeeded(sandbox.exec("seq 1000 | tee file"));
+          }
+        };
+    try (ExecutorService threads = Executors.newFixedThreadPool(4)) {
+      for (Future<ExecResult> done : threads.invokeAll(Collections.nCopies(count, one))) {
+        done.get();
+      }
+    }
+  }
+
+  /** Once all that ended has been forgotten. Sizes are in MiB. */
+  private static Map<String, Long> footprint(TestInstallation cubby) throws IOException {
+    await()
+        .atMost(Duration.ofMinutes(15))
+        .until(() -> cubby.client().list(true, null).sandboxes().isEmpty());
+    assertNothingIsOrphaned(cubby);
+    Map<String, Long> amounts = new TreeMap<>();
+    for (TestInstallation.Part part :
+        List.of(TestInstallation.Part.SERVER, TestInstallation.Part.WORKER)) {
+      String pid = Long.toString(cubby.pid(part));
+      String histogram =
+          Outcome.of(System.getProperty("java.home") + "/bin/jcmd", pid, "GC.class_histogram")
+              .succeeded()
+              .stdout()
+              .strip();
+      amounts.put(
+          Json.name(part) + " heap",
+          Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1)) >> 20);
+      amounts.put(
+          Json.name(part) + " descriptors",
+          (long) Folders.names(Path.of("/proc", pid, "fd")).size());
+    }
+    amounts.put("store", Files.size(cubby.data().resolve("server/cubby.db")) >> 20);
+    Storage storage = WorkerClient.of(cubby.installation()).disks().storage();
+    amounts.put("pool", (storage.poolBytes() - storage.poolFreeBytes()) >> 20);
+    return amounts;
+  }
+}
