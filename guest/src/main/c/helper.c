@@ -8,6 +8,7 @@
 
 #include "kernel.h"
 #include "token.h"
+#include "vm.h"
 
 #ifndef SYS_close_range
 #define SYS_close_range 436
@@ -33,7 +34,8 @@ pid_t helper_fork(const int *fds, int count) {
 }
 
 void offer_to_oom_killer(void) {
-  write_kernel_file("/proc/self/oom_score_adj", "1000");
+  // In a machine the kernel spares PID 1 anyway, and this would put commands before any container.
+  if (!in_vm()) write_kernel_file("/proc/self/oom_score_adj", "1000");
 }
 
 void close_from(int first_fd) {

@@ -68,6 +68,18 @@ class DockerTest extends UndoFixture {
         .map(Step.Host::host)
         .contains("refused.test", "203.0.113.9");
 
+    ExecResult pull = slowly("! docker pull registry.refused.test/app");
+    assertThat(recorded(pull.stepId()).hosts())
+        .anyMatch(host -> host.host().equals("registry.refused.test") && !host.allowed());
+
+    assertThat(
+            slowly(
+                    "docker run --rm workspace-web dd if=/dev/zero of=/dev/null bs=2000M count=1;"
+                        + " echo $?; dmesg | grep -c 'Killed process'")
+                .stdout())
+        .as("a hog's exit code, and how many were killed")
+        .isEqualTo("137\n1\n");
+
     assertThat(sandbox().save(name).ready()).isTrue();
     slowly("docker compose exec store sh -c 'echo third >/data/index.html'");
     assertServes(id, "third");

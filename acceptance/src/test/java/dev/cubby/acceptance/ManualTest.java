@@ -37,10 +37,13 @@ class ManualTest {
   void settings() throws IOException {
     StringBuilder page = new StringBuilder("# Settings\n\n" + GENERATED);
     page.append(
-        "\n"
-            + "[running.md](running.md#settings) says how to set them.\n\n"
-            + "| Setting | Default | Meaning |\n"
-            + "|---|---|---|\n");
+        """
+
+        [running.md](running.md#settings) says how to set them.
+
+        | Setting | Default | Meaning |
+        |---|---|---|
+        """);
     for (Setting<?> setting : Settings.all()) {
       page.append(row(code(setting.key()), code(setting.standard()), text(setting.help())));
     }

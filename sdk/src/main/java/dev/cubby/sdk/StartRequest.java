@@ -89,8 +89,8 @@ public record StartRequest(
     @Doc("Narrow where it may connect. It never gets more than its project's rules allow.")
         @Nullable EgressRules egress,
     @Doc(
-            "container; or, slower, for untrusted code: gvisor, or microvm, which Docker needs."
-                + " Default: the project's minimum.")
+            "A kernel of its own is slower, and for untrusted code; Docker needs microvm. Default:"
+                + " the project's minimum.")
         @Nullable Isolation isolation) {
 
   /** With the project's minimum isolation. */

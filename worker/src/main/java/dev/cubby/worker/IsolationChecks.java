@@ -20,10 +20,7 @@ final class IsolationChecks {
             "microvm",
             QemuCheck.obstacle(),
             "Sandboxes can have the isolation microvm, given KVM or emulation."),
-        finding(
-            "kvm",
-            QemuCheck.kvm(),
-            "Virtual machines can run on KVM, and do unless microvm.accelerator is emulation."));
+        finding("kvm", QemuCheck.kvm(), "This machine has KVM."));
   }
 
   private static Finding finding(String name, Optional<Obstacle> obstacle, String offer) {

@@ -3,6 +3,7 @@ package dev.cubby.worker;
 import static dev.cubby.worker.Refusals.assertRefused;
 import static dev.cubby.worker.TestMachine.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.SandboxId;
@@ -13,10 +14,15 @@ import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.core.runtime.Snapshots;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Isolation;
+import dev.cubby.worker.disk.Settler;
 import dev.cubby.worker.linux.Kernel;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -84,6 +90,26 @@ final class MicrovmRuntimeTest {
     assertThat(
             start(worker, fork).run("test ! -e /etc/issue; stat -c %U:%a /owned; cat /work/mapped"))
         .isEqualTo("user:4750\nmapped");
+  }
+
+  @Test
+  void dockersDataStaysStillWhileItIsHeldAlsoIfTheMachineWasFrozen() throws Exception {
+    Worker worker = machine.startWorker();
+    Settler settler = (Settler) worker.runtime();
+    SandboxSpec spec = machine.spec();
+    Shell shell = start(worker, spec);
+    shell.run(
+        """
+        truncate -s 16M /data; /run/cubby/vm/busybox mke2fs /data; mkdir /var/lib/docker
+        /run/cubby/vm/modprobe loop; mount -o loop /data /var/lib/docker
+        """);
+
+    assertWaitsFor(settler.settle(spec.disk(), true), () -> shell.run("touch /var/lib/docker/a"));
+    worker.runtime().rest(spec.id(), 2, Rest.FROZEN);
+    assertWaitsFor(
+        settler.settle(spec.disk(), true), () -> worker.runtime().rest(spec.id(), 3, Rest.AWAKE));
+
+    assertThat(shell.run("ls /var/lib/docker/a")).endsWith("/a");
   }
 
   @Test
@@ -158,5 +184,13 @@ final class MicrovmRuntimeTest {
 
   private static Shell start(Worker worker, SandboxSpec spec) {
     return new Shell(worker.runtime().start(spec));
+  }
+
+  private static void assertWaitsFor(Closeable hold, Runnable work) throws Exception {
+    CompletableFuture<Void> done = CompletableFuture.runAsync(work);
+    try (hold) {
+      assertThatThrownBy(() -> done.get(5, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
+    }
+    done.get();
   }
 }

@@ -13,6 +13,7 @@ import dev.cubby.sdk.Problem;
 import dev.cubby.worker.Finding;
 import dev.cubby.worker.Finding.Level;
 import dev.cubby.worker.HostChecks;
+import dev.cubby.worker.oci.QemuCheck;
 import dev.cubby.worker.rpc.WorkerClient;
 import java.io.IOException;
 import java.net.URI;
@@ -50,8 +51,9 @@ final class Checks {
   }
 
   /** All of them, as a running {@code up} makes them: it has read its settings already. */
-  static List<Finding> whileUp(DataDirectory directory, Addresses addresses) {
-    return Stream.of(machine(directory), List.of(exposure(addresses)), processes(directory))
+  static List<Finding> whileUp(Setup setup) {
+    return Stream.of(
+            machine(setup.directory()), choices(setup.settings()), processes(setup.directory()))
         .flatMap(List::stream)
         .toList();
   }
@@ -61,16 +63,32 @@ final class Checks {
       Settings settings = directory.settingsFile().load(environment, Map.of());
       EgressGateway.check(settings);
       Set<String> changed = new TreeSet<>(settings.texts().keySet());
-      return List.of(
+      List<Finding> findings = new ArrayList<>(choices(settings));
+      findings.addFirst(
           ok(
               "settings",
-              changed.isEmpty() ? "All defaults." : "Set: " + String.join(", ", changed)),
-          exposure(Addresses.of(settings)));
+              changed.isEmpty() ? "All defaults." : "Set: " + String.join(", ", changed)));
+      return findings;
     } catch (CubbyException e) {
       return List.of(failed("settings", e));
     } catch (IOException e) {
       return List.of(failed("settings", HostFiles.failure("They could not be read", e)));
     }
+  }
+
+  /** What the owner's settings give up. */
+  static List<Finding> choices(Settings settings) {
+    List<Finding> findings = new ArrayList<>(List.of(exposure(Addresses.of(settings))));
+    if (QemuCheck.emulates(settings)) {
+      findings.add(
+          new Finding(
+              "emulation",
+              Level.WARNING,
+              "Virtual machines are emulated. They are slow, and only as safe as the container"
+                  + " around each.",
+              "On a machine with KVM, set microvm.accelerator to kvm."));
+    }
+    return findings;
   }
 
   static Finding exposure(Addresses addresses) {

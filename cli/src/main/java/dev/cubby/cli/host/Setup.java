@@ -111,7 +111,7 @@ record Setup(
 
   private void requireSoundMachine() {
     List<Finding> findings = new ArrayList<>(Checks.machine(directory));
-    findings.add(Checks.exposure(addresses));
+    findings.addAll(Checks.choices(settings));
     findings.removeIf(finding -> finding.level() == Finding.Level.OK);
     System.err.print(Checks.describe(findings));
     if (Checks.anyFailed(findings)) {

@@ -52,9 +52,7 @@ final class UnitCommand implements Callable<Integer> {
       Installation installation = enter(setup.directory(), Role.WORKER);
       LastingNamespace.record(installation.run());
       WorkerMain.serve(setup.workerLaunch(installation));
-      try (DoctorService _ =
-          DoctorService.start(
-              installation, () -> Checks.whileUp(setup.directory(), setup.addresses()))) {
+      try (DoctorService _ = DoctorService.start(installation, () -> Checks.whileUp(setup))) {
         Thread.currentThread().join();
       }
     }

@@ -92,8 +92,7 @@ public final class UpCommand implements Callable<Integer> {
     Runtime.getRuntime().addShutdownHook(onSignal);
     // Holding the file open is what proves to `down` that the pid in it is still ours.
     try (var _ = FileChannel.open(Role.UP.pidFile(installation));
-        var _ =
-            DoctorService.start(installation, () -> Checks.whileUp(directory, setup.addresses()))) {
+        var _ = DoctorService.start(installation, () -> Checks.whileUp(setup))) {
       supervisor.start();
       supervisor.awaitReady(setup::isReady);
       System.out.print(setup.welcome(installation));

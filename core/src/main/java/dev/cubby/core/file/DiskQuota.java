@@ -81,8 +81,8 @@ public final class DiskQuota {
     try {
       machine
           .runtime()
-          .consumption(sandbox.id())
-          .ifPresent(used -> check(sandbox, new Mark(used.cpuMillis(), sandbox.lastUsedAt())));
+          .cpuMillis(sandbox.id())
+          .ifPresent(used -> check(sandbox, new Mark(used, sandbox.lastUsedAt())));
     } catch (CubbyException e) {
       if (e.code() == ErrorCode.UNAVAILABLE) {
         throw e;

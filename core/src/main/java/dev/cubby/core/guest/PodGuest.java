@@ -11,7 +11,9 @@ import java.util.List;
  * like {@link Guest}.
  */
 public final class PodGuest {
+  /** Also that of a virtual machine's guest. */
   public static final int PORT = 2;
+
   public static final int GATEWAY_PORT = 7701;
 
   /** It is silent while it passes a large folder, or what has not changed. */

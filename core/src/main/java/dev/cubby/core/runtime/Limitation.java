@@ -64,8 +64,9 @@ public enum Limitation {
       Isolation.GVISOR,
       Isolation.MICROVM),
   SHARED_FILES(
-      "Its files are shared from the host, so work on many small ones is slower. Devices cannot be"
-          + " made on them, nor an overlay.",
+      "Its files are shared from the host, so work on many small ones is slower. They take no"
+          + " devices, overlay or O_TMPFILE, and a file of the image may change its inode number"
+          + " once it is written.",
       Isolation.MICROVM),
   UNGUARDED_KERNEL(
       "Root can change its kernel, mounts, firewall and limit on processes. What is on another"

@@ -69,5 +69,10 @@ public interface SandboxRuntime {
   /** Empty if the sandbox does not run. */
   Optional<Consumption> consumption(SandboxId id);
 
+  /** That part of {@link #consumption}, for which a worker waits on no guest. */
+  default Optional<Long> cpuMillis(SandboxId id) {
+    return consumption(id).map(Consumption::cpuMillis);
+  }
+
   Capacity capacity();
 }

@@ -4,7 +4,6 @@ import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
-import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.Rest;
@@ -13,6 +12,7 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
@@ -31,6 +31,9 @@ import java.util.stream.Collectors;
 public final class Rests {
   /** A background command is at work if it uses more of a CPU than this. */
   private static final double BUSY_SHARE = 0.01;
+
+  /** A kernel of its own, and Docker, tick on when nothing works. */
+  private static final double BUSY_SHARE_OF_A_MACHINE = 0.1;
 
   private static final Duration LONGEST_WATCH = Duration.ofMinutes(1);
 
@@ -199,14 +202,14 @@ public final class Rests {
         || (first != null && first.at().plus(watch).isAfter(now))) {
       return true;
     }
-    long cpuMillis =
-        machine.runtime().consumption(sandbox.id()).map(Consumption::cpuMillis).orElse(0L);
+    long cpuMillis = machine.runtime().cpuMillis(sandbox.id()).orElse(0L);
     watched.put(sandbox.id(), new Reading(now, cpuMillis));
     if (first == null) {
       return true;
     }
+    double share = sandbox.isolation() == Isolation.MICROVM ? BUSY_SHARE_OF_A_MACHINE : BUSY_SHARE;
     boolean busy =
-        cpuMillis - first.cpuMillis() > BUSY_SHARE * Duration.between(first.at(), now).toMillis();
+        cpuMillis - first.cpuMillis() > share * Duration.between(first.at(), now).toMillis();
     if (busy) {
       store.change(db -> IdleTable.markBusy(db, sandbox.id(), now));
     }

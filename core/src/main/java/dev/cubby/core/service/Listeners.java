@@ -2,6 +2,7 @@ package dev.cubby.core.service;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.cubby.core.guest.PodGuest;
 import dev.cubby.core.sandbox.Running;
 import dev.cubby.sdk.CubbyException;
 import java.io.ByteArrayOutputStream;
@@ -33,7 +34,7 @@ final class Listeners {
         .matcher(tables.toString(ISO_8859_1))
         .results()
         .map(line -> Integer.parseInt(line.group(1), 16))
-        .filter(port -> port != Specs.EGRESS_PORT)
+        .filter(port -> port != Specs.EGRESS_PORT && port != PodGuest.PORT)
         .distinct()
         .sorted()
         .toList();

@@ -29,6 +29,9 @@ if ! mountpoint -q /var/lib/docker; then
   modprobe -a loop overlay
   mount -o loop,discard,noatime $data /var/lib/docker
 fi
+mkdir -p /sys/fs/cgroup/docker
+cat /sys/fs/cgroup/commands/pids.max >/sys/fs/cgroup/docker/pids.max
+echo -500 >/proc/self/oom_score_adj # Containers do not inherit it.
 LISTEN_FDS=1 LISTEN_PID=$$ exec dockerd --host=fd:// --pidfile=/run/docker/pid --log-level=warn \
   --log-driver=local
 END

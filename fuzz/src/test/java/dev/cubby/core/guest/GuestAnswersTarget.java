@@ -43,6 +43,7 @@ public final class GuestAnswersTarget implements Target {
   private final GuestTrees trees = guest.trees("u");
   private final GuestPaths paths = guest.paths("u", "user.");
   private final PodGuest pod = new PodGuest(address);
+  private final VmGuest vm = new VmGuest(address, Duration.ofSeconds(30));
   private final List<Case> cases = new ArrayList<>();
 
   private interface Call {
@@ -78,6 +79,8 @@ public final class GuestAnswersTarget implements Target {
     add(this::watch, OK, change, detailed("d/l"));
     add(pod::usage, new Message(Protocol.OK).i64(1).i64(2).u32(3));
     add(this::walk, item(), DATA, END, END);
+    add(vm::usage, new Message(Protocol.OK).i64(1).i64(0).u32(3));
+    add(() -> vm.settle(true).close(), OK);
   }
 
   @Override

@@ -4,7 +4,6 @@ import dev.cubby.core.id.DiskId;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Snapshots;
-import dev.cubby.core.runtime.Snapshots.Outcome;
 import dev.cubby.core.tar.Allowance;
 import dev.cubby.sdk.CubbyException;
 import java.io.Closeable;

@@ -60,7 +60,7 @@ public final class Kit {
       throw new NotYet(
           true, "QEMU and a kernel are being fetched, once on each machine" + progress);
     } catch (ExecutionException e) {
-      forget(current);
+      forgetFailure();
       throw e.getCause() instanceof CubbyException failure ? failure : unusable(e.getCause());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -92,8 +92,8 @@ public final class Kit {
     return attempt;
   }
 
-  private synchronized void forget(CompletableFuture<Path> failed) {
-    if (failed.equals(attempt)) {
+  private synchronized void forgetFailure() {
+    if (attempt != null && attempt.isCompletedExceptionally()) {
       attempt = null;
     }
   }

@@ -15,14 +15,6 @@ import java.util.List;
 public final class TapNetwork {
   private static final Duration DEADLINE = Duration.ofSeconds(20);
 
-  private static final String LINKS =
-      """
-      link set lo up
-      tuntap add dev tap0 mode tap user %d
-      address add 192.0.0.1/30 dev tap0
-      link set tap0 up
-      """;
-
   private static final String RULES =
       """
       table ip cubby {
@@ -45,10 +37,18 @@ public final class TapNetwork {
 
   /** As {@link SandboxNetwork#create}, with a link that the host's user {@code qemu} may take. */
   public static Descriptor create(int qemu) throws IOException {
+    String links =
+        """
+        link set lo up
+        tuntap add dev tap0 mode tap user %d
+        address add 192.0.0.1/30 dev tap0
+        link set tap0 up
+        """
+            .formatted(qemu);
     return Namespaces.network(() -> {
       SandboxNetwork.prepare();
       Kernel.write(Kernel.sysctlFile("net.ipv4.conf.default.route_localnet"), 1);
-      Program.IP.run(List.of("-batch", "-"), LINKS.formatted(qemu), DEADLINE);
+      Program.IP.run(List.of("-batch", "-"), links, DEADLINE);
       Program.NFT.run(List.of("-f", "-"), RULES, DEADLINE);
     });
   }

@@ -61,6 +61,10 @@ final class Container {
     return isRunningMachine() ? new VmInside(address()).refine(outside) : outside;
   }
 
+  long cpuMillis() throws IOException {
+    return cgroup.consumption().cpuMillis();
+  }
+
   /** As {@link dev.cubby.worker.disk.Settler#settle}. A machine has done so before it froze. */
   Closeable settle(boolean hold) throws IOException {
     return isRunningMachine() ? new VmInside(address()).settle(hold) : () -> {};

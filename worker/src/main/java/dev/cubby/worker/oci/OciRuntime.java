@@ -34,7 +34,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -89,12 +93,15 @@ public final class OciRuntime implements SandboxRuntime, Settler, Closeable {
   public static void tearDown(Installation installation) throws IOException {
     RunFolder files = new RunFolder(installation);
     RuncCall.endStrays(files);
-    for (String name : files.names()) {
-      Claim claim = files.claim(name).orElse(null);
-      if (claim != null
-          && claim.isolation() == Isolation.MICROVM
-          && !CgroupParent.isFrozen(installation, name)) {
-        new VmInside(files.address(name, claim.token())).settle(false).close();
+    try (ExecutorService each = Executors.newVirtualThreadPerTaskExecutor()) {
+      for (String name : files.names()) {
+        Claim claim = files.claim(name).orElse(null);
+        if (claim != null
+            && claim.isolation() == Isolation.MICROVM
+            && !CgroupParent.isFrozen(installation, name)) {
+          each.execute(() ->
+              IOUtils.closeQuietly(new VmInside(files.address(name, claim.token())).settle(false)));
+        }
       }
     }
     CgroupParent.destroy(installation);
@@ -190,12 +197,21 @@ public final class OciRuntime implements SandboxRuntime, Settler, Closeable {
 
   @Override
   public Optional<Consumption> consumption(SandboxId id) {
+    return measure(id, Container::consumption);
+  }
+
+  @Override
+  public Optional<Long> cpuMillis(SandboxId id) {
+    return measure(id, Container::cpuMillis);
+  }
+
+  private <T> Optional<T> measure(SandboxId id, IOFunction<Container, T> gauge) {
     Running sandbox = sandboxes.get(id);
     if (sandbox == null) {
       return Optional.empty();
     }
     try {
-      return Optional.of(sandbox.container().consumption())
+      return Optional.of(gauge.apply(sandbox.container()))
           .filter(_ -> sandbox.container().isAlive());
     } catch (IOException e) {
       if (sandbox.container().isAlive()) {
@@ -207,9 +223,10 @@ public final class OciRuntime implements SandboxRuntime, Settler, Closeable {
 
   @Override
   public Closeable settle(DiskId disk, boolean hold) throws IOException {
-    for (Running sandbox : sandboxes.values()) {
-      if (sandbox.container().isolation() == Isolation.MICROVM && sandbox.disk().equals(disk)) {
-        return sandbox.container().settle(hold);
+    for (Map.Entry<SandboxId, Running> entry : sandboxes.entrySet()) {
+      Container container = entry.getValue().container();
+      if (container.isolation() == Isolation.MICROVM && entry.getValue().disk().equals(disk)) {
+        return hold ? hold(entry.getKey(), container) : container.settle(false);
       }
     }
     return () -> {};
@@ -228,6 +245,18 @@ public final class OciRuntime implements SandboxRuntime, Settler, Closeable {
     }
     for (Running sandbox : sandboxes.values()) {
       sandbox.container().abandon();
+    }
+  }
+
+  /** A frozen machine cannot be asked to hold still, so it is kept from waking. */
+  private Closeable hold(SandboxId id, Container container) throws IOException {
+    Closeable turn = turn(id);
+    Running sandbox = sandboxes.get(id);
+    if (sandbox != null && sandbox.frozen()) {
+      return turn;
+    }
+    try (turn) {
+      return container.settle(true);
     }
   }
 

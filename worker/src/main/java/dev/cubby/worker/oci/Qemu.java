@@ -5,7 +5,6 @@ import dev.cubby.core.guest.VmGuest;
 import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.settings.Installation;
-import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Isolation;

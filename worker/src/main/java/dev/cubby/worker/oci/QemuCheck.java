@@ -18,7 +18,7 @@ public final class QemuCheck {
 
   private QemuCheck() {}
 
-  static boolean emulates(Settings settings) {
+  public static boolean emulates(Settings settings) {
     return settings.get(Settings.MICROVM_ACCELERATOR).equals("emulation");
   }
 
@@ -38,6 +38,12 @@ public final class QemuCheck {
   }
 
   public static Optional<Obstacle> kvm() {
+    if (Files.exists(KVM) && !Files.isReadable(KVM)) {
+      return Optional.of(
+          new Obstacle(
+              "This user may not open %s.".formatted(KVM),
+              "Virtual machines need root's Cubby anyway."));
+    }
     String fault = Files.exists(KVM) ? "does not work" : "is missing";
     return Kernel.isKvm(KVM)
         ? Optional.empty()

@@ -2,7 +2,6 @@ package dev.cubby.worker.oci;
 
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.settings.Installation;
-import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.linux.Descriptor;

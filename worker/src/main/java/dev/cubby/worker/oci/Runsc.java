@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.settings.Installation;
-import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.worker.cgroup.Cgroup;
