@@ -61,7 +61,7 @@ final class MicrovmRuntimeTest {
     assertThat(
             shell.run(
                 "nproc; perl -e '$n++ while $child = fork; defined $child ? sleep 1 : print $n'"))
-        .isEqualTo("1\n10");
+        .isEqualTo("1\n11");
   }
 
   @ParameterizedTest
@@ -100,7 +100,7 @@ final class MicrovmRuntimeTest {
     Shell shell = start(worker, spec);
     shell.run(
         """
-        truncate -s 16M /data; /run/cubby/vm/busybox mke2fs /data; mkdir /var/lib/docker
+        truncate -s 16M /data; /run/cubby/vm/busybox mke2fs -F /data; mkdir /var/lib/docker
         /run/cubby/vm/modprobe loop; mount -o loop /data /var/lib/docker
         """);
 

@@ -116,12 +116,12 @@ END
 build() {
   bootstrap
   stage "setting up accounts and tools"
+  lend_this_machine # Without root, the image has not even a /dev/null of its own.
   set_up_accounts
   set_up_apt
   set_up_certificates
   set_up_registries
   stage "fetching package lists"
-  lend_this_machine
   inside apt-get update --error-on=any >&2 # As a sandbox will, which also proves the links above.
   forget_this_machine
   stage "packing"
