@@ -24,6 +24,7 @@ final class Api implements AutoCloseable {
     this.url = url;
     this.access = access;
     http.setIdleTimeout(TimeUnit.SECONDS.toMillis(TIMEOUT_SECONDS)); // A commit is silent for long.
+    http.setMaxConnectionsPerDestination(1024);
     http.start();
   }
 

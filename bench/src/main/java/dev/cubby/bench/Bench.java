@@ -2,7 +2,6 @@ package dev.cubby.bench;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -11,10 +10,6 @@ import picocli.CommandLine.Option;
 /** Measures engines that already run, and prints the report. */
 @Command(name = "bench")
 public final class Bench implements Callable<Integer> {
-  private static final int WARM_START_TARGET = 20;
-  private static final int COLD_START_TARGET = 4;
-  private static final int EXEC_TARGET = 10;
-
   @Option(
       names = "--warm",
       required = true,
@@ -35,6 +30,9 @@ public final class Bench implements Callable<Integer> {
 
   @Option(names = "--quick")
   boolean quick;
+
+  @Option(names = "--core", description = "Measure only starts, execs, memory and transfers.")
+  boolean onlyCore;
 
   @Option(names = "--undo", description = "Measure only checkpoints, forks and rewinds.")
   boolean onlyUndo;
@@ -61,10 +59,10 @@ public final class Bench implements Callable<Integer> {
       if (!onlyPreviews && !onlySync) {
         againstDocker(warm);
       }
-      if (!onlyUndo && !onlySync) {
+      if (!onlyCore && !onlyUndo && !onlySync) {
         System.out.print("\n" + previews(warm));
       }
-      if (!onlyUndo && !onlyPreviews) {
+      if (!onlyCore && !onlyUndo && !onlyPreviews) {
         System.err.println("cubby: Measuring syncs.");
         System.out.print(
             "\n"
@@ -79,9 +77,11 @@ public final class Bench implements Callable<Integer> {
     try (var docker = new DockerEngine(dockerSocket, ProcessHandle.of(dockerPid).orElseThrow())) {
       System.out.printf("Docker %s.%n", docker.version());
       if (!onlyUndo) {
-        System.out.print("\n" + startsAndExecs(warm, docker));
+        System.out.print("\n" + core(warm, docker));
       }
-      System.out.print("\n" + undo(warm, docker));
+      if (!onlyCore) {
+        System.out.print("\n" + undo(warm, docker));
+      }
     }
   }
 
@@ -102,46 +102,14 @@ public final class Bench implements Callable<Integer> {
     return UndoReport.markdown(times, plan, machine.quietness());
   }
 
-  private String startsAndExecs(CubbyEngine warm, DockerEngine docker) throws Exception {
-    Plan plan = quick ? Plan.QUICK : Plan.FULL;
-    Machine machine = new Machine();
-    Measurements measure = new Measurements(plan, machine);
-    Report report = new Report();
-    try (var cold = new CubbyEngine(coldData);
-        var host = new HostShell()) {
-      System.err.println("cubby: Measuring execs.");
-      String sandbox = warm.startIdle();
-      String unpooled = cold.startIdle();
-      String container = docker.startIdle();
-      // Both servers run the execs, so that both have the same warm-up behind them at the starts.
-      List<Samples> execs =
-          measure.roundTrips(
-              List.of(
-                  () -> warm.exec(sandbox),
-                  () -> docker.exec(container),
-                  host::exec,
-                  () -> cold.exec(unpooled)));
-      warm.remove(sandbox);
-      cold.remove(unpooled);
-      docker.remove(container);
-
-      System.err.println("cubby: Measuring starts.");
-      List<Samples> starts = measure.starts(List.of(warm, cold, docker));
-      report.time(
-          "Start to first output, pool warm",
-          starts.get(0),
-          starts.get(2),
-          null,
-          WARM_START_TARGET);
-      report.time(
-          "Start to first output, no pool", starts.get(1), starts.get(2), null, COLD_START_TARGET);
-      report.time("Exec round trip", execs.get(0), execs.get(1), execs.get(2), EXEC_TARGET);
-
-      System.err.println("cubby: Measuring memory.");
-      report.memory("Cubby (daemons: up, server, worker)", measure.memory(cold));
-      report.memory("Docker (daemons: dockerd, containerd)", measure.memory(docker));
-
-      return report.markdown(plan, machine.quietness());
+  private String core(CubbyEngine warm, DockerEngine docker) throws Exception {
+    try (var cold = new CubbyEngine(coldData)) {
+      return new CoreMeasurements(
+              quick ? Plan.QUICK : Plan.FULL, new Machine(), warm, cold, docker, launcher)
+          .markdown();
+    } finally {
+      Transfers.run(
+          launcher.toString(), "down", "--data", coldData.toString()); // It is full by now.
     }
   }
 }

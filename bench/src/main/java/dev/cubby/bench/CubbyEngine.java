@@ -16,30 +16,44 @@ final class CubbyEngine implements Engine, AutoCloseable {
   private static final Map<String, Long> PATIENTLY = Map.of("waitSec", Api.TIMEOUT_SECONDS);
 
   private final Path data;
+  private final String url;
+  private final String bearer;
   private final Api api;
 
   CubbyEngine(Path data) throws Exception {
     this.data = data;
-    String bearer = "Bearer " + Files.readString(data.resolve("owner.key")).strip();
-    api =
-        new Api(
-            Files.readString(data.resolve("server.url")).strip() + "/v1/sandboxes",
-            request -> request.headers(headers -> headers.put("Authorization", bearer)));
+    url = Files.readString(data.resolve("server.url")).strip() + "/v1/sandboxes";
+    bearer = "Bearer " + Files.readString(data.resolve("owner.key")).strip();
+    api = new Api(url, request -> request.headers(headers -> headers.put("Authorization", bearer)));
+  }
+
+  Path data() {
+    return data;
+  }
+
+  /** That of its sandboxes. */
+  String url() {
+    return url;
+  }
+
+  String bearer() {
+    return bearer;
   }
 
   @Override
-  public Duration startToFirstOutput() throws Exception {
+  public Duration startToFirstOutput(Measurements.Action heard) throws Exception {
     long began = System.nanoTime();
     String id = startIdle();
     exec(id);
     Duration took = Duration.ofNanos(System.nanoTime() - began);
+    heard.run();
     remove(id);
     return took;
   }
 
   @Override
   public String startIdle() throws Exception {
-    return ready(Api.json(api.post("", Map.of())));
+    return ready(Api.json(api.post("", PATIENTLY)));
   }
 
   @Override
@@ -71,6 +85,11 @@ final class CubbyEngine implements Engine, AutoCloseable {
       throw new IllegalStateException("A checkpoint is not ready: " + saved);
     }
     return saved.path("checkpoint").asString();
+  }
+
+  void freeze(String id) throws Exception {
+    Engine.check(
+        "frozen", Api.json(api.request("POST", "/" + id + "/freeze")).path("status").asString());
   }
 
   String fork(String id) throws Exception {

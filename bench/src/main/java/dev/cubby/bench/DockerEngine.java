@@ -36,12 +36,14 @@ final class DockerEngine implements Engine, AutoCloseable {
   }
 
   @Override
-  public Duration startToFirstOutput() throws Exception {
-    return runToFirstOutput(IMAGE, COMMAND, OUTPUT);
+  public Duration startToFirstOutput(Measurements.Action heard) throws Exception {
+    return runToFirstOutput(IMAGE, COMMAND, OUTPUT, heard);
   }
 
   /** Docker's shortest way: the command is the container's own, and is heard as it prints. */
-  Duration runToFirstOutput(String image, List<String> argv, String expected) throws Exception {
+  Duration runToFirstOutput(
+      String image, List<String> argv, String expected, Measurements.Action heard)
+      throws Exception {
     long began = System.nanoTime();
     String container = "/containers/" + create(image, argv);
     var attached = new InputStreamResponseListener();
@@ -52,6 +54,7 @@ final class DockerEngine implements Engine, AutoCloseable {
     try (InputStream frames = attached.getInputStream()) {
       String output = firstFrame(frames);
       Duration took = Duration.ofNanos(System.nanoTime() - began);
+      heard.run();
       started.get();
       int exitCode =
           Api.json(api.request("POST", container + "/wait")).path("StatusCode").asInt(-1);

@@ -9,8 +9,15 @@ interface Engine {
   List<String> COMMAND = List.of("bash", "-c", "echo hi");
   String OUTPUT = "hi\n";
 
-  /** Times a new computer from the first request to the command's output, then removes it. */
-  Duration startToFirstOutput() throws Exception;
+  /**
+   * Times a new computer from the first request to the command's output, runs {@code heard}, and
+   * removes it.
+   */
+  Duration startToFirstOutput(Measurements.Action heard) throws Exception;
+
+  default Duration startToFirstOutput() throws Exception {
+    return startToFirstOutput(() -> {});
+  }
 
   /** Starts a computer that does nothing, and returns its id. */
   String startIdle() throws Exception;

@@ -1,7 +1,5 @@
 package dev.cubby.bench;
 
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 
 /** The three measurements, each made the same way for every contender. */
@@ -51,33 +49,26 @@ record Measurements(Plan plan, Machine machine) {
     return samples;
   }
 
-  MemoryBytes memory(Engine engine) throws Exception {
+  /** Leaves the idle ones running, and adds them to {@code ids}. */
+  MemoryBytes memory(Engine engine, int idle, List<String> ids) throws Exception {
     List<ProcessHandle> daemons = engine.daemons();
     machine.awaitQuiet();
     long machineBefore = Machine.usedBytes();
     long daemonsBefore = Machine.anonymousBytes(daemons);
-    List<String> ids = new ArrayList<>();
-    while (ids.size() < plan.idleSandboxes()) {
+    while (ids.size() < idle) {
       ids.add(engine.startIdle());
     }
     machine.awaitQuiet();
     double count = ids.size();
-    MemoryBytes memory =
-        new MemoryBytes(
-            (Machine.usedBytes() - machineBefore) / count,
-            (Machine.anonymousBytes(daemons) - daemonsBefore) / count,
-            daemonsBefore);
-    for (String id : ids) {
-      engine.remove(id);
-    }
-    return memory;
+    return new MemoryBytes(
+        (Machine.usedBytes() - machineBefore) / count,
+        (Machine.anonymousBytes(daemons) - daemonsBefore) / count,
+        daemonsBefore);
   }
 
   private static void takeTurn(Action exec, Samples samples) throws Exception {
     for (int i = 0; i < Plan.EXECS_IN_A_TURN; i++) {
-      long began = System.nanoTime();
-      exec.run();
-      samples.add(Duration.ofNanos(System.nanoTime() - began));
+      samples.time(exec);
     }
   }
 }

@@ -54,8 +54,8 @@ final class Report {
           create, attach and start, up to the first output of the container's own command.
         - Execs: %d to warm up, then %d measured, in turns of %d. Each includes the output and the exit code.
         - Before each turn the machine gets time to fall idle, and so the pool to refill; %s.
-        - Memory: the machine's growth in %s over %d idle
-          sandboxes, with no pool. That includes the kernel, Docker's shims, and the daemons, whose share is their
+        - Memory: the machine's growth in %s over %,d idle
+          sandboxes, with no pool, or %d containers. That includes the kernel, Docker's shims, and the daemons, whose share is their
           growth in RssAnon. A daemon that has spare heap from the earlier measurements need not grow.
         """,
         String.join("\n", times),
@@ -67,7 +67,8 @@ final class Report {
         Plan.EXECS_IN_A_TURN,
         quietness,
         String.join(" + ", Machine.MEMORY_FIELDS),
-        plan.idleSandboxes());
+        plan.idleSandboxes(),
+        plan.idleContainers());
   }
 
   /** Two cells. Rounded down, so that a near miss does not read as the target itself. */

@@ -12,6 +12,12 @@ final class Samples {
     times.add(time);
   }
 
+  void time(Measurements.Action action) throws Exception {
+    long began = System.nanoTime();
+    action.run();
+    add(Duration.ofNanos(System.nanoTime() - began));
+  }
+
   double medianMillis() {
     return percentileMillis(50);
   }

@@ -135,7 +135,7 @@ final class UndoMeasurements {
     long began = System.nanoTime();
     String image = docker.commit(container);
     Duration commit = since(began);
-    Duration run = docker.runToFirstOutput(image, READ_CHANGE, expected);
+    Duration run = docker.runToFirstOutput(image, READ_CHANGE, expected, () -> {});
     times.commit().add(commit);
     times.run().add(run);
     times.commitAndRun().add(commit.plus(run));

@@ -37,4 +37,18 @@ class ReportTest {
     IntStream.of(times).mapToObj(Duration::ofMillis).forEach(samples::add);
     return samples;
   }
+
+  @Test
+  void aScorecardRoundsAgainstItself() {
+    Scorecard card = new Scorecard();
+    card.within("Slow", 2001, 1000, 2);
+    card.atLeast("Short", "", 0.4999, 0.5);
+    card.atLeast("Level", "", 0.5, 0.5);
+
+    assertThat(card.markdown())
+        .contains(
+            "| 2.01 | at most 2.0, **missed** |",
+            "| 0.49 | at least 0.5, **missed** |",
+            "| 0.50 | at least 0.5, met |");
+  }
 }
