@@ -24,6 +24,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class BuildTest extends SandboxFixture {
   private static final String SOURCES = "mkdir -p src; echo one >src/a";
   private static final String COMPILE =

@@ -13,11 +13,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 @ExtendWith(SharedInstallation.class)
+@Tag("slow")
 class CliAccessTest {
   @Test
   void keyWorksFromAnotherComputerUntilItIsRevoked(TestInstallation cubby) {

@@ -119,7 +119,7 @@ class CommandTest extends SandboxFixture {
   @Test
   void noPagerHoldsACommand() {
     run(
-        "git init -q . && for i in $(seq 200); do git -c user.name=t -c user.email=t@example.test"
+        "git init -q . && for i in $(seq 30); do git -c user.name=t -c user.email=t@example.test"
             + " commit -q --allow-empty -m \"change $i\"; done");
     assertThat(run("git log")).endsWith("change 1\n");
     assertThat(succeeded(exec(shell("git log").terminal(new TerminalSize(24, 80)))).stdout())

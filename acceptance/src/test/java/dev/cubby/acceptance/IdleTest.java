@@ -8,10 +8,12 @@ import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Freezing and parking by the idle timers. */
 @Hurried
+@Tag("slow")
 class IdleTest extends SandboxFixture {
   @Test
   void theLatestWriteOutlastsEveryKindOfRest() {

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Pulls from a real registry, with the owner's key. */
+@Tag("slow")
 class ImagePullTest extends ImageFixture {
   @TempDir static Path folder;
   @AutoClose static TestRegistry open;

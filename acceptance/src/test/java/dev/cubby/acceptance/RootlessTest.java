@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** scripts/test-rootless runs the other suites as an ordinary user. */
 @Tag("root")
+@Tag("slow")
 class RootlessTest {
   @Test
   void anOrdinaryUserRunsCubbyAndIsToldWhatItCannotEnforce() {
