@@ -46,9 +46,9 @@ final class SoakClient {
   private static final Duration WAIT = Duration.ofSeconds(30);
   private static final int MAX_KEPT = 3;
 
-  /** Those after which a caller is told to try again. */
+  /** Those after which a caller tries again. A locked store gives the last. */
   private static final Set<ErrorCode> PASSING =
-      Set.of(ErrorCode.UNAVAILABLE, ErrorCode.CONFLICT, ErrorCode.NO_CAPACITY);
+      Set.of(ErrorCode.UNAVAILABLE, ErrorCode.CONFLICT, ErrorCode.NO_CAPACITY, ErrorCode.INTERNAL);
 
   private final CubbyClient cubby;
   private final String url;

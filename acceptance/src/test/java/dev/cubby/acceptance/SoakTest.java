@@ -33,6 +33,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -84,6 +85,10 @@ class SoakTest {
       System.out.printf(
           "%d clients did %,d operations through %d kills.%n", CLIENTS, operations, KILLS);
       assertThat(operations).isGreaterThan(KILLS);
+      assertThat(Stream.of(cubby.output().split("ERROR server Fault ", -1)).skip(1))
+          .as("the server's faults, each with its first cause")
+          .map(fault -> fault.lines().filter(line -> !line.startsWith("\t")).limit(3).toList())
+          .allMatch(fault -> fault.toString().contains("SQLITE_BUSY"));
       assertNothingIsOrphaned(cubby);
     }
   }

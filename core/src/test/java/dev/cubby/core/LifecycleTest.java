@@ -265,6 +265,22 @@ class LifecycleTest extends CoreFixture {
   }
 
   @Test
+  void aSandboxIsRememberedUntilItsDiskIsGone() {
+    String id = start(StartRequest.builder().size(0.5)).id();
+    var files = Map.copyOf(machine.files);
+    sandboxes.stop(owner, id, false);
+    machine.files.putAll(files); // As if a backup had kept it.
+    pass(Duration.ofDays(31));
+
+    reconciler.forgetHistory();
+    reconciler.removeStrays();
+    reconciler.forgetHistory();
+
+    assertThat(machine.disks).isEmpty();
+    assertThat(refusal(() -> sandboxes.status(owner, id)).code()).isEqualTo(ErrorCode.NOT_FOUND);
+  }
+
+  @Test
   void statusTellsWhoActedLastAndHowRecently() {
     Caller mine = owner.inConversation("mine");
     String id = sandboxes.start(mine, StartRequest.builder().build()).id();

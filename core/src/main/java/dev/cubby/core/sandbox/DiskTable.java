@@ -8,6 +8,7 @@ import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.workspace.WorkspaceClaims;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -117,5 +118,17 @@ public final class DiskTable {
             """,
             disk)
         .one(Row::asFlag);
+  }
+
+  /** Its disks that only its record shows to be Cubby's: its own, and those that it has left. */
+  static List<DiskId> knownThrough(Sql db, SandboxId sandbox) {
+    return db.select(
+            """
+            SELECT disk_id FROM sandboxes s WHERE id = ? AND NOT EXISTS (SELECT 1 FROM workspaces WHERE disk_id = s.disk_id)
+            UNION SELECT id FROM left_disks WHERE sandbox_id = ?
+            """,
+            sandbox,
+            sandbox)
+        .list(row -> new DiskId(row.asText()));
   }
 }

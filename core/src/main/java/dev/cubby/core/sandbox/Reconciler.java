@@ -141,9 +141,13 @@ public final class Reconciler {
     Instant limit = context.now().minus(context.settings().get(Settings.HISTORY));
     store.change(db -> IdempotencyKey.forgetExpired(db, context.now()));
     store.change(db -> Leases.forgetDead(db, context.now().minus(Duration.ofDays(1))));
-    boolean more = true;
-    while (more) {
-      more = store.write(db -> SandboxTable.forgetOne(db, limit));
+    List<SandboxId> old = store.read(db -> SandboxTable.endedBefore(db, limit));
+    Set<DiskId> disks = old.isEmpty() ? Set.of() : machine.disks().list();
+    for (SandboxId id : old) {
+      // A disk that outlived its sandbox's record would never be deleted.
+      if (store.read(db -> DiskTable.knownThrough(db, id)).stream().noneMatch(disks::contains)) {
+        store.change(db -> SandboxTable.forget(db, id));
+      }
     }
   }
 

@@ -416,9 +416,14 @@ public final class SandboxTable {
     db.execute("UPDATE sandboxes SET idle_ms = ? WHERE id = ?", timeout, id);
   }
 
-  /** Forgets one sandbox that ended before {@code limit}, with its steps and logs. */
-  static boolean forgetOne(Sql db, Instant limit) {
-    return forgetOne(db, "ended_at < ?", limit);
+  static List<SandboxId> endedBefore(Sql db, Instant limit) {
+    return db.select("SELECT id FROM sandboxes WHERE ended_at < ?", limit)
+        .list(row -> new SandboxId(row.asText()));
+  }
+
+  /** Forgets a sandbox, with its steps and logs. */
+  static void forget(Sql db, SandboxId id) {
+    forgetOne(db, "id = ?", id);
   }
 
   /** Likewise one of a project's that has ended. */

@@ -10,6 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /** The embedded store. */
 public final class Sqlite {
@@ -46,6 +48,11 @@ public final class Sqlite {
     Store store = new Store(pool(source, READERS), pool(source, 1), Peers.NONE);
     Thread.ofPlatform().name("checkpoints").daemon().start(() -> checkpoint(store));
     return store;
+  }
+
+  static boolean isLocked(SQLException failure) {
+    return failure instanceof SQLiteException
+        && failure.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code;
   }
 
   /** Makes no file if there is none. */

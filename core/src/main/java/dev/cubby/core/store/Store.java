@@ -72,11 +72,13 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * Whether a read or write failed because the database cannot be reached, or takes no connections.
+   * Whether a read or write failed because the database cannot be reached, takes no connections, or
+   * is locked from outside.
    */
   public static boolean isAway(RuntimeException failure) {
     return failure.getCause() instanceof SQLException cause
-        && String.valueOf(cause.getSQLState()).matches("08...|57P0.|55000|53300");
+        && (String.valueOf(cause.getSQLState()).matches("08...|57P0.|55000|53300")
+            || Sqlite.isLocked(cause));
   }
 
   public Locks locks() {
