@@ -272,21 +272,18 @@ final class SoakClient {
 
   /** A start may fail, if it says so. One that has been ready may not. */
   private void start(StartRequest.Builder builder) {
-    for (int tries = 0; tries < 10; tries++) {
-      StartRequest request =
-          builder
-              .key(word())
-              .size(0.5)
-              .checkpoints(random.nextBoolean())
-              .waitUpTo(Duration.ZERO)
-              .build();
-      String started = persist(() -> cubby.start(request)).id();
-      if (comesUp(started)) {
-        use(started);
-        return;
-      }
-    }
-    throw new AssertionError(name + " could start no sandbox");
+    Supplier<String> attempt =
+        () -> {
+          StartRequest request =
+              builder
+                  .key(word())
+                  .size(0.5)
+                  .checkpoints(random.nextBoolean())
+                  .waitUpTo(Duration.ZERO)
+                  .build();
+          return persist(() -> cubby.start(request)).id();
+        };
+    use(persist(attempt, this::comesUp));
   }
 
   private boolean comesUp(String started) {
