@@ -1,5 +1,6 @@
 package dev.cubby.core.checkpoint;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
@@ -225,16 +226,24 @@ public final class Checkpoints {
         checkpoint == null
             ? saves.forFork(caller, source, wait)
             : moments.find(caller, source, checkpoint);
-    return new ForkResult(
-        sandboxes
-            .branches()
-            .fork(
-                caller,
-                source,
-                origin,
-                checkpoint == null,
-                names,
-                Duration.ofNanos(deadline - System.nanoTime())));
+    try {
+      return new ForkResult(
+          sandboxes
+              .branches()
+              .fork(
+                  caller,
+                  source,
+                  origin,
+                  checkpoint == null,
+                  names,
+                  Duration.ofNanos(deadline - System.nanoTime())));
+    } catch (CubbyException e) {
+      boolean failed =
+          checkpoint == null
+              && origin != null
+              && context.store().read(db -> SnapshotTable.find(db, origin)).isEmpty();
+      throw failed ? SnapshotTable.failed(requireNonNull(origin)) : e;
+    }
   }
 
   private boolean isExact(@Nullable SnapshotId id) {

@@ -3,11 +3,13 @@ package dev.cubby.core.sandbox;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.guest.GuestAddress;
 import dev.cubby.core.id.SandboxId;
+import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.NotYet;
 import dev.cubby.core.snapshot.SnapshotKeeper;
+import dev.cubby.core.snapshot.SnapshotTable;
 import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -94,7 +96,7 @@ final class Launcher {
         notice = ending == SandboxStatus.INTERRUPTED ? REVERTED : null;
       }
     } else if (disk.last() != null) {
-      machine.snapshots().restore(snapshots.awaitReady(disk.last()).id(), disk.id());
+      machine.snapshots().restore(awaitTaken(disk.last()), disk.id());
       store.change(db -> DiskTable.markMade(db, starting, context.now()));
     }
     GuestAddress guest;
@@ -125,6 +127,15 @@ final class Launcher {
         });
     ready.ifPresent(onReady);
     return ready.isPresent() ? Outcome.READY : Outcome.OVERTAKEN;
+  }
+
+  /** A starting sandbox keeps its snapshot from being collected, so one that is gone has failed. */
+  private SnapshotId awaitTaken(SnapshotId snapshot) {
+    try {
+      return snapshots.awaitReady(snapshot).id();
+    } catch (CubbyException e) {
+      throw e.code() == ErrorCode.NOT_FOUND ? SnapshotTable.failed(snapshot) : e;
+    }
   }
 
   /** How the earlier sandbox ended; {@code STOPPING} if the starting one has moved first. */

@@ -10,6 +10,7 @@ import dev.cubby.core.runtime.Image;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Snapshot;
 import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
@@ -97,6 +98,16 @@ public final class SnapshotTable {
         "The checkpoint %s is gone: unnamed ones make room for newer ones, and end with their sandbox."
             .formatted(id),
         "List the checkpoints and choose one that is left. Save one with a name to keep it.");
+  }
+
+  /**
+   * For one that a sandbox was to start from, and that was begun too lately to have rolled over.
+   */
+  public static CubbyException failed(SnapshotId id) {
+    return new CubbyException(
+        ErrorCode.UNAVAILABLE,
+        "The checkpoint %s, from which the sandbox was to start, could not be taken.".formatted(id),
+        "Try again; if it fails again, run cubby doctor on the server.");
   }
 
   public static void markReady(Sql db, SnapshotId id) {
