@@ -46,7 +46,16 @@ class RecipesTest {
     Recipes recipes = new Recipes(folder);
     assertThat(recipes.names())
         .containsExactly(
-            "claude-code", "codex", "gemini", "go", "java", "jupyter", "node", "openclaw", "rust");
+            "claude-code",
+            "codex",
+            "docker",
+            "gemini",
+            "go",
+            "java",
+            "jupyter",
+            "node",
+            "openclaw",
+            "rust");
     assertThat(recipes.read("go").script()).isEqualTo("echo mine");
     assertThat(recipes.read("rust").script()).contains("cargo");
   }
