@@ -46,7 +46,6 @@ import dev.cubby.core.project.Projects;
 import dev.cubby.core.prompt.ApiLine;
 import dev.cubby.core.prompt.PromptEscort;
 import dev.cubby.core.prompt.Prompts;
-import dev.cubby.core.runtime.AbsentImage;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.sandbox.Balances;
 import dev.cubby.core.sandbox.Conversations;
@@ -82,79 +81,78 @@ import dev.cubby.core.upload.Uploads;
 import dev.cubby.core.vault.Vault;
 import dev.cubby.core.workspace.Archiver;
 import dev.cubby.core.workspace.Workspaces;
-import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Health;
 import dev.cubby.sdk.HostReport;
-import dev.cubby.sdk.Problem;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 
 /** One server's services over one store and one machine. {@link Upkeep} runs their duties. */
 public final class Core implements AutoCloseable {
   private final Duties duties = new Duties();
   private final Context context;
-  final Machine machine;
 
   private final Keys keys;
   private final Sandboxes sandboxes;
-  final Processes processes;
+  private final Processes processes;
   private final Logs logs;
-  final Builds builds;
-  final Toolchains toolchains;
+  private final Builds builds;
+  private final Toolchains toolchains;
   private final Workshop workshop;
   private final SandboxFiles files;
-  final Watches watches;
+  private final Watches watches;
   private final Artifacts artifacts;
-  final Exports exports;
-  final Uploads uploads;
-  final Reconciler reconciler;
-  final DiskQuota quota;
-  final Rests rests;
+  private final Exports exports;
+  private final Uploads uploads;
+  private final Rests rests;
   private final NamedSnapshots snapshots;
-  final SnapshotKeeper keeper;
-  final SnapshotCollector collector;
   private final ProjectImages images;
-  final ImageCollector imageCollector;
   private final SnapshotArchives snapshotArchives;
   private final Checkpoints checkpoints;
   private final Templates templates;
-  final TemplateBuilds templateBuilds;
+  private final TemplateBuilds templateBuilds;
   private final Cells cells;
-  final Archiver archiver;
+  private final Archiver archiver;
   private final Workspaces workspaces;
-  final ExposedPorts exposedPorts;
+  private final ExposedPorts exposedPorts;
   private final ShellSandboxes shellSandboxes;
   private final Sessions sessions;
-  final Journal journal;
+  private final Journal journal;
   private final LogReader logReader;
   private final Environments environments;
   private final Devices devices;
-  final Services services;
+  private final Services services;
   private final Switchboard switchboard;
   private final Versions versions;
-  final Previews previews;
-  final Pages pages;
-  final Executions executions;
+  private final Previews previews;
+  private final Pages pages;
+  private final Executions executions;
   private final Prompts prompts;
   private final Thumbnails thumbnails;
   private final Screens screens;
-  final Cdp cdp;
-  final LiveScreens liveScreens;
+  private final Cdp cdp;
+  private final LiveScreens liveScreens;
   private final Projects projects;
-  final People people;
+  private final People people;
   private final Passes passes;
-  final Handovers handovers;
+  private final Handovers handovers;
   private final Doctor doctor;
-  final ProjectSwitch projectSwitch;
+  private final ProjectSwitch projectSwitch;
   private final Customs customs;
-  final OAuth oauth;
-  final E2b e2b;
+  private final OAuth oauth;
+  private final E2b e2b;
   private final Upkeep upkeep;
+  private final HealthCheck healthCheck;
+
+  // No front calls these; Upkeep does.
+  final Machine machine;
+  final Reconciler reconciler;
+  final DiskQuota quota;
+  final SnapshotKeeper keeper;
+  final SnapshotCollector collector;
+  final ImageCollector imageCollector;
 
   /**
    * What is particular to one server.
@@ -276,6 +274,7 @@ public final class Core implements AutoCloseable {
     doctor = new Doctor(server.examiner(), this::health);
     projectSwitch = new ProjectSwitch(context, projects, sandboxes, artifacts, doctor);
     upkeep = new Upkeep(this, context, duties);
+    healthCheck = new HealthCheck(machine.images(), upkeep);
   }
 
   /** Closes what this server left open when it last ended, and begins the background duties. */
@@ -290,32 +289,7 @@ public final class Core implements AutoCloseable {
   }
 
   public Health health() {
-    String notice;
-    try {
-      notice =
-          machine.images().absent().stream()
-              .flatMap(image -> image.news().or(() -> failure(image)).stream())
-              .findFirst()
-              .orElse(null);
-    } catch (CubbyException e) {
-      return new Health(false, e.problem(), null);
-    }
-    return upkeep.hasTakenStock()
-        ? new Health(true, null, notice)
-        : new Health(
-            false,
-            new Problem(
-                ErrorCode.UNAVAILABLE,
-                "The server is still taking stock of its sandboxes.",
-                "Retry in a moment."),
-            notice);
-  }
-
-  /** Anyone may ask for the health, so the build's own words stay in the log. */
-  private static Optional<String> failure(AbsentImage image) {
-    return Optional.ofNullable(image.failure())
-        .map(_ ->
-            "The %s image could not be built; the server's log says why.".formatted(image.name()));
+    return healthCheck.run();
   }
 
   public Settings settings() {
