@@ -14,6 +14,7 @@ import dev.cubby.sdk.Problem;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
+import dev.cubby.sdk.SandboxQuery;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.StartRequest;
@@ -33,6 +34,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -262,6 +264,27 @@ class LifecycleTest extends CoreFixture {
     assertThat(refusal(() -> sandboxes.status(owner, ids.getFirst())).code())
         .isEqualTo(ErrorCode.NOT_FOUND);
     assertThat(sandboxes.status(owner, ids.getLast()).status()).isEqualTo(SandboxStatus.READY);
+  }
+
+  @Test
+  void theListIsFilteredByPlainText() {
+    Sandbox sandbox = start(StartRequest.builder());
+    start(StartRequest.builder().goal("Reach 100% of a_b! Ändere ΟΔΟΣ и Кнопку"));
+    Function<String, Integer> found =
+        text ->
+            sandboxes
+                .list(owner, new SandboxQuery(null, null, null, text, null, null))
+                .sandboxes()
+                .size();
+    assertThat(Stream.of("0% OF", "_b!", "%", "a%b", "' OR ''='", "READY", sandbox.id()).map(found))
+        .containsExactly(1, 1, 1, 0, 0, 2, 1);
+    assertThat(Stream.of("ändere", "οδοσ", "КНОПКУ", "andere").map(found))
+        .containsExactly(1, 1, 1, 0);
+    assertThat(
+            sandboxes
+                .list(owner, new SandboxQuery(null, null, SandboxStatus.FROZEN, null, null, null))
+                .sandboxes())
+        .isEmpty();
   }
 
   @Test
