@@ -2,11 +2,11 @@ package dev.cubby.core.artifact;
 
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.call.Context;
-import dev.cubby.core.call.Cursors;
 import dev.cubby.core.file.SandboxFiles;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.link.Links;
+import dev.cubby.core.paging.Position;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.sandbox.SandboxRow;
 import dev.cubby.core.sandbox.Sandboxes;
@@ -26,14 +26,11 @@ import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What callers can do with artifacts that exist. Another project's is not found. */
 public final class Artifacts {
   private static final int PAGE = 100;
-  private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})\\.(\\w{1,40})");
   private static final int MAX_NAME_IN_URL = 80;
 
   private final Context context;
@@ -83,16 +80,15 @@ public final class Artifacts {
   /** A page of the project's artifacts, or of one sandbox's. */
   public ArtifactPage list(Caller caller, @Nullable String sandbox, @Nullable String cursor) {
     SandboxId only = sandbox == null ? null : source(caller, sandbox);
-    Matcher after = cursor == null ? null : Cursors.parse(CURSOR, cursor);
-    long millis = after == null ? Long.MAX_VALUE : Long.parseLong(after.group(1));
-    String id = after == null ? "" : after.group(2);
+    Position after = Position.parse(cursor);
     List<ArtifactRow> rows =
         store.read(db ->
-            ArtifactTable.page(db, caller.project(), only, millis, id, PAGE + 1, context.now()));
+            ArtifactTable.page(
+                db, caller.project(), only, after.rank(), after.id(), PAGE + 1, context.now()));
     ArtifactRow last = rows.size() > PAGE ? rows.get(PAGE - 1) : null;
     return new ArtifactPage(
         rows.stream().limit(PAGE).map(row -> view(caller, row)).toList(),
-        last == null ? null : last.createdAt().toEpochMilli() + "." + last.id());
+        last == null ? null : new Position(last.createdAt(), last.id()).cursor());
   }
 
   /** Describes an artifact, with a fresh link. Looking does not renew it. */

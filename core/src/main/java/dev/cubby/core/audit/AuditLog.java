@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
-import dev.cubby.core.call.Cursors;
+import dev.cubby.core.paging.Position;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.store.Row;
@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,7 +36,6 @@ import org.apache.commons.text.StringEscapeUtils;
 public final class AuditLog {
   private static final int PAGE = 100;
   private static final int EXPORT_PAGE = 2000;
-  private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})\\.(\\w{1,40})");
 
   /** A spreadsheet would run a cell that begins so. */
   private static final Pattern FORMULA = Pattern.compile("\\s*[=+@-]");
@@ -92,7 +90,7 @@ public final class AuditLog {
     caller.require(all ? Scope.OWNER : Scope.ADMIN);
     String action =
         requireNonNullElse(Texts.label("action", query.action(), 100), "").toLowerCase(Locale.ROOT);
-    Matcher after = query.cursor() == null ? null : Cursors.parse(CURSOR, query.cursor());
+    Position after = Position.parse(query.cursor());
     List<Map.Entry<Long, AuditEntry>> rows =
         context
             .store()
@@ -104,8 +102,8 @@ public final class AuditLog {
                           AND (? OR project_id = ? OR (? AND project_id IS NULL))
                         ORDER BY number DESC, a.id DESC LIMIT ?
                         """,
-                        after == null ? Long.MAX_VALUE : Long.parseLong(after.group(1)),
-                        after == null ? "" : after.group(2),
+                        after.rank(),
+                        after.id(),
                         action.length(),
                         action,
                         all,
@@ -116,7 +114,7 @@ public final class AuditLog {
     Map.Entry<Long, AuditEntry> last = rows.size() > size ? rows.get(size - 1) : null;
     return new AuditPage(
         rows.stream().limit(size).map(Map.Entry::getValue).toList(),
-        last == null ? null : last.getKey() + "." + last.getValue().id());
+        last == null ? null : new Position(last.getKey(), last.getValue().id()).cursor());
   }
 
   private static AuditEntry entry(Row row) {

@@ -3,12 +3,12 @@ package dev.cubby.core.execution;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
-import dev.cubby.core.call.Cursors;
 import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.ProcessId;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.link.DashboardUrls;
+import dev.cubby.core.paging.Position;
 import dev.cubby.core.process.Events;
 import dev.cubby.core.process.ExecutionCommands;
 import dev.cubby.core.process.Logs;
@@ -35,14 +35,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What callers can do with executions. Looking at one is not activity; its running is. */
 public final class Executions {
   private static final int PAGE = 50;
-  private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})\\.(\\w{1,40})");
   private static final Duration START_WAIT = Duration.ofSeconds(2);
   private static final Duration CANCEL_WAIT = Duration.ofSeconds(25);
 
@@ -119,16 +116,14 @@ public final class Executions {
   }
 
   public ExecutionPage list(Caller caller, String reference, @Nullable String cursor) {
-    Matcher after = cursor == null ? null : Cursors.parse(CURSOR, cursor);
-    long millis = after == null ? Long.MAX_VALUE : Long.parseLong(after.group(1));
-    String id = after == null ? "" : after.group(2);
+    Position after = Position.parse(cursor);
     SandboxRow sandbox = sandboxes.find(caller, reference);
     List<ExecutionRow> rows =
-        store.read(db -> ExecutionTable.page(db, sandbox.id(), millis, id, PAGE + 1));
+        store.read(db -> ExecutionTable.page(db, sandbox.id(), after.rank(), after.id(), PAGE + 1));
     ExecutionRow last = rows.size() > PAGE ? rows.get(PAGE - 1) : null;
     return new ExecutionPage(
         rows.stream().limit(PAGE).map(row -> view(sandbox, row, false, null)).toList(),
-        last == null ? null : last.createdAt().toEpochMilli() + "." + last.id());
+        last == null ? null : new Position(last.createdAt(), last.id().value()).cursor());
   }
 
   /**

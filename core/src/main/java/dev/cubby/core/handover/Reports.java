@@ -3,10 +3,10 @@ package dev.cubby.core.handover;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
-import dev.cubby.core.call.Cursors;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.Ids;
 import dev.cubby.core.link.DashboardUrls;
+import dev.cubby.core.paging.Position;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
@@ -25,8 +25,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads reports, and gives each to one consumer at a time until one acknowledges it. */
@@ -36,7 +34,6 @@ public final class Reports {
 
   private static final int PAGE = 20;
   private static final Duration LEASE = Duration.ofMinutes(5);
-  private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})\\.(\\w{1,40})");
 
   private final Context context;
   private final Store store;
@@ -61,18 +58,18 @@ public final class Reports {
   }
 
   public ReportPage list(Caller caller, @Nullable String cursor) {
-    Matcher after = cursor == null ? null : Cursors.parse(CURSOR, cursor);
+    Position after = Position.parse(cursor);
     List<Report> reports =
         select(
             "(p.created_at, p.id) < (?, ?) ORDER BY p.created_at DESC, p.id DESC LIMIT ?",
             caller.project(),
-            after == null ? Long.MAX_VALUE : Long.parseLong(after.group(1)),
-            after == null ? "" : after.group(2),
+            after.rank(),
+            after.id(),
             PAGE + 1);
     Report last = reports.size() > PAGE ? reports.get(PAGE - 1) : null;
     return new ReportPage(
         reports.stream().limit(PAGE).toList(),
-        last == null ? null : last.createdAt().toEpochMilli() + "." + last.reportId());
+        last == null ? null : new Position(last.createdAt(), last.reportId()).cursor());
   }
 
   public Image screenshot(Caller caller, String reportId, String number) {
