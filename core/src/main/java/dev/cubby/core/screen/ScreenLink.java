@@ -1,30 +1,24 @@
 package dev.cubby.core.screen;
 
-import dev.cubby.core.http.Duplex;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One connection to a sandbox's VNC server. */
-final class ScreenLink implements Duplex {
+final class ScreenLink extends ChannelDuplex {
   /** The first byte of a key's and of the pointer's message. */
   private static final Set<Integer> INPUT = Set.of(4, 5, 255);
 
-  private final SocketChannel channel;
   private final @Nullable WatchingOnly filter;
-  private final Runnable onClose;
   private final ByteBuffer buffer = ByteBuffer.allocate(32 << 10);
   private final AtomicBoolean used = new AtomicBoolean();
-  private final AtomicBoolean closed = new AtomicBoolean();
 
   ScreenLink(SocketChannel channel, boolean control, Runnable onClose) {
-    this.channel = channel;
+    super(channel, onClose);
     this.filter = control ? null : new WatchingOnly();
-    this.onClose = onClose;
   }
 
   @Override
@@ -40,30 +34,11 @@ final class ScreenLink implements Duplex {
         && INPUT.contains(Byte.toUnsignedInt(bytes.get(bytes.position())))) {
       used.set(true); // Clients send each event by itself, and missing one costs nothing.
     }
-    while (bytes.hasRemaining()) {
-      channel.write(bytes);
-    }
-  }
-
-  @Override
-  public void cut() {
-    IOUtils.closeQuietly(channel);
-  }
-
-  @Override
-  public void close() {
-    cut();
-    if (!closed.getAndSet(true)) {
-      onClose.run();
-    }
+    super.write(bytes);
   }
 
   /** Whether the mouse or keyboard has been used since this was last asked. */
   boolean takeUse() {
     return used.getAndSet(false);
-  }
-
-  boolean isClosed() {
-    return closed.get();
   }
 }
