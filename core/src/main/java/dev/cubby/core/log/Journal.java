@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -81,14 +82,7 @@ public final class Journal {
       }
       caller.require(Scope.WRITE);
     }
-    String reference = batch.id();
-    SandboxId sandbox =
-        reference == null
-            ? null
-            : context
-                .store()
-                .read(db -> SandboxTable.require(db, caller.project(), reference))
-                .id();
+    SandboxId sandbox = sandboxOf(caller, batch.id());
     Origin origin =
         new Origin(
             caller.project(),
@@ -98,6 +92,13 @@ public final class Journal {
             null);
     int accepted = add(origin, drafts(batch.entries()));
     return new Ingested(accepted, batch.entries().size() - accepted);
+  }
+
+  /** Null if the call names none, and so is about the whole project. */
+  @Nullable SandboxId sandboxOf(Caller caller, @Nullable String reference) {
+    return reference == null
+        ? null
+        : context.store().read(db -> SandboxTable.require(db, caller.project(), reference)).id();
   }
 
   /** Throws {@code TOO_LARGE} for more than one batch may hold. */

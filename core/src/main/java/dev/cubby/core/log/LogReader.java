@@ -7,7 +7,6 @@ import dev.cubby.core.call.Cursors;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.project.Caller;
-import dev.cubby.core.sandbox.SandboxTable;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
@@ -150,14 +149,7 @@ public final class LogReader {
   }
 
   private Question question(Caller caller, LogQuery query) {
-    String reference = query.id();
-    SandboxId sandbox =
-        reference == null
-            ? null
-            : context
-                .store()
-                .read(db -> SandboxTable.require(db, caller.project(), reference))
-                .id();
+    SandboxId sandbox = journal.sandboxOf(caller, query.id());
     String words = Texts.label("query", query.query(), 500);
     Question question =
         new Question(
