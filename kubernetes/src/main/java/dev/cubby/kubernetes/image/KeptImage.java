@@ -1,13 +1,15 @@
 package dev.cubby.kubernetes.image;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.oci.Digests;
 import dev.cubby.core.runtime.Blueprint;
 import dev.cubby.kubernetes.layer.FileTree;
 import dev.cubby.kubernetes.layer.Layer;
 import dev.cubby.sdk.internal.Json;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * An image in the blob store.
@@ -60,7 +62,7 @@ public record KeptImage(
   }
 
   static ImageDigest digestOf(String document) {
-    return new ImageDigest("sha256:" + DigestUtils.sha256Hex(document));
+    return Digests.of(document.getBytes(UTF_8));
   }
 
   private static Map<String, Object> descriptor(String type, ImageDigest digest, long size) {

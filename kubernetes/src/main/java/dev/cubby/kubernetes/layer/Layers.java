@@ -4,6 +4,7 @@ import com.github.luben.zstd.ZstdOutputStream;
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.id.BlobId;
 import dev.cubby.core.id.ImageDigest;
+import dev.cubby.core.oci.Digests;
 import dev.cubby.core.runtime.Slow;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
@@ -19,10 +20,8 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.output.CountingOutputStream;
 
@@ -52,7 +51,7 @@ public final class Layers {
     store.change(db ->
         db.execute(
             "INSERT INTO layer_blobs VALUES (?, ?)", id, clock.instant().plus(LONGEST_WRITE)));
-    MessageDigest plain = DigestUtils.getSha256Digest();
+    MessageDigest plain = Digests.begin();
     List<String> leftOut = new ArrayList<>();
     AtomicLong plainBytes = new AtomicLong();
     try {
@@ -71,7 +70,7 @@ public final class Layers {
           id,
           new ImageDigest("sha256:" + stored.sha256()),
           stored.bytes(),
-          new ImageDigest("sha256:" + HexFormat.of().formatHex(plain.digest())),
+          Digests.finish(plain),
           plainBytes.get(),
           List.copyOf(leftOut));
     } catch (IOException | RuntimeException e) {
