@@ -173,7 +173,7 @@ record Gestures(List<List<List<String>>> commands, String summary) {
     return switch (action.type()) {
       case TYPE -> "type " + Texts.count(characters(action), "character");
       case KEY -> "key " + action.key();
-      default ->
+      case CLICK, DOUBLE_CLICK, RIGHT_CLICK, MIDDLE_CLICK, MOVE, DRAG, SCROLL, WAIT ->
           Json.name(action.type())
               + (action.x() == null ? "" : " " + action.x() + "," + action.y());
     };
