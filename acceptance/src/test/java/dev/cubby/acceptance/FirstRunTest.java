@@ -63,7 +63,7 @@ class FirstRunTest {
   void theDataDirectoryIsLaidOut() throws IOException {
     Installation installation = cubby.installation();
 
-    assertThat(installation.settingsFile()).content().contains("#port = 7700");
+    assertThat(installation.data().resolve("cubby.conf")).content().contains("#port = 7700");
     assertThat(cubby.data().resolve("server.url")).hasContent(cubby.url());
     assertThat(mode(cubby.data().resolve("server.url"))).isEqualTo("rw-r--r--");
     assertThat(mode(installation.serverData())).isEqualTo("rwx------");

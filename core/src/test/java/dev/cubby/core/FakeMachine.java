@@ -47,7 +47,7 @@ final class FakeMachine implements SandboxRuntime {
   private final Map<SandboxId, Long> epochs = new ConcurrentHashMap<>();
 
   Machine machine() {
-    return new Machine(this, new FakeDisks(), snapshots, snapshots, images);
+    return new Machine(this, new FakeDisks(), snapshots, snapshots, images, Set::of);
   }
 
   @Override

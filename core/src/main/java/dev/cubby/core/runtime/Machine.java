@@ -16,16 +16,6 @@ public record Machine(
     Images images,
     Supplier<Set<Limitation>> limitations) {
 
-  /** One that can do everything. */
-  public Machine(
-      SandboxRuntime runtime,
-      Disks disks,
-      Snapshots snapshots,
-      SnapshotContents contents,
-      Images images) {
-    this(runtime, disks, snapshots, contents, images, Set::of);
-  }
-
   public boolean has(Limitation limitation) {
     return limitations.get().contains(limitation);
   }

@@ -26,10 +26,6 @@ public record Installation(Path data, Path run, String id, int firstHostId) {
     return firstHostId + (1 << 16);
   }
 
-  public Path settingsFile() {
-    return data.resolve("cubby.conf");
-  }
-
   public Path ownerKeyFile() {
     return data.resolve("owner.key");
   }

@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +47,8 @@ public final class WorkerCallTarget implements Target {
               seam(Disks.class),
               seam(Snapshots.class),
               seam(SnapshotContents.class),
-              seam(Images.class)));
+              seam(Images.class),
+              Set::of));
 
   private record Received(Method method, List<Object> arguments) {}
 

@@ -9,7 +9,6 @@ final class SystemCallException extends IOException {
   static final int EINTR = 4;
   static final int EAGAIN = 11;
   static final int EEXIST = 17;
-  static final int EISDIR = 21;
 
   private final int errno;
 
