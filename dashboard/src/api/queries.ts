@@ -9,7 +9,7 @@ import {
 import { result } from "./client";
 
 /** How often what is in view is fetched again. Nothing is while the tab is hidden. */
-export const REFRESH_MS = 2000;
+const REFRESH_MS = 2000;
 const PATIENCE_MS = 10_000;
 /** More would make each refresh slow, so a longer list moves along instead. */
 const MAX_PAGES = 5;

@@ -28,7 +28,7 @@ public record Network(
   private static final Pattern AUTHORITY = Pattern.compile("[\\w.-]{1,253}(:\\d{1,5})?");
 
   /** With other rules for the way out. */
-  public Network withEgress(@Nullable Boolean open, List<String> allow, List<String> deny) {
+  Network withEgress(@Nullable Boolean open, List<String> allow, List<String> deny) {
     return new Network(open, allow, deny, isPublic, hostMask);
   }
 

@@ -26,7 +26,7 @@ public record Draft(
     url = url == null || url.isBlank() ? null : cut(url, MAX_URL);
   }
 
-  public static Draft of(LogBatch.Item item) {
+  static Draft of(LogBatch.Item item) {
     LogEntry.Level level =
         switch (requireNonNullElse(item.level(), "").strip().toLowerCase(Locale.ROOT)) {
           case "error", "err", "fatal", "critical", "severe", "panic" -> LogEntry.Level.ERROR;

@@ -45,7 +45,7 @@ public final class Invitations {
 
   private record Stored(Invitation view, ProjectId project, String makerKey) {}
 
-  public Invitations(Context context, Keys keys, SignIns signIns) {
+  Invitations(Context context, Keys keys, SignIns signIns) {
     this.context = context;
     this.store = context.store();
     this.keys = keys;

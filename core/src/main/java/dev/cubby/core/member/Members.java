@@ -20,7 +20,7 @@ public final class Members {
   private final Store store;
   private final Invitations invitations;
 
-  public Members(Context context, Invitations invitations) {
+  Members(Context context, Invitations invitations) {
     this.context = context;
     this.store = context.store();
     this.invitations = invitations;

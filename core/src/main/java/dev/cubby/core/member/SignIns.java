@@ -34,7 +34,7 @@ public final class SignIns {
   /** A new session. */
   public record Begun(Credential credential, Duration lifetime, SignedIn view) {}
 
-  public SignIns(Context context) {
+  SignIns(Context context) {
     this.context = context;
     this.store = context.store();
     this.attempts = new Attempts(context);

@@ -76,7 +76,7 @@ public final class OwnAuthority {
   }
 
   /** With each extension that Python's strict verification demands. */
-  public TlsIdentity certify(String name, Instant now) {
+  private TlsIdentity certify(String name, Instant now) {
     try {
       X509Certificate own = (X509Certificate) identity.chain()[0];
       KeyPair keys = newKeys();

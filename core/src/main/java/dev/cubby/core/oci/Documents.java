@@ -29,7 +29,7 @@ public final class Documents {
     return bytes;
   }
 
-  public static <T> T parse(String what, byte[] json, Class<T> type) {
+  static <T> T parse(String what, byte[] json, Class<T> type) {
     JacksonException failure = null;
     try {
       T document = Json.MAPPER.readValue(json, type);

@@ -35,7 +35,7 @@ public record Preview(
         new Doors.Door("", service, Doors.Kind.ANYONE), origin, underLocalhost, null, keeper);
   }
 
-  public ServiceRow service() {
+  ServiceRow service() {
     return door.service();
   }
 

@@ -148,7 +148,7 @@ public final class SnapshotTable {
   /**
    * What a project's snapshots are charged: a named one in full, another for what only it holds.
    */
-  public static long chargedBytes(Sql db, ProjectId project) {
+  static long chargedBytes(Sql db, ProjectId project) {
     return db.select(
             """
             SELECT COALESCE(SUM(CASE WHEN name IS NULL THEN held_bytes ELSE COALESCE(bytes, 0) END), 0)

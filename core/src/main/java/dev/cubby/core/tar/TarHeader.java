@@ -4,10 +4,10 @@ import java.math.BigInteger;
 import java.util.Arrays;
 
 /** One header block of a tar archive. */
-public final class TarHeader {
+final class TarHeader {
   record Field(int offset, int length) {}
 
-  public static final int BYTES = 512;
+  static final int BYTES = 512;
   static final Field NAME = new Field(0, 100);
   static final Field MODE = new Field(100, 8);
   static final Field UID = new Field(108, 8);

@@ -42,7 +42,7 @@ public record Node(
   public record Origin(int layer, int ordinal) {}
 
   /** Reads a file's content, which for anything else is empty. */
-  public static Node of(TarEntry entry, Origin origin, InputStream content) throws IOException {
+  static Node of(TarEntry entry, Origin origin, InputStream content) throws IOException {
     long hash = hash(entry.target());
     boolean text = false;
     if (entry.type() == TarEntry.FILE) {

@@ -22,7 +22,7 @@ public final class Xattrs {
   }
 
   /** Whether a sandbox can set it. The rest belong to the host or to the overlay. */
-  public static boolean isOrdinary(String key) {
+  private static boolean isOrdinary(String key) {
     return (key.startsWith("user.") && !OverlayAttributes.includes(key))
         || List.of(CAPABILITY, ACCESS_ACL, DEFAULT_ACL).contains(key);
   }
