@@ -1,16 +1,3 @@
 package dev.cubby.worker;
 
-import dev.cubby.core.runtime.Disks;
-import dev.cubby.core.runtime.SandboxRuntime;
-
-final class DirectContractsTest extends LocalContracts {
-  @Override
-  public SandboxRuntime runtime() {
-    return worker.runtime();
-  }
-
-  @Override
-  public Disks disks() {
-    return worker.disks();
-  }
-}
+final class DirectContractsTest extends LocalContracts {}

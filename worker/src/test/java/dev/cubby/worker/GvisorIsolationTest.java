@@ -13,25 +13,15 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The promises of the isolation gvisor. Its addresses are reserved, and it has no link out. */
 @Tag("root")
-final class GvisorIsolationTest {
-  @RegisterExtension final TestMachine machine = new TestMachine("auto", Isolation.GVISOR);
-  private Worker worker;
-  private SandboxSpec spec;
-  private Shell shell;
-
-  @BeforeEach
-  void startSandbox() throws IOException {
-    worker = machine.startWorker();
-    spec = machine.spec();
-    shell = new Shell(worker.runtime().start(spec));
+final class GvisorIsolationTest extends OwnKernelFixture {
+  GvisorIsolationTest() {
+    super(Isolation.GVISOR);
   }
 
   @Test
@@ -54,7 +44,7 @@ final class GvisorIsolationTest {
   @Test
   void seesNoFileProcessOrPortOfTheHostOrOfAnotherSandbox(@TempDir Path host) throws IOException {
     Path marker = Files.createFile(host.resolve("marker"));
-    new Shell(worker.runtime().start(machine.spec()))
+    Shell.start(worker, machine.spec())
         .run("touch /tmp/theirs /dev/shm/theirs; sleep 600 >/dev/null 2>&1 &");
 
     assertThat(
@@ -100,7 +90,7 @@ final class GvisorIsolationTest {
             SandboxId.random(), 1, copy, spec.image(), spec.limits(), Isolation.CONTAINER);
 
     assertThat(
-            new Shell(worker.runtime().start(fork))
+            Shell.start(worker, fork)
                 .run("cat {/tmp,/work}/note; stat -c %U /work/note; test ! -e /etc/issue"))
         .isEqualTo("one\ntwo\nuser");
   }

@@ -1,6 +1,7 @@
 package dev.cubby.worker;
 
 import static dev.cubby.worker.Refusals.assertRefused;
+import static dev.cubby.worker.Shell.start;
 import static dev.cubby.worker.TestMachine.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,20 +31,7 @@ final class GvisorRuntimeTest {
   @Test
   void forkingStopsAtTheLimitAndTheSandboxLivesOn() throws IOException {
     Shell shell = start(machine.startWorker(), machine.spec(new Limits(1, 1L << 30, 40, 1L << 30)));
-    String forks =
-        shell.python(
-            """
-            import os, signal
-            for count in range(500):
-                try:
-                    if os.fork() == 0:
-                        os.closerange(0, 3)
-                        signal.pause()
-                except BlockingIOError:
-                    break
-            print(count)
-            """);
-    assertThat(Integer.parseInt(forks)).isBetween(30, 40);
+    assertThat(shell.forkToTheLimit()).isBetween(30, 40);
     assertThat(shell.run("echo alive")).isEqualTo("alive");
   }
 
@@ -173,10 +161,6 @@ final class GvisorRuntimeTest {
     eventually().until(() -> worker.runtime().running().isEmpty());
     machine.assertNoContainers();
     assertThat(start(worker, spec).run("ls /workspace")).isEmpty();
-  }
-
-  private static Shell start(Worker worker, SandboxSpec spec) {
-    return new Shell(worker.runtime().start(spec));
   }
 
   private static SandboxSpec asContainer(SandboxSpec spec) {

@@ -36,21 +36,7 @@ final class LimitsTest {
   @Test
   void forkingStopsAtTheLimitAndANeighbourIsUnharmed() {
     Shell neighbour = start(TestMachine.ROOMY);
-    String forks =
-        start(new Limits(1, 256L << 20, 40, 1L << 30))
-            .python(
-                """
-                import os, signal
-                for count in range(500):
-                    try:
-                        if os.fork() == 0:
-                            os.closerange(0, 3)
-                            signal.pause()
-                    except BlockingIOError:
-                        break
-                print(count)
-                """);
-    assertThat(Integer.parseInt(forks)).isBetween(35, 72);
+    assertThat(start(new Limits(1, 256L << 20, 40, 1L << 30)).forkToTheLimit()).isBetween(35, 72);
     assertThat(neighbour.run("(echo unharmed)")).isEqualTo("unharmed");
   }
 

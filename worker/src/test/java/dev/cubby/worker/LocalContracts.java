@@ -1,12 +1,17 @@
 package dev.cubby.worker;
 
+import dev.cubby.core.runtime.Disks;
+import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.sdk.Isolation;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Holds a worker on this machine to the contracts, however it is reached. */
+/**
+ * Holds a worker on this machine to the contracts, called directly unless a subclass has another
+ * way.
+ */
 abstract class LocalContracts implements SandboxRuntimeContract {
   @RegisterExtension final TestMachine machine;
   Worker worker;
@@ -22,6 +27,16 @@ abstract class LocalContracts implements SandboxRuntimeContract {
   @BeforeEach
   void startWorker() throws IOException {
     worker = machine.startWorker();
+  }
+
+  @Override
+  public SandboxRuntime runtime() {
+    return worker.runtime();
+  }
+
+  @Override
+  public Disks disks() {
+    return worker.disks();
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.cubby.worker;
 
-import dev.cubby.core.runtime.Disks;
-import dev.cubby.core.runtime.SandboxRuntime;
 import dev.cubby.sdk.Isolation;
 import org.junit.jupiter.api.Tag;
 
@@ -9,15 +7,5 @@ import org.junit.jupiter.api.Tag;
 final class MicrovmContractsTest extends LocalContracts {
   MicrovmContractsTest() {
     super(Isolation.MICROVM);
-  }
-
-  @Override
-  public SandboxRuntime runtime() {
-    return worker.runtime();
-  }
-
-  @Override
-  public Disks disks() {
-    return worker.disks();
   }
 }

@@ -3,33 +3,21 @@ package dev.cubby.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.cubby.core.runtime.SandboxSpec;
 import dev.cubby.sdk.Isolation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The promises of the isolation microvm. */
 @Tag("vm")
-final class MicrovmIsolationTest {
-  @RegisterExtension final TestMachine machine = new TestMachine("auto", Isolation.MICROVM);
-
-  private Worker worker;
-  private SandboxSpec spec;
-  private Shell shell;
-
-  @BeforeEach
-  void startSandbox() throws IOException {
-    worker = machine.startWorker();
-    spec = machine.spec();
-    shell = new Shell(worker.runtime().start(spec));
+final class MicrovmIsolationTest extends OwnKernelFixture {
+  MicrovmIsolationTest() {
+    super(Isolation.MICROVM);
   }
 
   @Test
@@ -60,7 +48,7 @@ final class MicrovmIsolationTest {
   @Test
   void seesNoFileOrProcessOfTheHostOrOfAnotherSandbox(@TempDir Path host) throws IOException {
     Path marker = Files.createFile(host.resolve("marker"));
-    new Shell(worker.runtime().start(machine.spec()))
+    Shell.start(worker, machine.spec())
         .run("touch /tmp/theirs /dev/shm/theirs; sleep 600 >/dev/null 2>&1 &");
 
     assertThat(
@@ -117,7 +105,7 @@ final class MicrovmIsolationTest {
     worker.runtime().stop(spec.id());
 
     assertThat(
-            new Shell(worker.runtime().start(spec))
+            Shell.start(worker, spec)
                 .run("mkdir -p %s; touch /etc/new; ls /workspace/".formatted(host)))
         .isEqualTo("new");
     assertThat(host).isEmptyDirectory();

@@ -1,6 +1,7 @@
 package dev.cubby.worker;
 
 import static dev.cubby.worker.Refusals.assertRefused;
+import static dev.cubby.worker.Shell.start;
 import static dev.cubby.worker.TestMachine.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -180,10 +181,6 @@ final class MicrovmRuntimeTest {
             () -> worker.runtime().consumption(spec.id()).orElseThrow().memoryBytes() > 64 << 20);
     worker.runtime().stop(spec.id());
     machine.assertNoContainers();
-  }
-
-  private static Shell start(Worker worker, SandboxSpec spec) {
-    return new Shell(worker.runtime().start(spec));
   }
 
   private static void assertWaitsFor(Closeable hold, Runnable work) throws Exception {

@@ -9,6 +9,7 @@ import dev.cubby.core.guest.ProcessEvent;
 import dev.cubby.core.guest.ProcessStream;
 import dev.cubby.core.guest.SocketGuest;
 import dev.cubby.core.id.ProcessId;
+import dev.cubby.core.runtime.SandboxSpec;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.List;
@@ -22,6 +23,10 @@ public record Shell(GuestAddress address, String user) {
     this(address, "0");
   }
 
+  static Shell start(Worker worker, SandboxSpec spec) {
+    return new Shell(worker.runtime().start(spec));
+  }
+
   Shell as(String other) {
     return new Shell(address, other);
   }
@@ -33,6 +38,23 @@ public record Shell(GuestAddress address, String user) {
 
   String python(String program) {
     return succeed(execute("python3", program));
+  }
+
+  /** Forks until that is refused, leaves the children running, and says how many there are. */
+  int forkToTheLimit() {
+    return Integer.parseInt(
+        python(
+            """
+            import os, signal
+            for count in range(500):
+                try:
+                    if os.fork() == 0:
+                        os.closerange(0, 3)
+                        signal.pause()
+                except BlockingIOError:
+                    break
+            print(count)
+            """));
   }
 
   Result attempt(String script) {

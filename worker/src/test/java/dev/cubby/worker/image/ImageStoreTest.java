@@ -1,5 +1,6 @@
 package dev.cubby.worker.image;
 
+import static dev.cubby.worker.layer.Tar.gzip;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,7 +20,6 @@ import dev.cubby.worker.layer.Tar;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +31,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
-import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.apache.commons.io.function.IOFunction;
 import org.junit.jupiter.api.BeforeEach;
@@ -208,7 +207,7 @@ class ImageStoreTest {
     byte[] lower = new Tar().file("gone", 0644, "").file("kept", 0644, "old").bytes();
     byte[] upper = new Tar().file(".wh.gone", 0, "").file("kept", 0644, "new").bytes();
 
-    StoredImage image = stack(store(), List.of(lower, upper), ImageStoreTest::gzip);
+    StoredImage image = stack(store(), List.of(lower, upper), Tar::gzip);
 
     assertThat(store().rootfs(image.digest()).toFile().list()).containsOnly("kept");
     assertThat(store().rootfs(image.digest()).resolve("kept")).hasContent("new");
@@ -246,7 +245,7 @@ class ImageStoreTest {
             ErrorCode.NO_CAPACITY, Map.of("disk.reserve", "1000000 GiB"))
         .forEach((code, limit) -> {
           ImageStore store = new ImageStore(installation(), new Settings(limit));
-          assertThatThrownBy(() -> stack(store, List.of(layer, layer), ImageStoreTest::gzip))
+          assertThatThrownBy(() -> stack(store, List.of(layer, layer), Tar::gzip))
               .isInstanceOfSatisfying(
                   CubbyException.class, e -> assertThat(e.code()).isEqualTo(code));
         });
@@ -345,13 +344,5 @@ class ImageStoreTest {
             (int) stat.get("mode"),
             (int) stat.get("uid") - FIRST_ID,
             (int) stat.get("gid") - FIRST_ID);
-  }
-
-  private static byte[] gzip(byte[] bytes) throws IOException {
-    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
-    try (OutputStream output = new GZIPOutputStream(zipped)) {
-      output.write(bytes);
-    }
-    return zipped.toByteArray();
   }
 }

@@ -1,5 +1,6 @@
 package dev.cubby.worker.layer;
 
+import static dev.cubby.worker.layer.Tar.gzip;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,7 +15,6 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -337,13 +336,5 @@ class LayersTest {
     String output = new String(process.getInputStream().readAllBytes(), ISO_8859_1).strip();
     assertThat(process.waitFor()).as(output).isZero();
     return output;
-  }
-
-  private static byte[] gzip(byte[] bytes) throws IOException {
-    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
-    try (OutputStream output = new GZIPOutputStream(zipped)) {
-      output.write(bytes);
-    }
-    return zipped.toByteArray();
   }
 }

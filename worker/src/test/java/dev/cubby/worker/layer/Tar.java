@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
@@ -61,6 +63,14 @@ public final class Tar {
   public byte[] bytes() throws IOException {
     tar.close();
     return bytes.toByteArray();
+  }
+
+  public static byte[] gzip(byte[] bytes) throws IOException {
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    try (OutputStream output = new GZIPOutputStream(zipped)) {
+      output.write(bytes);
+    }
+    return zipped.toByteArray();
   }
 
   private Tar entry(String name, byte type, int mode, String link, String text) throws IOException {
