@@ -6,7 +6,6 @@ import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.ProjectChange;
 import dev.cubby.sdk.SandboxStatus;
-import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Step;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
@@ -14,38 +13,19 @@ import org.junit.jupiter.api.Test;
 
 /** What other tests ask of a container, asked of a sandbox on gVisor. */
 @Tag("slow")
+@WithIsolation(Isolation.GVISOR)
 class GvisorTest {
   @Nested
-  class Commands extends CommandTest {
-    @Override
-    StartRequest.Builder request() {
-      return super.request().isolation(Isolation.GVISOR);
-    }
-  }
+  class Commands extends CommandTest {}
 
   @Nested
-  class Files extends FileTest {
-    @Override
-    StartRequest.Builder request() {
-      return super.request().isolation(Isolation.GVISOR);
-    }
-  }
+  class Files extends FileTest {}
 
   @Nested
-  class Previews extends PreviewTest {
-    @Override
-    StartRequest.Builder request() {
-      return super.request().isolation(Isolation.GVISOR);
-    }
-  }
+  class Previews extends PreviewTest {}
 
   @Nested
   class Rewinds extends RewindTest {
-    @Override
-    StartRequest.Builder request() {
-      return super.request().isolation(Isolation.GVISOR);
-    }
-
     /** All but the FIFO, as it declares. */
     @Test
     @Override
@@ -67,11 +47,6 @@ class GvisorTest {
 
   @Nested
   class Walls extends IsolationTest {
-    @Override
-    StartRequest.Builder request() {
-      return super.request().isolation(Isolation.GVISOR);
-    }
-
     /** In a sandbox this small, memory runs out before processes do. */
     @Test
     @Override
@@ -108,11 +83,6 @@ class GvisorTest {
 
   @Nested
   class Level extends UndoFixture {
-    @Override
-    StartRequest.Builder request() {
-      return super.request().isolation(Isolation.GVISOR);
-    }
-
     @Test
     void holdsThroughAWakeARewindAForkAndNewProcessesOfCubby() {
       Step first = step("echo one > /tmp/file");

@@ -41,7 +41,10 @@ abstract class SandboxFixture {
 
   /** What each test's first sandbox is started with. */
   StartRequest.Builder request() {
-    return StartRequest.builder();
+    WithIsolation isolation = getClass().getNestHost().getAnnotation(WithIsolation.class);
+    return isolation == null
+        ? StartRequest.builder()
+        : StartRequest.builder().isolation(isolation.value());
   }
 
   @AfterEach

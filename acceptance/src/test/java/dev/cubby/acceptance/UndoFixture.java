@@ -22,7 +22,7 @@ abstract class UndoFixture extends SandboxFixture {
 
   @Override
   StartRequest.Builder request() {
-    return StartRequest.builder().checkpoints(true);
+    return super.request().checkpoints(true);
   }
 
   @AfterEach
