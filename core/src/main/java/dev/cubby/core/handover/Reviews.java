@@ -69,9 +69,12 @@ public final class Reviews {
       return await(caller, require(caller, request.reviewId()), wait, null);
     }
     long began = System.nanoTime();
-    SandboxRow sandbox = sandboxes.settled(caller, reference);
     String what = Texts.label("what", request.what(), MAX_TEXT);
-    Subjects.Choice choice = subjects.choose(caller, sandbox, request);
+    SandboxRow sandbox = sandboxes.settled(caller, reference);
+    // A review that will be refused must not open a preview.
+    Subjects.Choice choice =
+        subjects.choose(
+            caller, sandbox, request, () -> store.change(db -> requireRoom(db, caller, sandbox)));
     // A repeat must not reload the page under the person's hands.
     String problem =
         store.read(db -> earlier(db, caller, sandbox, what, choice)).isPresent()
@@ -194,6 +197,18 @@ public final class Reviews {
         && GuestKeys.find(db, review.guestKey(), context.now()).isEmpty();
   }
 
+  private void requireRoom(Sql db, Caller caller, SandboxRow sandbox) {
+    List<ReviewRow> pending = ReviewTable.pending(db, caller.project(), context.now());
+    long own = pending.stream().filter(each -> each.sandbox().equals(sandbox.id())).count();
+    if (own >= MAX_PENDING_PER_SANDBOX || pending.size() >= MAX_PENDING) {
+      throw new CubbyException(
+          ErrorCode.NO_CAPACITY,
+          "At most %d reviews of a sandbox, and %d of a project, can be pending."
+              .formatted(MAX_PENDING_PER_SANDBOX, MAX_PENDING),
+          "Wait for an earlier one by its reviewId, or ask the person to clear their inbox.");
+    }
+  }
+
   private ReviewRow record(
       Sql db, Caller caller, SandboxRow sandbox, @Nullable String asked, Subjects.Choice choice) {
     Instant now = context.now();
@@ -204,15 +219,7 @@ public final class Reviews {
     if (earlier.isPresent()) {
       return earlier.get();
     }
-    List<ReviewRow> pending = ReviewTable.pending(db, caller.project(), now);
-    long own = pending.stream().filter(each -> each.sandbox().equals(sandbox.id())).count();
-    if (own >= MAX_PENDING_PER_SANDBOX || pending.size() >= MAX_PENDING) {
-      throw new CubbyException(
-          ErrorCode.NO_CAPACITY,
-          "At most %d reviews of a sandbox, and %d of a project, can be pending."
-              .formatted(MAX_PENDING_PER_SANDBOX, MAX_PENDING),
-          "Wait for an earlier one by its reviewId, or ask the person to clear their inbox.");
-    }
+    requireRoom(db, caller, sandbox);
     String what =
         asked != null
             ? asked

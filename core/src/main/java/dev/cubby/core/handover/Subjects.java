@@ -40,8 +40,8 @@ final class Subjects {
     this.screens = needs.screens();
   }
 
-  /** Makes a web service if the port has none. */
-  Choice choose(Caller caller, SandboxRow sandbox, ReviewRequest request) {
+  /** Makes a web service if the port has none, unless {@code beforeWiring} throws. */
+  Choice choose(Caller caller, SandboxRow sandbox, ReviewRequest request, Runnable beforeWiring) {
     Integer port = request.port();
     List<Service> all = sandboxes.services(caller, sandbox.id().value());
     Optional<Service> web =
@@ -71,7 +71,11 @@ final class Subjects {
       return new Choice(null, Review.Subject.BOX);
     }
     return new Choice(
-        web.map(Service::name).orElseGet(() -> wire(caller, sandbox, all, port)),
+        web.map(Service::name)
+            .orElseGet(() -> {
+              beforeWiring.run();
+              return wire(caller, sandbox, all, port);
+            }),
         urls.areOutOfReach() ? Review.Subject.BOX : Review.Subject.WEB);
   }
 
