@@ -119,6 +119,7 @@ public final class SandboxFiles {
 
   /** Like an archive, it is for programs, and its names are not masked. */
   public Survey survey(Caller caller, Place place, SurveyRequest request) {
+    Surveys.check(request);
     Target target = open(caller, place);
     try (Turns.Turn _ = turn(target)) {
       return Surveys.take(

@@ -23,8 +23,8 @@ final class Surveys {
 
   private Surveys() {}
 
-  static Survey take(
-      Context context, DiskId disk, GuestTrees trees, String folder, SurveyRequest request) {
+  /** Needs no sandbox, so that a faulty request wakes none. */
+  static void check(SurveyRequest request) {
     List<String> leftOut = requireNonNullElse(request.leaveOut(), List.of());
     String only = requireNonNullElse(request.only(), "");
     if (leftOut.size() > MAX_PATTERNS) {
@@ -35,6 +35,13 @@ final class Surveys {
     if (only.contains("/") || only.matches("\\.\\.?")) {
       throw CubbyException.invalid("only is not the name of a child.", "Put its folder in path.");
     }
+  }
+
+  /** The request has passed {@link #check}. */
+  static Survey take(
+      Context context, DiskId disk, GuestTrees trees, String folder, SurveyRequest request) {
+    List<String> leftOut = requireNonNullElse(request.leaveOut(), List.of());
+    String only = requireNonNullElse(request.only(), "");
     Allowance allowance =
         new Allowance(MAX_ENTRIES, context.settings().get(Settings.TRANSFER), MAX_TIME);
     try {

@@ -93,10 +93,11 @@ public final class Cells {
     long deadline = deadline(request.waitSec());
     CodeContexts.Wish wish =
         new CodeContexts.Wish(request.context(), request.language(), null, null);
+    String name = CodeContexts.name(wish); // A bad one is refused before the sandbox is woken.
     if (!request.code().isBlank()) {
       return gather(begin(caller, reference, wish, request.code(), Map.of()), deadline);
     }
-    ContextRow of = contexts.require(sandboxes.find(caller, reference), CodeContexts.name(wish));
+    ContextRow of = contexts.require(sandboxes.find(caller, reference), name);
     return await(
         caller,
         reference,

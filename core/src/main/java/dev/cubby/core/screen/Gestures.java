@@ -10,6 +10,7 @@ import dev.cubby.sdk.Shot;
 import dev.cubby.sdk.internal.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +32,8 @@ record Gestures(List<List<List<String>>> commands, String summary) {
   private static final int MAX_WAIT_MS = 15_000;
   private static final int DRAG_STEPS = 8;
 
-  /** Throws, naming the action, unless all of them can be done on a screen of this size. */
-  static Gestures of(List<Action> actions, Size screen) {
+  /** Needs no screen, so that a call that asks too much wakes no sandbox and starts no display. */
+  static void checkLimits(List<Action> actions) {
     if (actions.isEmpty() || actions.size() > MAX_ACTIONS) {
       throw CubbyException.invalid(
           "A call takes 1 to %d actions, and this has %d.".formatted(MAX_ACTIONS, actions.size()),
@@ -46,20 +47,39 @@ record Gestures(List<List<List<String>>> commands, String summary) {
               .formatted(MAX_CHARACTERS, MAX_WAIT_MS / 1000),
           "Make several calls.");
     }
-    List<List<List<String>>> commands = new ArrayList<>();
+    var _ =
+        each(
+            actions,
+            action ->
+                action.type() == Action.Type.KEY || action.type() == Action.Type.SCROLL
+                    ? count(action, 1)
+                    : 1);
+  }
+
+  /**
+   * Throws, naming the action, unless all of them can be done on a screen of this size. They have
+   * passed {@link #checkLimits}.
+   */
+  static Gestures of(List<Action> actions, Size screen) {
+    return new Gestures(
+        each(actions, action -> command(action, screen)),
+        actions.stream().map(Gestures::describe).collect(Collectors.joining(", ")));
+  }
+
+  private static <T> List<T> each(List<Action> actions, Function<Action, T> reader) {
+    List<T> read = new ArrayList<>();
     for (Action action : actions) {
       try {
-        commands.add(command(action, screen));
+        read.add(reader.apply(action));
       } catch (CubbyException e) {
         throw new CubbyException(
             e.code(),
             "Action %d (%s): %s Nothing was done."
-                .formatted(commands.size() + 1, Json.name(action.type()), e.getMessage()),
+                .formatted(read.size() + 1, Json.name(action.type()), e.getMessage()),
             e.next());
       }
     }
-    return new Gestures(
-        commands, actions.stream().map(Gestures::describe).collect(Collectors.joining(", ")));
+    return read;
   }
 
   private static List<List<String>> command(Action action, Size screen) {

@@ -102,6 +102,7 @@ public final class Screens {
 
   /** Does the actions, none of them if one is faulty, and then takes a picture of the screen. */
   public Taken input(Caller caller, String reference, ActionsRequest request, int pictureBytes) {
+    Gestures.checkLimits(request.actions());
     Desk desk = Desk.in(sandboxes.use(caller, reference), context);
     Gestures gestures = Gestures.of(request.actions(), new Display(desk).size());
     try (Turns.Turn _ = turns.takeIfExclusive(desk.sandbox().row(), "input to its screen")) {
