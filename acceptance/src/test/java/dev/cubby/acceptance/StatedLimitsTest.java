@@ -1,0 +1,733 @@
+package dev.cubby.acceptance;
+
+import static dev.cubby.acceptance.StatedLimit.items;
+import static dev.cubby.acceptance.StatedLimit.text;
+import static dev.cubby.sdk.ErrorCode.INVALID;
+import static dev.cubby.sdk.ErrorCode.NO_CAPACITY;
+import static dev.cubby.sdk.ErrorCode.TOO_LARGE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.cubby.sdk.ErrorCode;
+import dev.cubby.sdk.KeyRequest;
+import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Json;
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A request past a limit that the docs state is refused, is told the limit and the next step, and
+ * makes nothing. Each test has a project of its own.
+ */
+@Tag("slow")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class StatedLimitsTest {
+  private static final int CALLS = 40;
+
+  private static final Pattern STATES_A_LIMIT =
+      Pattern.compile("(?i)(at most|up to) \\d|\\b\\d+ (up )?to (\\d|that)");
+
+  /** Fields whose description has a limit, and which {@link StatedLimit} leaves out. */
+  private static final Set<String> NOT_IN_THE_TABLE =
+      Set.of(
+          // More is cut to the limit.
+          "listFiles.limit",
+          "readFile.limit",
+          "LogBatchItem.message",
+          "LogBatchItem.stack",
+          "LogBatchItem.url",
+          "ShotRequest.fullPage",
+          "ShotRequest.record",
+          // A larger build runs, and is not cached.
+          "BuildRequest.dir",
+          // It needs a session, and has a test of its own.
+          "SessionRoutesNewPassword.password");
+
+  private static final List<String> PROJECT_LISTS =
+      List.of(
+          "artifacts",
+          "audit",
+          "devices",
+          "environments",
+          "images",
+          "inbox",
+          "keys",
+          "logs/search",
+          "members",
+          "projects",
+          "reports",
+          "sandboxes",
+          "secrets",
+          "snapshots",
+          "versions",
+          "workspaces");
+  private static final List<String> SANDBOX_LISTS =
+      List.of("checkpoints", "egress", "executions", "ports", "processes", "services", "steps");
+
+  private static TestInstallation cubby;
+  private static HttpClient http;
+
+  /** It answers nothing, so a pull from it stays in progress. */
+  private static ServerSocket silentRegistry;
+
+  private static int projects;
+  private String key;
+
+  @BeforeAll
+  static void up() throws IOException {
+    http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    silentRegistry = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
+    cubby =
+        TestInstallation.start(
+            Map.ofEntries(
+                Map.entry("pool.size", "0"),
+                Map.entry("disk.driver", "directory"),
+                Map.entry("size.memory", "256 MiB"),
+                Map.entry("prompt.command", "sleep 600"),
+                Map.entry("image.private-registries", "http://" + registry()),
+                Map.entry("call.max-concurrent", Integer.toString(CALLS)),
+                Map.entry("exec.max-concurrent", "3"),
+                Map.entry("preview.connections", "3"),
+                Map.entry("review.screenshots", "100"),
+                Map.entry("snapshot.max-count", "2"),
+                Map.entry("snapshot.max-bytes", "8 MiB"),
+                Map.entry("workspace.max-count", "3")));
+  }
+
+  @AfterAll
+  static void down() throws IOException {
+    http.shutdownNow();
+    silentRegistry.close();
+    cubby.close();
+  }
+
+  @BeforeEach
+  void makeProject() {
+    key = cubby.client().createKey(new KeyRequest("own", Scope.OWNER, "p" + ++projects)).secret();
+  }
+
+  @AfterEach
+  void stopSandboxes() {
+    sandboxes().forEach(each -> ok("DELETE /v1/sandboxes/" + each.get("id").asString(), ""));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aFieldPastItsLimitIsRefused() {
+    start("resting");
+    String running = start("running");
+    String execId = run(running, "true");
+    String invitation = invitation();
+    String shared = ok("POST " + running + "/reviews", review(0)).get("shareUrl").asString();
+    return StatedLimit.all("/v1/shared/" + shared.replaceAll(".*/", "") + "/answer").stream()
+        .map(row ->
+            dynamicTest(
+                row.field() + ": " + row.limit(),
+                () -> {
+                  ok("POST /v1/sandboxes/resting/park", "");
+                  assertRefused(
+                      row.code(),
+                      row.limit(),
+                      () ->
+                          send(
+                              row.route().replace("{execId}", execId),
+                              row.body().replace("{invitation}", invitation)));
+                }));
+  }
+
+  @Test
+  void theTableHasEachLimitThatTheOpenApiDocumentStatesForAField() {
+    JsonNode document = ok("GET /v1/openapi.json", "");
+    Map<String, String> stated = new TreeMap<>();
+    for (JsonNode path : document.get("paths")) {
+      for (JsonNode operation : path) {
+        for (JsonNode parameter : operation.path("parameters")) {
+          stated.put(
+              operation.get("operationId").asString() + "." + parameter.path("name").asString(),
+              parameter.path("description").asString());
+        }
+        describeFields(document, operation.path("requestBody"), stated);
+      }
+    }
+    stated.values().removeIf(STATES_A_LIMIT.asPredicate().negate());
+    assertThat(stated).containsKeys(NOT_IN_THE_TABLE.toArray(String[]::new));
+    stated.keySet().removeAll(NOT_IN_THE_TABLE);
+
+    List<StatedLimit> table = StatedLimit.all("");
+    assertThat(stated.entrySet())
+        .allSatisfy(field ->
+            assertThat(table)
+                .filteredOn(row -> row.field().equals(field.getKey()))
+                .map(StatedLimit::limit)
+                .as("the limits tested for %s", field)
+                .anyMatch(limit -> names(field.getValue(), limit)));
+  }
+
+  @ParameterizedTest(name = "{0} of {1}")
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          50    | /v1/environments            | {'name': 'e#'}
+          200   | /v1/devices                 | {'name': 'd#', 'address': 'd#.test'}
+          100   | /v1/invitations             | {}
+          100   | /v1/feedback                | {'message': 'm#'}
+          3     | /v1/workspaces              | {'name': 'w#'}
+          100   | /v1/sandboxes/s/uploads     | {'path': 'f#'}
+          2     | /v1/sandboxes/s/checkpoints | {'name': 'c#'}
+          10000 | /v1/supervisors             | {'conversation': 'c#', 'provider': 'codex', \
+          'acceptsGuests': false, 'state': 'active', 'turn': 1, 'deliveries': []}
+          """)
+  void oneTooManyIsRefused(int most, String path, String body) {
+    if (path.startsWith("/v1/sandboxes/")) {
+      start("s");
+    }
+    assertTakes(most, number -> send("POST " + path, body.replace("#", Integer.toString(number))));
+  }
+
+  @Test
+  void aProjectHasAThousandKeys() {
+    IntStream.range(1, 1000).forEach(_ -> ok("POST /v1/keys", "{'name': 'k'}"));
+    assertRefused(NO_CAPACITY, "1,000", () -> send("POST /v1/keys", "{'name': 'k'}"));
+  }
+
+  @Test
+  @Order(Integer.MAX_VALUE) // It leaves no room for another test's project.
+  void anInstallationHasAThousandProjects() {
+    IntStream.range(ok("GET /v1/projects", "").get("projects").size(), 1000)
+        .forEach(number -> ok("POST /v1/projects", "{'name': 'more" + number + "'}"));
+    assertRefused(NO_CAPACITY, "1,000", () -> send("POST /v1/projects", "{'name': 'last'}"));
+  }
+
+  @Test
+  void secretsAreLimitedTogether() {
+    IntFunction<String> secret =
+        number -> "{'name': 'S" + number + "', 'value': '" + text(31 << 10) + "'}";
+    IntStream.range(0, 16).forEach(number -> ok("POST /v1/secrets", secret.apply(number)));
+    assertRefused(TOO_LARGE, "512 KiB", () -> send("POST /v1/secrets", secret.apply(16)));
+  }
+
+  @Test
+  void snapshotsAreLimitedTogether() {
+    String sandbox = start("s");
+    run(sandbox, "head -c 9M /dev/urandom > large");
+    ok("POST " + sandbox + "/checkpoints", "{'name': 'first'}");
+    assertRefused(
+        NO_CAPACITY, "8 MiB", () -> send("POST " + sandbox + "/checkpoints", "{'name': 'next'}"));
+  }
+
+  @Test
+  void aReviewTooManyGetsNoPreviewAndARepeatStillWorks() {
+    String first = start("s0");
+    IntStream.range(0, 10).forEach(number -> ok("POST " + first + "/reviews", review(number)));
+    assertRefused(
+        NO_CAPACITY, "10", () -> send("POST " + first + "/reviews", "{'port': 81, 'waitSec': 0}"));
+
+    for (int count = 1; count < 20; count++) {
+      String next = start("s" + count);
+      IntStream.range(0, 10).forEach(number -> ok("POST " + next + "/reviews", review(number)));
+    }
+    String last = start("last");
+    assertRefused(NO_CAPACITY, "200", () -> send("POST " + last + "/reviews", review(0)));
+    ok("POST " + first + "/reviews", review(0));
+  }
+
+  @Test
+  void aNewPasswordHasTheLimitsOfTheFirst() {
+    HttpResponse<String> joined =
+        send(
+            "POST /v1/join",
+            "{'token': '%s', 'name': 'bob', 'password': 'long enough'}".formatted(invitation()));
+    String cookie = joined.headers().firstValue("Set-Cookie").orElseThrow().replaceAll(";.*", "");
+    String proof = json(joined).get("proof").asString();
+    for (int length : List.of(7, 201)) {
+      String change = "{'current': 'long enough', 'password': '%s'}".formatted(text(length));
+      assertRefused(
+          INVALID,
+          "8 to 200",
+          () ->
+              send(
+                  anonymous("POST /v1/session/password", bytes(change))
+                      .headers("Cookie", cookie, "X-Cubby-Proof", proof)));
+    }
+    ok("POST /v1/session", "{'name': 'bob', 'password': 'long enough'}");
+  }
+
+  @Test
+  void unfinishedPromptsAreLimited() {
+    String prompt = "{'prompt': 'hi', 'waitSec': 0}";
+    IntStream.range(0, 3).forEach(_ -> ok("POST /v1/prompts", prompt));
+    assertProblem(NO_CAPACITY, "3", send("POST /v1/prompts", prompt));
+    assertThat(ok("GET /v1/agent-sandbox", "").get("prompts")).hasSize(3);
+  }
+
+  @Test
+  void pullsAtOnceAreLimited() {
+    assertTakes(
+        8,
+        number ->
+            send(
+                "POST /v1/images/pulls",
+                "{'image': '%s/app%d', 'waitSec': 0}".formatted(registry(), number)));
+  }
+
+  @Test
+  void anImageArchiveWithTooMuchInItLoadsNothing() throws IOException {
+    Map<String, TestImage> images = new HashMap<>();
+    for (int number = 0; number <= 100; number++) {
+      images.put(
+          "app:" + number, TestImage.of(tarGz(Stream.of(new TarArchiveEntry("f" + number)))));
+    }
+    ByteArrayOutputStream layered = new ByteArrayOutputStream();
+    try (TarArchiveOutputStream tar = new TarArchiveOutputStream(layered)) {
+      put(tar, "config", "{}");
+      put(tar, "layer", "");
+      put(
+          tar,
+          "manifest.json",
+          "[{'Config': 'config', 'RepoTags': ['app:1'], 'Layers': [%s]}]"
+              .formatted(items(257, "'layer'")));
+    }
+
+    Map.of(
+            "100 images", TestImage.oldDockerArchive(images),
+            "256 layers", layered.toByteArray(),
+            "10,000 files", tarGz(files(10_001)))
+        .forEach((limit, archive) ->
+            assertRefused(
+                TOO_LARGE, limit, () -> send(request("PUT /v1/images/archive", archive))));
+  }
+
+  @Test
+  void anUploadedArchiveWithTooMuchInItUnpacksNothing() throws IOException {
+    String sandbox = start("s");
+    String link =
+        "PUT "
+            + URI.create(
+                    ok("POST " + sandbox + "/uploads", "{'path': 'in/'}").get("url").asString())
+                .getPath();
+    byte[] deep = tarGz(Stream.of(new TarArchiveEntry("d/".repeat(101) + "f")));
+    byte[] many = tarGz(files(200_001));
+    byte[] links =
+        tarGz(
+            IntStream.rangeClosed(0, 20_000)
+                .mapToObj(number -> {
+                  TarArchiveEntry entry =
+                      new TarArchiveEntry("l" + number, TarConstants.LF_SYMLINK);
+                  entry.setLinkName("f");
+                  return entry;
+                }));
+
+    assertProblem(INVALID, "100 folders", send(anonymous(link, deep)));
+    assertProblem(TOO_LARGE, "200,000 entries", send(anonymous(link, many)));
+    assertProblem(TOO_LARGE, "20,000 links", send(anonymous(link, links)));
+    run(sandbox, "test -z \\\"$(ls -A)\\\"");
+  }
+
+  @Test
+  void aFileTooLargeToEditAndAFolderTooLargeToListAreRefused() {
+    String sandbox = start("s");
+    run(sandbox, "echo old > large; truncate -s 8388609 large");
+    run(sandbox, "mkdir many; cd many; seq 100001 | xargs touch");
+
+    assertProblem(
+        TOO_LARGE,
+        "8 MiB",
+        send("POST " + sandbox + "/files/edit", "{'path': 'large', 'old': 'old', 'new': 'new'}"));
+    run(sandbox, "grep -q old large");
+    assertProblem(TOO_LARGE, "100,000", send("GET " + sandbox + "/files/list?path=many", ""));
+    assertProblem(
+        TOO_LARGE, "100,000", send("POST " + sandbox + "/files/survey", "{'path': 'many'}"));
+  }
+
+  @Test
+  void aRequestWithTooMuchInItsEnvelopeIsRefused() {
+    String start = "POST /v1/sandboxes";
+    assertRefused(
+        INVALID, "20,000", () -> send(start, "{'secrets': [%s]}".formatted(items(20_000, "'S'"))));
+    assertRefused(
+        INVALID, "32 KiB", () -> send(request(start, bytes("{}")).header("X-A", text(33 << 10))));
+    assertRefused(
+        TOO_LARGE,
+        "200 characters",
+        () -> send(request(start, bytes("{}")).header("X-Cubby-Conversation", text(201))));
+  }
+
+  @Test
+  void aBodyThatWillBeTooLargeIsRefusedBeforeItIsSent() throws IOException {
+    try (Socket socket = announce((8 << 20) + 1, "")) {
+      assertThat(socket.getInputStream().readAllBytes())
+          .asString(UTF_8)
+          .startsWith("HTTP/1.1 413")
+          .contains("too_large", "8 MiB");
+    }
+  }
+
+  @Test
+  void aCallTooManyIsRefusedWhileTheOthersWait() throws IOException {
+    List<Socket> held = new ArrayList<>();
+    try {
+      BufferedReader answer;
+      do {
+        assertThat(held).hasSizeLessThanOrEqualTo(CALLS);
+        held.add(announce(2, "Expect: 100-continue\r\n"));
+        answer = new BufferedReader(new InputStreamReader(held.getLast().getInputStream(), UTF_8));
+      } while (answer.readLine().startsWith("HTTP/1.1 100"));
+      assertThat(answer.lines())
+          .anyMatch(line -> line.contains("no_capacity") && names(line, CALLS + " calls"));
+    } finally {
+      for (Socket socket : held) {
+        socket.close();
+      }
+    }
+    SandboxFixture.patiently().until(cubby::isHealthy);
+    assertThat(sandboxes()).isEmpty();
+  }
+
+  @Test
+  void aPreviewRequestTooManyIsRefusedWhileTheOthersWait() {
+    String sandbox = start("s");
+    ok(
+        "POST " + sandbox + "/services",
+        "{'name': 'web', 'port': 80, 'web': true, 'cmd': 'python3 -c \\\"import socket, time;"
+            + " s = socket.create_server((str(), 80)); time.sleep(600)\\\"'}");
+    Visitor visitor = new Visitor(ok("GET " + sandbox, "").get("webUrl").asString());
+    CompletableFuture<HttpResponse<String>> first = new CompletableFuture<>();
+    for (int count = 0; count < 4; count++) {
+      var _ =
+          http.sendAsync(visitor.request("/").build(), HttpResponse.BodyHandlers.ofString())
+              .thenAccept(first::complete);
+    }
+    HttpResponse<String> refusal = first.join();
+    assertThat(refusal.statusCode()).isEqualTo(503);
+    assertThat(refusal.body()).contains("too many requests open", "Try again");
+  }
+
+  @Test
+  void aWebSocketMessageThatIsTooLargeClosesTheSocket() {
+    String sandbox = start("s");
+    Map<String, Object> before = state();
+    CompletableFuture<String> closed = new CompletableFuture<>();
+    WebSocket socket =
+        http.newWebSocketBuilder()
+            .header("Authorization", "Bearer " + key)
+            .buildAsync(
+                URI.create(cubby.url().replace("http", "ws") + sandbox + "/attach"),
+                new WebSocket.Listener() {
+                  @Override
+                  public CompletionStage<?> onClose(WebSocket from, int status, String reason) {
+                    closed.complete(status + " " + reason);
+                    return null;
+                  }
+
+                  @Override
+                  public void onError(WebSocket from, Throwable error) {
+                    closed.completeExceptionally(error);
+                  }
+                })
+            .join();
+    String command = "{\"cmd\": \"true\"}";
+    var _ = socket.sendText(command + " ".repeat((1 << 20) + 1 - command.length()), true);
+
+    assertThat(closed.join()).startsWith("1009 ").matches(reason -> names(reason, "1,048,576"));
+    assertThat(state()).isEqualTo(before);
+  }
+
+  @Test
+  void anMcpBatchThatIsTooLongRunsNone() {
+    String call =
+        "{'jsonrpc': '2.0', 'id': #, 'method': 'tools/call', 'params': {'name': 'sandbox_start',"
+            + " 'arguments': {'goal': 'g'}}}";
+    HttpResponse<String> refusal = send("POST /mcp", "[" + items(17, call) + "]");
+    assertSays(400, "16 messages", refusal);
+    assertThat(json(refusal).at("/error/code").asInt()).isEqualTo(-32600);
+    assertThat(sandboxes()).isEmpty();
+  }
+
+  @Test
+  void anOAuthRegistrationWithTooMuchInItIsRefused() {
+    String route = "POST /oauth/register";
+    assertSays(413, "16 KiB", send(route, "{'client_name': '%s'}".formatted(text(16 << 10))));
+    assertSays(
+        400,
+        "10 redirect_uris",
+        send(route, "{'redirect_uris': [%s]}".formatted(items(11, "'https://app.test/#'"))));
+  }
+
+  @Test
+  void e2bTemplatesAreLimited() {
+    String request = "POST /v3/templates";
+    assertSays(
+        400, "100", e2b(request, "{'name': 't', 'tags': [%s]}".formatted(items(101, "'t#'"))));
+
+    List<JsonNode> builds =
+        IntStream.range(0, 100)
+            .mapToObj(_ -> json(succeeded(e2b(request, "{'name': 't'}"))))
+            .toList();
+    assertSays(429, "100 builds", e2b(request, "{'name': 't'}"));
+
+    String template = "/templates/" + builds.getFirst().get("templateID").asString();
+    IntFunction<String> begin =
+        number -> "POST /v2" + template + "/builds/" + builds.get(number).get("buildID").asString();
+    String steps = items(257, "{'type': 'RUN', 'args': ['true']}");
+    assertSays(
+        413, "256 steps", e2b(begin.apply(0), "{'fromImage': 'slim', 'steps': [" + steps + "]}"));
+
+    String stalling = "{'fromImage': '%s/app'}".formatted(registry());
+    IntStream.range(0, 8).forEach(number -> succeeded(e2b(begin.apply(number), stalling)));
+    assertSays(429, "8 builds", e2b(begin.apply(8), stalling));
+
+    IntStream.range(0, 5000)
+        .forEach(number -> succeeded(e2b("GET " + template + "/files/h" + number, "")));
+    assertSays(429, "5,000 uploads", e2b("GET " + template + "/files/last", ""));
+  }
+
+  @Test
+  void e2bWatchesAreLimited() {
+    HttpRequest.Builder watch =
+        toNewE2bSandbox("POST /filesystem.Filesystem/CreateWatcher", "{'path': '/tmp'}");
+    IntStream.range(0, 32).forEach(_ -> succeeded(send(watch)));
+    assertSays(429, "32 watches", send(watch));
+  }
+
+  @Test
+  void anE2bWriteStopsAtItsLimitOfFiles() {
+    String part =
+        "\r\n--b\r\nContent-Disposition: form-data; name=file; filename='/tmp/in/#'\r\n\r\n";
+    HttpRequest.Builder write =
+        toNewE2bSandbox("POST /files", items(10_001, part) + "\r\n--b--\r\n")
+            .setHeader("Content-Type", "multipart/form-data; boundary=b");
+    assertSays(413, "10,000 files", send(write));
+    run(
+        "/v1/sandboxes/" + sandboxes().get(0).get("id").asString(),
+        "test $(ls /tmp/in | wc -l) = 10000");
+  }
+
+  private HttpRequest.Builder toNewE2bSandbox(String route, String body) {
+    JsonNode sandbox =
+        json(succeeded(e2b("POST /sandboxes", "{'templateID': 'base', 'timeout': 600}")));
+    return anonymous(route, bytes(body))
+        .header("E2b-Sandbox-Id", sandbox.get("sandboxID").asString())
+        .header("E2b-Sandbox-Port", "49983")
+        .header("X-Access-Token", sandbox.get("envdAccessToken").asString());
+  }
+
+  private void assertTakes(int most, IntFunction<HttpResponse<String>> request) {
+    IntStream.range(0, most).forEach(number -> succeeded(request.apply(number)));
+    assertRefused(NO_CAPACITY, Integer.toString(most), () -> request.apply(most));
+  }
+
+  private void assertRefused(ErrorCode code, String limit, Supplier<HttpResponse<String>> request) {
+    Map<String, Object> before = state();
+    assertProblem(code, limit, request.get());
+    assertThat(state()).containsExactlyInAnyOrderEntriesOf(before);
+  }
+
+  private static void assertProblem(ErrorCode code, String limit, HttpResponse<String> response) {
+    JsonNode problem = Json.MAPPER.readTree(response.body());
+    assertThat(problem.path("code").asString()).as(response.body()).isEqualTo(Json.name(code));
+    assertThat(problem.get("next").asString()).isNotBlank();
+    assertThat(response.body()).matches(body -> names(body, limit), "names " + limit);
+  }
+
+  /** For the protocols that have errors of their own form. */
+  private static void assertSays(int status, String limit, HttpResponse<String> response) {
+    assertThat(response.statusCode()).as(response.body()).isEqualTo(status);
+    assertThat(response.body()).matches(body -> names(body, limit), "names " + limit);
+  }
+
+  /** Whether the text has the limit, with or without commas, and not as part of a longer word. */
+  private static boolean names(String text, String limit) {
+    String comma = "(?<=\\d),(?=\\d)";
+    return Pattern.compile("\\b" + Pattern.quote(limit.replaceAll(comma, "")) + "\\b")
+        .matcher(text.replaceAll(comma, ""))
+        .find();
+  }
+
+  /** What the project has, and whether each of its sandboxes is awake. */
+  private Map<String, Object> state() {
+    Map<String, Object> state = new TreeMap<>();
+    List<String> lists = new ArrayList<>(PROJECT_LISTS);
+    for (JsonNode sandbox : sandboxes()) {
+      String path = "sandboxes/" + sandbox.get("id").asString();
+      state.put(path, sandbox.get("status"));
+      SANDBOX_LISTS.forEach(list -> lists.add(path + "/" + list));
+    }
+    for (String list : lists) {
+      JsonNode page = ok("GET /v1/" + list, "");
+      // A full page does not grow, but its ids change.
+      state.put(
+          list, List.of(page.valueStream().map(JsonNode::size).toList(), page.findValues("id")));
+    }
+    return state;
+  }
+
+  private static void describeFields(JsonNode document, JsonNode part, Map<String, String> into) {
+    for (JsonNode reference : part.findValues("$ref")) {
+      JsonNode schema = document.at(reference.asString().substring(1));
+      String name = reference.asString().replaceAll(".*/", "");
+      schema
+          .path("properties")
+          .forEachEntry(
+              (field, about) -> into.put(name + "." + field, about.path("description").asString()));
+      describeFields(document, schema, into);
+    }
+  }
+
+  private JsonNode sandboxes() {
+    return ok("GET /v1/sandboxes", "").get("sandboxes");
+  }
+
+  /** Returns its path. */
+  private String start(String name) {
+    ok("POST /v1/sandboxes", "{'name': '%s', 'size': 0.5, 'waitSec': 120}".formatted(name));
+    return "/v1/sandboxes/" + name;
+  }
+
+  /** Returns the id of a command that must succeed. */
+  private String run(String sandbox, String cmd) {
+    JsonNode result =
+        ok("POST " + sandbox + "/processes", "{'cmd': '%s', 'waitSec': 110}".formatted(cmd));
+    assertThat(result.path("exitCode").asInt(-1)).as("the exit code of %s", result).isZero();
+    return result.get("execId").asString();
+  }
+
+  private String invitation() {
+    return URI.create(ok("POST /v1/invitations", "{}").get("url").asString()).getFragment();
+  }
+
+  private static String review(int number) {
+    return "{'what': 'Look %d', 'port': 80, 'waitSec': 0}".formatted(number);
+  }
+
+  private static String registry() {
+    return "127.0.0.1:" + silentRegistry.getLocalPort();
+  }
+
+  /** Sends the headers of a start, and none of its body. */
+  private Socket announce(int length, String moreHeaders) throws IOException {
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), cubby.port());
+    socket.setSoTimeout((int) SandboxFixture.PATIENCE.toMillis());
+    String head =
+        "POST /v1/sandboxes HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\nConnection: close\r\n%s\r\n"
+            .formatted(cubby.port(), key, length, moreHeaders);
+    socket.getOutputStream().write(head.getBytes(UTF_8));
+    return socket;
+  }
+
+  private JsonNode ok(String route, String body) {
+    return json(succeeded(send(route, body)));
+  }
+
+  private HttpResponse<String> send(String route, String body) {
+    return send(request(route, bytes(body)));
+  }
+
+  private HttpResponse<String> e2b(String route, String body) {
+    return send(anonymous(route, bytes(body)).header("X-API-Key", key));
+  }
+
+  private HttpRequest.Builder request(String route, byte[] body) {
+    return anonymous(route, body).header("Authorization", "Bearer " + key);
+  }
+
+  private static HttpRequest.Builder anonymous(String route, byte[] body) {
+    int space = route.indexOf(' ');
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(cubby.url() + route.substring(space + 1)))
+            .method(route.substring(0, space), HttpRequest.BodyPublishers.ofByteArray(body))
+            .header("Content-Type", "application/json")
+            .timeout(SandboxFixture.PATIENCE);
+    return route.matches("POST /v1/(join|session).*")
+        ? request.header("Origin", cubby.url())
+        : request;
+  }
+
+  private static HttpResponse<String> send(HttpRequest.Builder request) {
+    try {
+      return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+    } catch (IOException | InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private static HttpResponse<String> succeeded(HttpResponse<String> response) {
+    assertThat(response.statusCode()).as("%s: %s", response, response.body()).isBetween(200, 299);
+    return response;
+  }
+
+  private static JsonNode json(HttpResponse<String> response) {
+    return Json.MAPPER.readTree(response.body());
+  }
+
+  /** Of JSON that is written with single quotes. */
+  private static byte[] bytes(String json) {
+    return json.replace('\'', '"').getBytes(UTF_8);
+  }
+
+  private static Stream<TarArchiveEntry> files(int count) {
+    return IntStream.range(0, count).mapToObj(number -> new TarArchiveEntry("f" + number));
+  }
+
+  private static byte[] tarGz(Stream<TarArchiveEntry> empty) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (TarArchiveOutputStream tar = new TarArchiveOutputStream(new GZIPOutputStream(bytes))) {
+      tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);
+      for (var entries = empty.iterator(); entries.hasNext(); ) {
+        tar.putArchiveEntry(entries.next());
+        tar.closeArchiveEntry();
+      }
+    }
+    return bytes.toByteArray();
+  }
+
+  private static void put(TarArchiveOutputStream tar, String name, String json) throws IOException {
+    TarArchiveEntry entry = new TarArchiveEntry(name);
+    entry.setSize(bytes(json).length);
+    tar.putArchiveEntry(entry);
+    tar.write(bytes(json));
+    tar.closeArchiveEntry();
+  }
+}
