@@ -42,9 +42,6 @@
             <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
             <excludes>
               <exclude>dev.cubby.sdk.internal</exclude>
-              <!-- The old constructors of results, which only Cubby calls. -->
-              <exclude>dev.cubby.sdk.Project#Project(java.lang.String,java.lang.String,dev.cubby.sdk.Scope,boolean,boolean,java.lang.String,java.lang.String,java.lang.String)</exclude>
-              <exclude>dev.cubby.sdk.Sandbox#Sandbox(java.lang.String,dev.cubby.sdk.SandboxStatus,java.lang.String,java.lang.Boolean,java.lang.String,java.lang.String,java.lang.String,dev.cubby.sdk.Profile,java.lang.Boolean,java.lang.Boolean,java.lang.String,java.lang.String,java.lang.String,java.lang.String,java.util.List,java.util.List,dev.cubby.sdk.EnvironmentStatus,java.util.List,dev.cubby.sdk.Egress,boolean,java.lang.String,java.util.List,dev.cubby.sdk.Sandbox$Resources,dev.cubby.sdk.Sandbox$Agent,java.time.Instant,java.time.Instant,java.time.Instant,java.time.Instant,java.time.Instant,long,long,long,dev.cubby.sdk.Sandbox$Usage,java.util.List,java.lang.String)</exclude>
             </excludes>
           </parameter>
         </configuration>

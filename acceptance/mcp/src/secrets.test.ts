@@ -7,7 +7,7 @@ import { installation } from "./installation.js";
 const cubby = new Cubby({ url: installation.url.origin, apiKey: installation.key });
 
 test("an agent uses secrets by name, within the rules that it started with", async (t) => {
-  await cubby.setSecrets({
+  await cubby.secrets.set({
     dotenv: "FIRST=value-number-1\nSECOND=value-number-2\nTHIRD=value-number-3",
   });
   const agent = await Agent.connect(t, "2026-07-28");
@@ -16,7 +16,7 @@ test("an agent uses secrets by name, within the rules that it started with", asy
     (await agent.run(id, "echo $FIRST/$SECOND/$THIRD")).stdout.replace(/\*+/g, "*");
 
   const listed = (await agent.call("sandbox_secrets")).secrets;
-  assert.deepEqual(listed, await cubby.secrets());
+  assert.deepEqual(listed, await cubby.secrets.list());
   assert.doesNotMatch(JSON.stringify(listed), /value-number/);
   assert.equal(await shown(), "*//\n");
   await agent.call("sandbox_secrets", { id, names: ["SECOND"] });

@@ -1,16 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { ArtifactClient } from "./artifacts.js";
 import { PromptClient } from "./prompt.js";
 import { SandboxClient } from "./sandbox.js";
-import type { operations } from "./schema.js";
-import { type Options, type Schemas, segment, Transport } from "./transport.js";
-
-type Query<Name extends keyof operations> = operations[Name]["parameters"]["query"];
+import { SecretClient } from "./secrets.js";
+import { type CubbyOptions, type Query, type Schemas, segment, Transport } from "./transport.js";
 
 /** A client for one Cubby server. While that is out of reach, it repeats only what is safe. */
 export class Cubby {
   readonly #transport: Transport;
 
-  constructor(options: Options = {}) {
+  constructor(options: CubbyOptions = {}) {
     this.#transport = new Transport(options);
   }
 
@@ -50,14 +49,9 @@ export class Cubby {
     );
   }
 
-  /** The project's secrets, without their values. */
-  async secrets(): Promise<Schemas["Secret"][]> {
-    return (await this.#transport.repeatable(() => this.api.GET("/v1/secrets"))).secrets;
-  }
-
-  /** Makes or replaces one secret, or those of a .env file. It needs the scope admin. */
-  async setSecrets(body: Schemas["SecretRequest"]): Promise<Schemas["Secret"][]> {
-    return (await this.#transport.repeatable(() => this.api.POST("/v1/secrets", { body }))).secrets;
+  /** Addresses the project's secrets. */
+  get secrets(): SecretClient {
+    return new SecretClient(this.#transport);
   }
 
   /** Use, balance and cap: of every project for an owner, and otherwise of the caller's. */
@@ -65,17 +59,8 @@ export class Cubby {
     return (await this.#transport.repeatable(() => this.api.GET("/v1/credits"))).projects;
   }
 
-  /** One page of the project's artifacts, or of one sandbox's, each with a fresh link. */
-  artifacts(query: Query<"listArtifacts"> = {}): Promise<Schemas["ArtifactPage"]> {
-    return this.#transport.repeatable(() => this.api.GET("/v1/artifacts", { params: { query } }));
-  }
-
-  /** An artifact's content, also after its sandbox has ended. */
-  async download(artifactId: string): Promise<Uint8Array> {
-    const params = { path: { artifactId: segment(artifactId) } };
-    const content = await this.#transport.repeatable(() =>
-      this.api.GET("/v1/artifacts/{artifactId}/content", { params, parseAs: "arrayBuffer" }),
-    );
-    return new Uint8Array(content ?? []);
+  /** Addresses the project's artifacts. */
+  get artifacts(): ArtifactClient {
+    return new ArtifactClient(this.#transport);
   }
 }

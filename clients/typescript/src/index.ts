@@ -1,8 +1,10 @@
+export type { ArtifactClient } from "./artifacts.js";
+export type { CodeClient } from "./code.js";
 export { Cubby } from "./cubby.js";
-export type { OutputChunk } from "./execution.js";
-export { ExecutionClient } from "./execution.js";
-export { PromptClient } from "./prompt.js";
-export type { CdpConnection } from "./sandbox.js";
-export { SandboxClient } from "./sandbox.js";
-export type { Options, Schemas } from "./transport.js";
+export type { ExecutionClient, OutputChunk } from "./execution.js";
+export type { FileClient } from "./files.js";
+export type { PromptClient } from "./prompt.js";
+export type { CdpConnection, SandboxClient } from "./sandbox.js";
+export type { SecretClient } from "./secrets.js";
+export type { CubbyOptions, Schemas } from "./transport.js";
 export { CubbyError } from "./transport.js";

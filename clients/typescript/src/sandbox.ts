@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { CodeClient } from "./code.js";
 import { ExecutionClient } from "./execution.js";
-import { CubbyError, type Reply, type Schemas, segment, type Transport } from "./transport.js";
+import { FileClient } from "./files.js";
+import { type Reply, type Schemas, segment, type Transport } from "./transport.js";
 
 /** For `chromium.connectOverCDP(url, { headers })`. */
 export interface CdpConnection {
@@ -51,72 +53,14 @@ export class SandboxClient {
     return new ExecutionClient(this.#transport, this.id, segment(id));
   }
 
-  /** Runs code on a Jupyter kernel, and waits for its end. An error is a normal result. */
-  async code(body: Schemas["CellRequest"]): Promise<Schemas["Cell"]> {
-    let cell = await this.#transport.once(() =>
-      this.#api.POST("/v1/sandboxes/{id}/cells", { ...this.#at(), body }),
-    );
-    while (cell.stillRunning) {
-      const params = { path: { id: this.id, execId: cell.execId } };
-      cell = await this.#transport.repeatable(() =>
-        this.#api.GET("/v1/sandboxes/{id}/cells/{execId}", { params }),
-      );
-    }
-    return cell;
+  /** Addresses its code interpreter. */
+  get code(): CodeClient {
+    return new CodeClient(this.#transport, this.id);
   }
 
-  /** The contexts in which `code` runs. */
-  async contexts(): Promise<Schemas["CodeContext"][]> {
-    const list = await this.#transport.repeatable(() =>
-      this.#api.GET("/v1/sandboxes/{id}/contexts", this.#at()),
-    );
-    return list.contexts;
-  }
-
-  /** Ends a context's kernel, and with it its variables. */
-  removeContext(context: string): Promise<Schemas["Removal"]> {
-    const params = { path: { id: this.id, context: segment(context) } };
-    return this.#transport.once(() =>
-      this.#api.DELETE("/v1/sandboxes/{id}/contexts/{context}", { params }),
-    );
-  }
-
-  /** Replaces a file atomically, making its folders. It is not retried. */
-  upload(path: string, content: string | Uint8Array): Promise<Schemas["Written"]> {
-    return this.#transport.once(() =>
-      this.#api.PUT("/v1/sandboxes/{id}/files", {
-        params: { path: { id: this.id }, query: { path } },
-        headers: { "Content-Type": "application/octet-stream" },
-        body: content,
-        bodySerializer: (bytes) => bytes,
-      }),
-    );
-  }
-
-  async download(path: string): Promise<Uint8Array> {
-    const params = { path: { id: this.id }, query: { path } };
-    const content = await this.#transport.repeatable(() =>
-      this.#api.GET("/v1/sandboxes/{id}/files", { params, parseAs: "arrayBuffer" }),
-    );
-    return new Uint8Array(content ?? []);
-  }
-
-  /** Keeps a file or folder as an artifact. The same content gives the same one. */
-  async export(path: string, type?: string): Promise<Schemas["Artifact"]> {
-    let result = await this.#transport.repeatable(() =>
-      this.#api.POST("/v1/sandboxes/{id}/exports", {
-        ...this.#at(),
-        body: { paths: [path], type },
-      }),
-    );
-    while (result.stillRunning) {
-      const params = { path: { id: this.id, exportId: result.exportId as string } };
-      result = await this.#transport.repeatable(() =>
-        this.#api.GET("/v1/sandboxes/{id}/exports/{exportId}", { params }),
-      );
-    }
-    if (result.failed[0]) throw new CubbyError(result.failed[0].problem);
-    return result.artifacts[0] as Schemas["Artifact"];
+  /** Addresses its files. */
+  get files(): FileClient {
+    return new FileClient(this.#transport, this.id);
   }
 
   /** Gives secrets to its later commands, as environment variables. */

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import createClient, { type Client } from "openapi-fetch";
-import type { components, paths } from "./schema.js";
+import type { components, operations, paths } from "./schema.js";
 
 /** The API's records, generated from its OpenAPI document. */
 export type Schemas = components["schemas"];
 
-export interface Options {
+export type Query<Name extends keyof operations> = operations[Name]["parameters"]["query"];
+
+export interface CubbyOptions {
   /** The server, such as https://cubby.example.com. Default: CUBBY_URL. */
   url?: string;
   /** Default: CUBBY_API_KEY. */
@@ -39,7 +41,7 @@ export class Transport {
   readonly #url: string;
   readonly #retryForMs: number;
 
-  constructor(options: Options) {
+  constructor(options: CubbyOptions) {
     this.#url = checked("url", "CUBBY_URL", options.url, /^https?:\/\/[^\s@?#]+$/i);
     const key = checked("apiKey", "CUBBY_API_KEY", options.apiKey, /^[!-~]+$/);
     this.headers = { Authorization: `Bearer ${key}` };

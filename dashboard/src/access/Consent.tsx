@@ -70,11 +70,11 @@ function Decision({
   });
 
   if (answer.isSuccess) return <Notice>Go on in {consent.app}. You can close this page.</Notice>;
-  if (consent.problem) {
+  if (consent.reason) {
     return (
       <>
         <Notice tone="bad">
-          <strong>This request cannot be approved.</strong> {consent.problem}
+          <strong>This request cannot be approved.</strong> {consent.reason}
         </Notice>
         <Trouble error={answer.error} />
         <Button onClick={() => answer.mutate(false)}>Return to {consent.returnsTo}</Button>

@@ -53,11 +53,11 @@ export function ImagesPage() {
 
 export function PullImage() {
   const { api } = useProject();
-  const [progress, setProgress] = useState<Schemas["Pull"]>();
+  const [progress, setProgress] = useState<Schemas["ImagePull"]>();
   async function run(values: Values) {
     try {
       let pull = await result(
-        api.POST("/v1/images/pulls", { body: { image: values.exact("image"), waitSec: 1 } }),
+        api.POST("/v1/images/pulls", { body: { name: values.exact("image"), waitSec: 1 } }),
       );
       while (!pull.image) {
         setProgress(pull);

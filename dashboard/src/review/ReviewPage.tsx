@@ -176,7 +176,7 @@ function Pending({ token, review, draft, setDraft, onOvertaken }: PendingProps) 
     },
     onError: (error) => hasCode(error, "conflict") && onOvertaken(error),
     onSuccess(answered) {
-      setDraft(() => ({ notes: "", name: "", screenshots: [] }));
+      setDraft(() => ({ notes: "", author: "", screenshots: [] }));
       queries.setQueryData(["shared", token], answered);
     },
   });
@@ -287,8 +287,8 @@ function Pending({ token, review, draft, setDraft, onOvertaken }: PendingProps) 
             placeholder="Optional"
             maxLength={80}
             autoComplete="name"
-            value={draft.name}
-            onChange={({ target: { value } }) => setDraft((had) => ({ ...had, name: value }))}
+            value={draft.author}
+            onChange={({ target: { value } }) => setDraft((had) => ({ ...had, author: value }))}
           />
         )}
         {review.resume && <ResumeNotice of={review.resume} />}

@@ -3,12 +3,12 @@ import type { Screenshot } from "./Markup";
 
 export interface Draft {
   notes: string;
-  name: string;
+  author: string;
   screenshots: Screenshot[];
 }
 
 function load(key: string): Draft {
-  const empty = { notes: "", name: "", screenshots: [] };
+  const empty = { notes: "", author: "", screenshots: [] };
   try {
     return { ...empty, ...JSON.parse(sessionStorage.getItem(key) ?? "{}") };
   } catch {

@@ -17,7 +17,7 @@ export function Artifacts({ sandbox }: { sandbox: Sandbox }) {
   const { api, id, may, mayAct, urlOf } = useSandbox(sandbox);
   const show = useDialog();
   const pages = usePages(["artifacts", id], (cursor, signal) =>
-    api.GET("/v1/artifacts", { params: { query: { sandbox: id, cursor } }, signal }),
+    api.GET("/v1/artifacts", { params: { query: { sandboxId: id, cursor } }, signal }),
   );
   const remove = ({ id: artifactId, name }: Schemas["Artifact"]) => (
     <Confirm

@@ -92,16 +92,19 @@ test("the client repeats what is safe when a reply is lost, and nothing else", a
   });
   let output = "";
   for await (const { data } of execution.stream()) output += Buffer.from(data);
-  await assert.rejects(sandbox.upload("a b/ü+.bin", new Uint8Array([0, 255])), {
+  await assert.rejects(sandbox.files.write("a b/ü+.bin", new Uint8Array([0, 255])), {
     code: "unavailable",
   });
 
   assert.equal(losses.size, 0);
   assert.equal(output, "one\ntwo\n");
-  assert.equal(Buffer.from(await sandbox.download("runs")).toString(), "ran\n");
-  assert.deepEqual([...(await sandbox.download("a b/ü+.bin"))], [0, 255]);
+  assert.equal(Buffer.from(await sandbox.files.read("runs")).toString(), "ran\n");
+  assert.deepEqual([...(await sandbox.files.read("a b/ü+.bin"))], [0, 255]);
   assert.equal((await cubby.list()).sandboxes.filter(({ goal }) => goal === "Lossy").length, 1);
-  await sandbox.upload("empty", "");
-  assert.equal((await cubby.download((await sandbox.export("empty")).id)).length, 0);
-  await assert.rejects(sandbox.download("none"), { name: "CubbyError", code: "not_found" });
+  await sandbox.files.write("empty", "");
+  assert.equal(
+    (await cubby.artifacts.download((await sandbox.files.export("empty")).id)).length,
+    0,
+  );
+  await assert.rejects(sandbox.files.read("none"), { name: "CubbyError", code: "not_found" });
 });

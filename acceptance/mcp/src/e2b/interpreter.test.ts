@@ -313,14 +313,14 @@ test("Cubby's own tool and client reach the same contexts", async (t) => {
   await rest("POST", "/v1/secrets", { name: "TOKEN", value: "tok-0123456789abcdef" });
   const native = new Cubby({ url: cubby.url, apiKey: cubby.key }).sandbox(id);
   await native.inject(["TOKEN"]);
-  const masked = await native.code({ code: "print('x' * 100_000); os.environ['TOKEN']" });
+  const masked = await native.code.run({ code: "print('x' * 100_000); os.environ['TOKEN']" });
   assert.deepEqual(
     [masked.value, masked.truncated, masked.stdout.length < 20_000],
     [`'${"*".repeat(20)}'`, true, true],
   );
-  await native.removeContext("javascript");
+  await native.code.deleteContext("javascript");
   assert.deepEqual(
-    (await native.contexts()).map((each) => each.name),
+    (await native.code.contexts()).map((each) => each.name),
     ["python"],
   );
 });

@@ -11,7 +11,7 @@ final class ArtifactOperations {
   /** {@code {id}} must be a sandbox that can be used. */
   static void callAll(OpenApiTest api) throws Exception {
     api.call("createUploadLink", "?user=root", "{\"path\": \"inbox/\"}");
-    JsonNode export = api.call("export", "", "{\"paths\": [\"/etc/passwd\", \"missing\"]}");
+    JsonNode export = api.call("exportFiles", "", "{\"paths\": [\"/etc/passwd\", \"missing\"]}");
     api.parameters.put("{exportId}", export.get("exportId").asString());
     api.parameters.put("{artifactId}", export.at("/artifacts/0/id").asString());
     api.call("awaitExport", "?waitSec=1", "");

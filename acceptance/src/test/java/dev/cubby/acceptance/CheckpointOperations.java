@@ -10,13 +10,14 @@ final class CheckpointOperations {
     api.call("saveCheckpoint", "", "{\"name\": \"described\"}");
     api.parameters.put("{snapshot}", "described");
     assertThat(api.call("listCheckpoints", "", "").get("checkpoints")).isNotEmpty();
-    assertThat(api.call("diff", "", "").get("added")).isNotEmpty();
+    assertThat(api.call("getDiff", "", "").get("added")).isNotEmpty();
     assertThat(
-            api.call("rewind", "", "{\"checkpoint\": \"described\", \"dryRun\": true}")
+            api.call("rewindSandbox", "", "{\"checkpoint\": \"described\", \"dryRun\": true}")
                 .has("changes"))
         .isTrue();
-    assertThat(api.call("rewind", "", "{\"checkpoint\": \"described\"}").has("undo")).isTrue();
-    api.adopt(api.call("fork", "", "{}").at("/sandboxes/0/id").asString());
+    assertThat(api.call("rewindSandbox", "", "{\"checkpoint\": \"described\"}").has("undo"))
+        .isTrue();
+    api.adopt(api.call("forkSandbox", "", "{}").at("/sandboxes/0/id").asString());
 
     assertThat(api.call("listSnapshots", "", "").get("snapshots")).isNotEmpty();
     api.call("getSnapshot", "", "");

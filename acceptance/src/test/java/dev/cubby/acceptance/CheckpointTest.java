@@ -8,7 +8,7 @@ import dev.cubby.sdk.Diff;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.FileChanges;
 import dev.cubby.sdk.ForkRequest;
-import dev.cubby.sdk.InputRequest;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Snapshot;
 import dev.cubby.sdk.StartRequest;
@@ -94,7 +94,7 @@ class CheckpointTest extends UndoFixture {
         exec(shell("read line; echo $line > slow").keepStdinOpen(true).waitUpTo(Duration.ZERO));
     assertThat(step("touch meanwhile").exact()).isFalse();
 
-    sandbox().process(slow.execId()).input(new InputRequest("done\n", true));
+    sandbox().process(slow.execId()).input(new ProcessInputRequest("done\n", true));
     assertThat(compared(slow.stepId()).exact()).isFalse();
     assertThat(step("touch alone").exact()).isTrue();
   }
@@ -105,7 +105,7 @@ class CheckpointTest extends UndoFixture {
         exec(shell("touch early; echo waiting; read line; touch late").readyLog("waiting"));
     assertThat(checkpoints()).singleElement().extracting(Snapshot::exact).isEqualTo(false);
 
-    sandbox().process(build.execId()).input(new InputRequest("\n", true));
+    sandbox().process(build.execId()).input(new ProcessInputRequest("\n", true));
 
     Step ended = compared(build.stepId());
     assertThat(ended.changes().added()).containsExactly("/workspace/early", "/workspace/late");

@@ -123,7 +123,8 @@ class CliRunTest {
 
       await()
           .atMost(Duration.ofMinutes(1))
-          .until(() -> sandbox.processes().getFirst().status() == ProcessStatus.STOPPED);
+          .until(
+              () -> sandbox.processes().processes().getFirst().status() == ProcessStatus.STOPPED);
       assertThat(sandbox.status().idleExpiresAt()).isNotNull();
       sandbox.stop();
     }

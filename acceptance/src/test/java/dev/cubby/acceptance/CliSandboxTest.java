@@ -3,9 +3,9 @@ package dev.cubby.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.OutputEvent;
 import dev.cubby.sdk.Problem;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxClient;
@@ -75,7 +75,7 @@ class CliSandboxTest {
 
     try (var logs = new Conversation(cubby.command("logs", "-f", name))) {
       logs.expect("one\n");
-      sandbox.process(id).input(new InputRequest("two\n", null));
+      sandbox.process(id).input(new ProcessInputRequest("two\n", null));
       logs.expect("two\n");
       assertThat(out("kill", name, id)).isEqualTo(id + " stopped\n");
       assertThat(logs.exitCode()).isZero();
@@ -97,7 +97,8 @@ class CliSandboxTest {
       exec.signal("TERM");
 
       assertThat(exec.exitCode()).isEqualTo(143);
-      assertThat(sandbox.processes().getFirst().status()).isEqualTo(ProcessStatus.STOPPED);
+      assertThat(sandbox.processes().processes().getFirst().status())
+          .isEqualTo(ProcessStatus.STOPPED);
     }
   }
 

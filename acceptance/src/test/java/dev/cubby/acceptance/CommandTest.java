@@ -48,11 +48,11 @@ class CommandTest extends SandboxFixture {
     ProcessClient process = sandbox().process(result.execId());
     String latest = process.output(null, Duration.ZERO).cursor();
     assertThat(process.output(latest, PATIENCE).stdout()).contains("tick");
-    assertThat(sandbox().processes().getFirst().children()).isNotEmpty();
+    assertThat(sandbox().processes().processes().getFirst().children()).isNotEmpty();
     assertThat(process.stopDryRun().message()).contains("would end");
 
     assertThat(process.stop().exitCode()).isZero();
-    assertThat(sandbox().processes().getFirst().children()).isEmpty();
+    assertThat(sandbox().processes().processes().getFirst().children()).isEmpty();
   }
 
   @Test

@@ -129,7 +129,7 @@ class E2bTest {
       assertThat(code.await(slow.execId(), SandboxFixture.PATIENCE).value()).isEqualTo("6");
       assertThat(cli.apply("", List.of("--list")).succeeded().stdout())
           .contains("python", "/workspace");
-      assertThat(code.removeDryRun("python").wouldLose()).contains("variables");
+      assertThat(code.deleteContextDryRun("python").wouldLose()).contains("variables");
       cli.apply("", List.of("--remove", "python")).succeeded();
       assertThat(code.contexts()).isEmpty();
     }

@@ -177,7 +177,10 @@ class ExecutionTest extends SandboxFixture {
         .endsWith("100000\n")
         .hasSizeLessThan(66_000);
     assertThat(
-            List.of(sandbox().status(), sandbox().processes(), sandbox().executions(null))
+            List.of(
+                    sandbox().status(),
+                    sandbox().processes().processes(),
+                    sandbox().executions(null))
                 .toString())
         .contains("An ES module")
         .doesNotContain("a secret");

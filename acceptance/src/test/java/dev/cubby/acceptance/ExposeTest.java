@@ -224,7 +224,7 @@ class ExposeTest {
               List.of(
                   refusal(() -> ports.expose(8000)),
                   refusal(ports::list),
-                  refusal(() -> ports.remove(8000))))
+                  refusal(() -> ports.delete(8000))))
           .extracting(Problem::code)
           .containsOnly(ErrorCode.NOT_FOUND);
     }

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.AfterEach;
 abstract class ImageFixture extends SandboxFixture {
   @AfterEach
   void removeImages() {
-    names().forEach(images()::remove);
+    names().forEach(images()::delete);
   }
 
   ImageClient images() {

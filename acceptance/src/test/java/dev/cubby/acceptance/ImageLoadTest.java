@@ -78,7 +78,7 @@ class ImageLoadTest extends ImageFixture {
     assertThat(run("cat /etc/mark")).isEqualTo("old");
     assertThat(refusal(() -> start(StartRequest.builder().image("app:1"))).code())
         .isEqualTo(ErrorCode.NOT_FOUND);
-    assertThat(refusal(() -> images().remove("slim")).code()).isEqualTo(ErrorCode.CONFLICT);
+    assertThat(refusal(() -> images().delete("slim")).code()).isEqualTo(ErrorCode.CONFLICT);
   }
 
   @Test

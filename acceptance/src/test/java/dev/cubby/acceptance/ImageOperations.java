@@ -17,12 +17,12 @@ final class ImageOperations {
     try (TestRegistry registry = TestRegistry.open(scratch)) {
       registry.push("described", image, TestImage.OCI);
       String name = registry.host() + "/described:v1";
-      String request = "{\"image\": \"%s\", \"waitSec\": 0}".formatted(name);
+      String request = "{\"name\": \"%s\", \"waitSec\": 0}".formatted(name);
       api.parameters.put("{pullId}", api.call("pullImage", "", request).get("id").asString());
       assertThat(api.call("awaitPull", "?waitSec=120", "").has("image")).isTrue();
       api.call("listImages", "", "");
-      assertThat(api.call("removeImage", "?dryRun&name=" + name, "").has("wouldLose")).isTrue();
-      api.call("removeImage", "?name=" + name, "");
+      assertThat(api.call("deleteImage", "?dryRun&name=" + name, "").has("wouldLose")).isTrue();
+      api.call("deleteImage", "?name=" + name, "");
     }
 
     api.call("loadImages", "?name=described", new String(image.dockerArchive(), US_ASCII));
@@ -33,6 +33,6 @@ final class ImageOperations {
     api.parameters.put("{snapshot}", "imported");
     api.call("importSnapshot", "", archive);
     List.of("exported", "imported").forEach(api.cubby.client().snapshots()::delete);
-    api.cubby.client().images().remove("described");
+    api.cubby.client().images().delete("described");
   }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ImageInfo;
-import dev.cubby.sdk.PullRequest;
+import dev.cubby.sdk.ImagePullRequest;
 import dev.cubby.sdk.TerminalSize;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -151,7 +151,7 @@ class ImagePullTest extends ImageFixture {
   }
 
   private ImageInfo pull(String name) {
-    return images().pull(new PullRequest(name, null, (double) PATIENCE.toSeconds())).image();
+    return images().pull(new ImagePullRequest(name, null, (double) PATIENCE.toSeconds())).image();
   }
 
   private Outcome pull(String name, String config) throws IOException {

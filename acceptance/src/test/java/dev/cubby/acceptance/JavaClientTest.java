@@ -9,8 +9,8 @@ import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.FileClient;
 import dev.cubby.sdk.FileContent;
 import dev.cubby.sdk.FileEntry;
-import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.ProcessClient;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Step;
@@ -61,7 +61,7 @@ class JavaClientTest {
 
     assertThat(process.output(null, Duration.ofSeconds(30)).stdout()).isEqualTo("first\n");
     assertThat(process.stopDryRun().stillRunning()).isTrue();
-    process.input(new InputRequest("last\n", true));
+    process.input(new ProcessInputRequest("last\n", true));
 
     assertThat(process.await(Duration.ofSeconds(30), 5).stdout())
         .endsWith("last\n")

@@ -21,7 +21,7 @@ final class JobOperations {
     String earlier = api.parameters.put("{id}", withScreen);
     api.parameters.put("{stepId}", api.call("takeShot", "", "{}").get("stepId").asString());
     SandboxFixture.patiently().untilAsserted(() -> api.call("getThumbnail", "", ""));
-    api.call("sendInput", "", "{\"actions\": [{\"type\": \"move\", \"x\": 1, \"y\": 1}]}");
+    api.call("sendScreenInput", "", "{\"actions\": [{\"type\": \"move\", \"x\": 1, \"y\": 1}]}");
     api.call("createCdpToken", "", "");
     HandoverOperations.callAll(api);
     api.parameters.put("{id}", earlier);

@@ -56,10 +56,10 @@ class LogEntriesTest extends SandboxFixture {
             cubby
                 .client()
                 .logs()
-                .search(LogQuery.of(id).matching("GET /app.js.map").waitingUpTo(PATIENCE))
+                .search(LogQuery.of(id).withQuery("GET /app.js.map").withWait(PATIENCE))
                 .entries())
         .hasSize(1);
-    assertThat(cubby.client().logs().search(LogQuery.of(id).matching("GET /reset")).entries())
+    assertThat(cubby.client().logs().search(LogQuery.of(id).withQuery("GET /reset")).entries())
         .isEmpty();
     assertThat(cubby.pid(TestInstallation.Part.SERVER)).isEqualTo(server);
   }
@@ -70,14 +70,14 @@ class LogEntriesTest extends SandboxFixture {
         exec(ExecRequest.shell("seq 3000000; echo 'FATAL: the end'").background(true));
     sandbox().process(flood.execId()).await(PATIENCE);
 
-    assertThat(cubby.client().logs().errors(LogQuery.of(id).waitingUpTo(PATIENCE)).entries())
+    assertThat(cubby.client().logs().errors(LogQuery.of(id).withWait(PATIENCE)).entries())
         .extracting(LogEntry::message)
         .containsExactly("FATAL: the end");
     assertThat(
             cubby
                 .client()
                 .logs()
-                .search(LogQuery.of(id).matching("left out logs.rate").waitingUpTo(PATIENCE))
+                .search(LogQuery.of(id).withQuery("left out logs.rate").withWait(PATIENCE))
                 .entries())
         .isNotEmpty();
   }

@@ -119,7 +119,7 @@ class ManualTest {
                 .client()
                 .createKey(new KeyRequest("reference", Scope.OWNER, "reference"))
                 .secret());
-    owner.environments().set(new Environment("any", null, null));
+    owner.environments().set(new Environment("any", null, null, null));
     owner.devices().register(new DeviceRequest("any", "localhost:9", null));
     return owner;
   }

@@ -57,11 +57,11 @@ class MaskingTest extends UndoFixture {
             cubby
                 .client()
                 .logs()
-                .search(LogQuery.of(id).matching("error").waitingUpTo(PATIENCE))
+                .search(LogQuery.of(id).withQuery("error").withWait(PATIENCE))
                 .entries())
         .extracting(LogEntry::message)
         .contains("error: " + hidden);
-    assertThat(List.of(sandbox().processes().toString(), steps().toString()))
+    assertThat(List.of(sandbox().processes().processes().toString(), steps().toString()))
         .allSatisfy(text -> assertThat(text).contains(hidden).doesNotContain(value));
     assertThat(StoredText.find(cubby, value, hidden))
         .isNotEmpty()

@@ -43,7 +43,7 @@ class McpClientsTest {
                 SharedInstallation.AGENT));
     cubby.forward(Integer.parseInt(gitPort));
     // The tools for these are listed only once there are any. Nothing connects to the device.
-    cubby.client().environments().set(new Environment("staging", null, null));
+    cubby.client().environments().set(new Environment("staging", null, null, null));
     cubby.client().devices().register(new DeviceRequest("phone", "localhost:" + gitPort, null));
     String readKey = cubby.client().createKey(new KeyRequest("reader", Scope.READ, null)).secret();
     variables =

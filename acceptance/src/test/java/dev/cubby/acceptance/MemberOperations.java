@@ -59,7 +59,7 @@ final class MemberOperations {
             "removeMember",
             "listProjects",
             "getProject",
-            "doctor")) {
+            "getHostReport")) {
       api.call(name, "", "");
     }
 

@@ -6,8 +6,8 @@ import com.sun.net.httpserver.HttpServer;
 import dev.cubby.core.runtime.Limitation;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.Isolation;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.ProjectChange;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.StartRequest;
@@ -168,7 +168,7 @@ abstract class NetworkSuite {
                 .readyLog("refused")
                 .build());
     for (ExecResult command : List.of(waiting, later)) {
-      sandbox.process(command.execId()).input(new InputRequest("\n", true));
+      sandbox.process(command.execId()).input(new ProcessInputRequest("\n", true));
       sandbox.process(command.execId()).await(SandboxFixture.PATIENCE);
     }
     if (Limitation.of(level).contains(Limitation.GUESSED_HOSTS)) {
@@ -177,12 +177,13 @@ abstract class NetworkSuite {
           .containsExactlyInAnyOrder("early.allowed.test", "forbidden.test", "late.allowed.test");
       return;
     }
-    assertThat(hosts(waiting)).containsExactly(new Step.Host("early.allowed.test", port, true));
+    assertThat(hosts(waiting))
+        .containsExactly(new Step.Host("early.allowed.test", port, true, null));
     assertThat(hosts(later))
         .usingRecursiveFieldByFieldElementComparatorIgnoringFields("reason")
         .containsExactly(
-            new Step.Host("forbidden.test", port, false),
-            new Step.Host("late.allowed.test", port, true));
+            new Step.Host("forbidden.test", port, false, null),
+            new Step.Host("late.allowed.test", port, true, null));
   }
 
   @Nested

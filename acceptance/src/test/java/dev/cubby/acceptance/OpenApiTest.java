@@ -62,8 +62,8 @@ abstract class OpenApiTest extends SandboxFixture {
 
   @Test
   void everyOperationAnswersAsItIsDescribed(@TempDir Path scratch) throws Exception {
-    call("health", "", "");
-    call("openApi", "", "");
+    call("getHealth", "", "");
+    call("getOpenApi", "", "");
     parameters.put(
         "{id}",
         call("startSandbox", "", "{\"name\": \"described\", \"ttlSeconds\": 600}")
@@ -76,7 +76,7 @@ abstract class OpenApiTest extends SandboxFixture {
         call("exec", "", "{\"cmd\": \"echo up; cat\", \"readyLog\": \"up\"}")
             .get("execId")
             .asString());
-    call("writeInput", "", "{\"input\": \"x\"}");
+    call("writeProcessInput", "", "{\"input\": \"x\"}");
     for (String name :
         List.of(
             "listProcesses",
@@ -89,9 +89,9 @@ abstract class OpenApiTest extends SandboxFixture {
       call(name, "", "");
     }
     ArtifactOperations.callAll(this);
-    call("upload", "?path=a/b&mode=600", "text");
+    call("uploadFile", "?path=a/b&mode=600", "text");
     call("editFile", "", "{\"path\": \"a/b\", \"old\": \"x\", \"new\": \"s\"}");
-    for (String name : List.of("download", "statFile", "readFile")) {
+    for (String name : List.of("downloadFile", "statFile", "readFile")) {
       call(name, "?path=a/b", "");
     }
     call("listFiles", "?path=a", "");
@@ -121,13 +121,13 @@ abstract class OpenApiTest extends SandboxFixture {
         .containsExactlyInAnyOrder(
             "attach",
             "awaitCell",
-            "removeContext",
+            "deleteContext",
             "runCell",
             "connectCdp",
             "connectScreen",
             "connectSharedScreen",
             "runScene",
-            "stepDiff");
+            "getStepDiff");
   }
 
   @Test
@@ -142,7 +142,9 @@ abstract class OpenApiTest extends SandboxFixture {
           .isIn(
               !open
                   ? List.of(401)
-                  : operation.name().matches("health|openApi") ? List.of(200) : List.of(400, 403));
+                  : operation.name().matches("getHealth|getOpenApi")
+                      ? List.of(200)
+                      : List.of(400, 403));
       if (response.statusCode() != 200) {
         validate(
             operation.description().at("/responses/default/content/application~1json/schema"),

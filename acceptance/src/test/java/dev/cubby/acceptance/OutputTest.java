@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.sdk.Attachment;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.ProcessClient;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.StartRequest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -48,7 +48,7 @@ class OutputTest extends SandboxFixture {
     ProcessClient process = sandbox().process(exec(shell(flood).background(true)).execId());
 
     assertThat(sandbox(other).exec("echo hi").stdout()).isEqualTo("hi\n");
-    process.input(new InputRequest("\n", true));
+    process.input(new ProcessInputRequest("\n", true));
     ExecResult result = succeeded(process.await(PATIENCE));
 
     assertThat(result.stdout())
@@ -115,7 +115,7 @@ class OutputTest extends SandboxFixture {
             event -> {
               seen.add(event.stream() + " " + new String(event.data(), UTF_8));
               if (seen.size() == 1) {
-                process.input(new InputRequest("answer\n", null));
+                process.input(new ProcessInputRequest("answer\n", null));
               }
             });
     assertThat(seen).containsExactly("STDOUT ask\n", "STDERR answer\n");

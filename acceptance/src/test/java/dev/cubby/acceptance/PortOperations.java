@@ -10,7 +10,7 @@ final class PortOperations {
     api.parameters.put("{sandboxPort}", "8000");
     api.call("exposePort", "", "{\"sandboxPort\": 8000}");
     assertThat(api.call("listPorts", "", "").get("ports")).hasSize(1);
-    api.call("removePort", "?dryRun", "");
-    api.call("removePort", "", "");
+    api.call("deletePort", "?dryRun", "");
+    api.call("deletePort", "", "");
   }
 }

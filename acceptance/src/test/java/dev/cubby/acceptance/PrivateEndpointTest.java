@@ -95,7 +95,9 @@ class PrivateEndpointTest extends SandboxFixture {
             cubby.client().createKey(new KeyRequest("admin", Scope.ADMIN, null)).secret())) {
       assertThat(
               refusal(() ->
-                      admin.environments().set(new Environment("x", null, List.of("localhost:9"))))
+                      admin
+                          .environments()
+                          .set(new Environment("x", null, List.of("localhost:9"), null)))
                   .code())
           .isEqualTo(ErrorCode.FORBIDDEN);
       assertThat(

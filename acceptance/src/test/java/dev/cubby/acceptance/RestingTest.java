@@ -8,7 +8,7 @@ import dev.cubby.acceptance.TestInstallation.Part;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.ForkRequest;
-import dev.cubby.sdk.InputRequest;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
@@ -59,7 +59,7 @@ class RestingTest extends UndoFixture {
     long frozenAt = System.currentTimeMillis();
     patiently().until(() -> System.currentTimeMillis() > frozenAt + 1000);
     long wokenAt = System.currentTimeMillis();
-    sandbox().process(job.execId()).input(new InputRequest("marker\n", true));
+    sandbox().process(job.execId()).input(new ProcessInputRequest("marker\n", true));
 
     ByteArrayOutputStream reattached = new ByteArrayOutputStream();
     succeeded(

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.FileChanges;
-import dev.cubby.sdk.InputRequest;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.RewindResult;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Step;
@@ -67,7 +67,7 @@ class RewindTest extends UndoFixture {
     ExecResult server = exec(shell("touch built; echo up; cat").readyLog("up"));
     run("rm built; touch damage");
     assertThat(sandbox().rewindDryRun(server.stepId()).changes().total()).isEqualTo(2);
-    sandbox().process(server.execId()).input(new InputRequest("", true));
+    sandbox().process(server.execId()).input(new ProcessInputRequest("", true));
     assertThat(compared(server.stepId()).changes().added()).containsExactly("/workspace/built");
 
     sandbox().rewind(server.stepId());

@@ -68,7 +68,7 @@ class SecondInstallationTest extends ImageFixture {
       SandboxClient sandbox = startIn(agent, StartRequest.builder().image("app:v1"));
       assertThat(sandbox.exec("cat /etc/mark").stdout()).isEqualTo("mirrored");
       ImageInfo pulled = agent.images().list().images().getLast();
-      agent.images().remove(pulled.name());
+      agent.images().delete(pulled.name());
       sandbox.stop();
 
       await()
@@ -137,7 +137,7 @@ class SecondInstallationTest extends ImageFixture {
     assertThat(refusal(() -> importAs("moved", archive)).code()).isEqualTo(ErrorCode.CONFLICT);
     assertThat(refusal(() -> importAs("bad", altered)).message()).contains("wrong digest");
     assertThat(refusal(() -> importAs("bad", plainImage)).next()).contains("cubby image load");
-    assertThat(refusal(() -> cubby.client().snapshots().describe("bad")).code())
+    assertThat(refusal(() -> cubby.client().snapshots().get("bad")).code())
         .isEqualTo(ErrorCode.NOT_FOUND);
     List.of("moved", "again").forEach(cubby.client().snapshots()::delete);
   }

@@ -22,8 +22,8 @@ class ServerCrashTest extends SandboxFixture {
     String starved = exec(shell("sleep 600").stdin("x".repeat(2 << 20)).background(true)).execId();
     String fed = exec(shell("cat; sleep 600").stdin("all of it").readyLog("all of it")).execId();
     try (Attachment _ = sandbox().attach(shell("cat").build())) {
-      await().until(() -> sandbox().processes().size() == 3);
-      String attached = sandbox().processes().getFirst().execId();
+      await().until(() -> sandbox().processes().processes().size() == 3);
+      String attached = sandbox().processes().processes().getFirst().execId();
       cubby.restart(TestInstallation.Part.SERVER);
       for (String execId : List.of(starved, attached)) {
         assertThat(sandbox().process(execId).await(PATIENCE).message()).contains("the server lost");

@@ -29,8 +29,8 @@ final class ServiceOperations {
             .asString();
     assertThat(api.call("listVersions", "?service=web", "").get("versions")).hasSize(1);
     api.cubby.client().snapshots().delete(version);
-    api.call("removeService", "?dryRun", "");
-    api.call("removeService", "", "");
+    api.call("deleteService", "?dryRun", "");
+    api.call("deleteService", "", "");
 
     api.call("setEnvironment", "", "{\"name\": \"described\", \"env\": {\"A\": \"b\"}}");
     api.call("listEnvironments", "", "");
@@ -39,13 +39,13 @@ final class ServiceOperations {
     api.call(
         "registerDevice",
         "",
-        "{\"name\": \"described\", \"address\": \"localhost:%d\"}"
+        "{\"deviceId\": \"described\", \"address\": \"localhost:%d\"}"
             .formatted(TestInstallation.freePort()));
     assertThat(api.call("attachDevice", "", "{}").get("message").asString())
         .contains("apt-get install -y adb");
     api.call("listDevices", "", "");
     api.call("releaseDevice", "", "{}");
-    api.call("removeDevice", "", "");
+    api.call("deleteDevice", "", "");
 
     api.call(
         "ingestLogs",

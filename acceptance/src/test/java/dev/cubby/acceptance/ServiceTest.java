@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.KeyRequest;
-import dev.cubby.sdk.Link;
 import dev.cubby.sdk.LogQuery;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.PublishRequest;
@@ -14,6 +13,7 @@ import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.Service;
+import dev.cubby.sdk.ServiceLink;
 import dev.cubby.sdk.ServiceList;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.StartRequest;
@@ -89,7 +89,7 @@ class ServiceTest extends SandboxFixture {
             cubby
                 .client()
                 .logs()
-                .search(LogQuery.of(id).matching("after-restart").waitingUpTo(PATIENCE))
+                .search(LogQuery.of(id).withQuery("after-restart").withWait(PATIENCE))
                 .entries())
         .hasSize(1);
   }
@@ -106,12 +106,12 @@ class ServiceTest extends SandboxFixture {
     String second = service("web").execId();
     assertThat(sandbox().services().restart("web").named("web").execId()).isNotEqualTo(second);
 
-    assertThat(refusal(() -> sandbox().services().remove("wbe")).next()).isEqualTo("It has: web.");
-    sandbox().services().remove("web");
+    assertThat(refusal(() -> sandbox().services().delete("wbe")).next()).isEqualTo("It has: web.");
+    sandbox().services().delete("web");
     assertThat(visitor.get("/").statusCode()).isEqualTo(404);
     patiently()
         .until(() ->
-            sandbox().processes().stream()
+            sandbox().processes().processes().stream()
                 .noneMatch(process -> process.status() == ProcessStatus.RUNNING));
   }
 
@@ -141,7 +141,7 @@ class ServiceTest extends SandboxFixture {
     sandbox(one).park();
     assertThat(run("curl -s api:3000")).contains("\"name\":\"one\"");
     assertThat(sandbox(one).status().links())
-        .containsExactly(new Link("api", id, one, 3000, SandboxStatus.READY));
+        .containsExactly(new ServiceLink("api", id, one, 3000, SandboxStatus.READY));
 
     wire(ServiceRequest.named("api").fromBox(other));
     assertThat(run("curl -s api:3000")).contains("\"name\":\"other\"");

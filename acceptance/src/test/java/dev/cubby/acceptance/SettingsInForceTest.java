@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.ProcessClient;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxClient;
@@ -144,7 +144,7 @@ class SettingsInForceTest {
     assertThat(woken.message()).contains("processes were lost");
     assertThat(sandbox.exec("true").message()).isNull();
 
-    untouched.input(new InputRequest("alive", true));
+    untouched.input(new ProcessInputRequest("alive", true));
     assertThat(untouched.await(SandboxFixture.PATIENCE).stdout()).isEqualTo("alive");
     bystander.stop();
   }

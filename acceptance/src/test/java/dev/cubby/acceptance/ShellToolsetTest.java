@@ -37,7 +37,9 @@ class ShellToolsetTest extends SandboxFixture {
   @Test
   void aPollWakesAFrozenSandboxAndTellsOfWhatAParkHasEnded() {
     JsonNode session = bash("until [ -e go ]; do sleep 0.1; done", 0);
-    assertThat(sandbox().processes().getFirst().background()).as("once its call is over").isTrue();
+    assertThat(sandbox().processes().processes().getFirst().background())
+        .as("once its call is over")
+        .isTrue();
     sandbox().freeze();
 
     call("bash_poll", Map.of("session_id", session.get("session_id"), "yield_time_ms", 0));

@@ -71,7 +71,7 @@ class SnapshotTest extends UndoFixture {
     id = start(StartRequest.builder().snapshot(name));
 
     assertThat(run("cat /opt/file")).isEqualTo("prepared\n");
-    assertThat(cubby.client().snapshots().describe(name).id()).isEqualTo(saved);
+    assertThat(cubby.client().snapshots().get(name).id()).isEqualTo(saved);
     assertThat(cubby.client().snapshots().list()).extracting(Snapshot::id).contains(saved);
   }
 
@@ -116,7 +116,7 @@ class SnapshotTest extends UndoFixture {
             mine::wake);
         for (String snapshot : List.of(saved, name)) {
           assertNotFound(
-              () -> stranger.snapshots().describe(snapshot),
+              () -> stranger.snapshots().get(snapshot),
               () -> stranger.snapshots().delete(snapshot),
               () -> stranger.start(StartRequest.builder().snapshot(snapshot).build()),
               () -> own.diff(snapshot),
@@ -130,7 +130,7 @@ class SnapshotTest extends UndoFixture {
         own.stop();
       }
     }
-    assertThat(cubby.client().snapshots().describe(name).id()).isEqualTo(saved);
+    assertThat(cubby.client().snapshots().get(name).id()).isEqualTo(saved);
   }
 
   private static void assertNotFound(Runnable... calls) {

@@ -107,7 +107,7 @@ record StatedLimit(String field, String limit, ErrorCode code, String route, Str
   private static void filesAndScreen(Table table) {
     table
         .at("POST " + RESTING + "/files/survey", "{'path': '.', %s}")
-        .invalid("SurveyRequest.leaveOut", "256", list(257, "'p#'"));
+        .invalid("SurveyRequest.excludeGlobs", "256", list(257, "'p#'"));
     table
         .at("POST " + RESTING + "/exports", "{%s}")
         .invalid("ExportRequest.paths", "20", list(21, "'p#'"));
@@ -119,13 +119,13 @@ record StatedLimit(String field, String limit, ErrorCode code, String route, Str
         .invalid("ShotRequest.height", "200 to 2160", "2161");
     table
         .at("POST " + RESTING + "/screen/input", "{%s}")
-        .invalid("ActionsRequest.actions", "1 to 50", "[]")
-        .invalid("ActionsRequest.actions", "1 to 50", list(51, "{'type': 'key', 'key': 'a'}"))
+        .invalid("ScreenInputRequest.actions", "1 to 50", "[]")
+        .invalid("ScreenInputRequest.actions", "1 to 50", list(51, "{'type': 'key', 'key': 'a'}"))
         .tooLarge(
-            "ActionsRequest.actions",
+            "ScreenInputRequest.actions",
             "2,000 characters",
             "[{'type': 'type', 'text': %s}]".formatted(quoted(2001)))
-        .tooLarge("ActionsRequest.actions", "15 s", list(2, "{'type': 'wait', 'ms': 7501}"));
+        .tooLarge("ScreenInputRequest.actions", "15 s", list(2, "{'type': 'wait', 'ms': 7501}"));
     table
         .at("POST " + RESTING + "/screen/input", "{'actions': [{'type': 'key', 'key': 'a', %s}]}")
         .invalid("Action.count", "100", "101");
@@ -198,7 +198,7 @@ record StatedLimit(String field, String limit, ErrorCode code, String route, Str
         .tooLarge("Environment.endpoints", "50", list(51, "'h#.test:80'"));
     table
         .at("POST /v1/devices", "{'address': 'phone.test', %s}")
-        .invalid("DeviceRequest.name", "40", quoted(41));
+        .invalid("DeviceRequest.deviceId", "40", quoted(41));
     table
         .at("POST /v1/secrets", "{'value': 'v', %s}")
         .invalid("SecretRequest.name", "100", quoted(101));
@@ -210,11 +210,11 @@ record StatedLimit(String field, String limit, ErrorCode code, String route, Str
         .tooLarge("SecretRequest.hosts", "20", list(21, "'h#.test'"));
     table
         .at("POST /v1/join", "{'token': '{invitation}', 'name': 'ann', %s}")
-        .invalid("SessionRoutesJoining.password", "8 to 200", quoted(7))
-        .invalid("SessionRoutesJoining.password", "8 to 200", quoted(201));
+        .invalid("JoinRequest.password", "8 to 200", quoted(7))
+        .invalid("JoinRequest.password", "8 to 200", quoted(201));
     table
         .at("POST /v1/join", "{'token': '{invitation}', 'password': 'long enough', %s}")
-        .invalid("SessionRoutesJoining.name", "80", quoted(81));
+        .invalid("JoinRequest.name", "80", quoted(81));
   }
 
   private static String quoted(int length) {

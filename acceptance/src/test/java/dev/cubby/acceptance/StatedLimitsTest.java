@@ -83,7 +83,7 @@ class StatedLimitsTest {
           // A larger build runs, and is not cached.
           "BuildRequest.dir",
           // It needs a session, and has a test of its own.
-          "SessionRoutesNewPassword.password");
+          "PasswordChange.password");
 
   private static final List<String> PROJECT_LISTS =
       List.of(
@@ -211,7 +211,7 @@ class StatedLimitsTest {
       textBlock =
           """
           50    | /v1/environments            | {'name': 'e#'}
-          200   | /v1/devices                 | {'name': 'd#', 'address': 'd#.test'}
+          200   | /v1/devices                 | {'deviceId': 'd#', 'address': 'd#.test'}
           100   | /v1/invitations             | {}
           100   | /v1/feedback                | {'message': 'm#'}
           3     | /v1/workspaces              | {'name': 'w#'}
@@ -310,7 +310,7 @@ class StatedLimitsTest {
         number ->
             send(
                 "POST /v1/images/pulls",
-                "{'image': '%s/app%d', 'waitSec': 0}".formatted(registry(), number)));
+                "{'name': '%s/app%d', 'waitSec': 0}".formatted(registry(), number)));
   }
 
   @Test

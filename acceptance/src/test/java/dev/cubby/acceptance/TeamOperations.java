@@ -25,7 +25,7 @@ final class TeamOperations {
             "listCredits",
             "listAudit",
             "exportAudit",
-            "metrics")) {
+            "getMetrics")) {
       api.call(name, "", "");
     }
   }

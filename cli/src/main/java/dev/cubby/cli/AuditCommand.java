@@ -42,7 +42,7 @@ final class AuditCommand extends ClientCommand {
       }
       return 0;
     }
-    AuditPage page = cubby.audit().page(query);
+    AuditPage page = cubby.audit().list(query);
     Table table = new Table().row("WHEN", "PROJECT", "WHO", "ACTION", "SUBJECT", "DETAIL");
     page.entries()
         .forEach(each ->

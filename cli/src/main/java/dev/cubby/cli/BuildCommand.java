@@ -7,6 +7,7 @@ import dev.cubby.sdk.OutputEvent;
 import dev.cubby.sdk.OutputStreamName;
 import dev.cubby.sdk.ProcessClient;
 import dev.cubby.sdk.SandboxClient;
+import dev.cubby.sdk.internal.result.BuildResults;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -88,7 +89,7 @@ final class BuildCommand extends ClientCommand implements PassesExitCode {
     ExecResult ended = build.stream(null, true, this::print);
     if (output.json) {
       boolean reused = Objects.equals(begun.reused(), true);
-      Output.line(Printable.json(build.await(Duration.ZERO).withReused(reused)));
+      Output.line(Printable.json(BuildResults.of(build.await(Duration.ZERO), reused)));
     } else if (ended.message() != null
         && (ended.timedOut() || Objects.equals(ended.exitCode(), 0))) {
       Output.remark(ended.message());

@@ -101,7 +101,7 @@ final class CheckpointCommand {
       boolean ready = saved.ready();
       while (!ready) {
         LockSupport.parkNanos(POLL_INTERVAL.toNanos());
-        ready = cubby.snapshots().describe(saved.checkpoint()).ready();
+        ready = cubby.snapshots().get(saved.checkpoint()).ready();
       }
       output.print(
           new SaveResult(saved.checkpoint(), saved.name(), true, saved.stepId()),

@@ -83,7 +83,7 @@ final class CodeCommand extends ClientCommand {
     }
     CodeClient interpreter = sandbox.in(cubby).code();
     if (remove != null) {
-      output.removal(interpreter.remove(remove));
+      output.removal(interpreter.deleteContext(remove));
       return 0;
     }
     if (list) {

@@ -1,8 +1,8 @@
 package dev.cubby.cli;
 
 import dev.cubby.core.text.Texts;
-import dev.cubby.sdk.CreditChange;
 import dev.cubby.sdk.Credits;
+import dev.cubby.sdk.CreditsChange;
 import dev.cubby.sdk.CreditsList;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
@@ -40,7 +40,7 @@ final class CreditsCommand {
 
     @Mixin Output output = new Output();
 
-    abstract CreditChange change();
+    abstract CreditsChange change();
 
     @Override
     final int run(CubbyClient cubby) throws IOException {
@@ -75,10 +75,10 @@ final class CreditsCommand {
     String amount = "";
 
     @Override
-    CreditChange change() {
+    CreditsChange change() {
       return amount.strip().equalsIgnoreCase("unlimited")
-          ? new CreditChange(null, null, null, true, null)
-          : CreditChange.balance(number(amount));
+          ? new CreditsChange(null, null, null, true, null)
+          : CreditsChange.balance(number(amount));
     }
   }
 
@@ -91,8 +91,8 @@ final class CreditsCommand {
     String amount = "";
 
     @Override
-    CreditChange change() {
-      return CreditChange.add(number(amount));
+    CreditsChange change() {
+      return CreditsChange.add(number(amount));
     }
   }
 
@@ -105,8 +105,8 @@ final class CreditsCommand {
     int count;
 
     @Override
-    CreditChange change() {
-      return CreditChange.cap(count);
+    CreditsChange change() {
+      return CreditsChange.cap(count);
     }
   }
 

@@ -134,7 +134,7 @@ final class DeviceCommand {
     @Override
     int run(CubbyClient cubby) throws IOException {
       output.removal(
-          dryRun ? cubby.devices().removeDryRun(deviceId) : cubby.devices().remove(deviceId));
+          dryRun ? cubby.devices().deleteDryRun(deviceId) : cubby.devices().delete(deviceId));
       return 0;
     }
   }

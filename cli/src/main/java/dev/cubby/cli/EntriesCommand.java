@@ -83,7 +83,7 @@ abstract class EntriesCommand extends ClientCommand {
     int run(CubbyClient cubby) throws IOException {
       LogPage page = print(cubby.logs().tail(query()));
       while (follow) {
-        page = print(cubby.logs().tail(query().from(page.cursor()).waitingUpTo(POLL)));
+        page = print(cubby.logs().tail(query().withCursor(page.cursor()).withWait(POLL)));
       }
       return 0;
     }
@@ -108,7 +108,7 @@ abstract class EntriesCommand extends ClientCommand {
   int printAll(Function<LogQuery, LogPage> read) throws IOException {
     LogPage page = print(read.apply(query()));
     while (page.cursor() != null) {
-      page = print(read.apply(query().from(page.cursor())));
+      page = print(read.apply(query().withCursor(page.cursor())));
     }
     return 0;
   }

@@ -71,7 +71,7 @@ final class ExposeCommand extends ClientCommand {
     if (port == null) {
       list(ports.list());
     } else if (remove) {
-      Removal removal = dryRun ? ports.removeDryRun(port) : ports.remove(port);
+      Removal removal = dryRun ? ports.deleteDryRun(port) : ports.delete(port);
       output.print(
           removal,
           () ->
@@ -81,8 +81,8 @@ final class ExposeCommand extends ClientCommand {
                       : removal.id() + " closed"));
     } else {
       ExposedPort exposed = ports.expose(new ExposeRequest(port, host, hostPort));
-      if (exposed.problem() != null) {
-        Output.remark(exposed.problem());
+      if (exposed.reason() != null) {
+        Output.remark(exposed.reason());
       }
       output.print(exposed, () -> Printable.line(exposed.address()));
     }
@@ -91,7 +91,7 @@ final class ExposeCommand extends ClientCommand {
 
   private void list(List<ExposedPort> ports) throws IOException {
     Table table = new Table().row("PORT", "ADDRESS", "PROBLEM");
-    ports.forEach(each -> table.row(each.sandboxPort(), each.address(), each.problem()));
+    ports.forEach(each -> table.row(each.sandboxPort(), each.address(), each.reason()));
     output.print(new ExposedPortList(ports), table::toString);
   }
 }

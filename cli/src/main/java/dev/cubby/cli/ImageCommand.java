@@ -6,8 +6,8 @@ import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.ImageClient;
 import dev.cubby.sdk.ImageInfo;
 import dev.cubby.sdk.ImageList;
-import dev.cubby.sdk.Pull;
-import dev.cubby.sdk.PullRequest;
+import dev.cubby.sdk.ImagePull;
+import dev.cubby.sdk.ImagePullRequest;
 import dev.cubby.sdk.RegistryLogin;
 import dev.cubby.sdk.Removal;
 import java.io.IOException;
@@ -54,8 +54,8 @@ final class ImageCommand {
     @Override
     int run(CubbyClient cubby) throws IOException {
       ImageClient images = cubby.images();
-      Pull pull =
-          images.pull(new PullRequest(name, login(images), (double) REPORT_EVERY.toSeconds()));
+      ImagePull pull =
+          images.pull(new ImagePullRequest(name, login(images), (double) REPORT_EVERY.toSeconds()));
       String shown = "";
       while (pull.image() == null) {
         String progress = progress(pull);
@@ -79,7 +79,7 @@ final class ImageCommand {
           .orElse(null);
     }
 
-    private static String progress(Pull pull) {
+    private static String progress(ImagePull pull) {
       Long total = pull.totalBytes();
       return total == null
           ? "Looking for %s.".formatted(pull.name())
@@ -164,7 +164,7 @@ final class ImageCommand {
 
     @Override
     int run(CubbyClient cubby) throws IOException {
-      Removal removal = dryRun ? cubby.images().removeDryRun(name) : cubby.images().remove(name);
+      Removal removal = dryRun ? cubby.images().deleteDryRun(name) : cubby.images().delete(name);
       String outcome =
           dryRun ? " stays. Removing it would lose: " + removal.wouldLose() : " removed";
       output.print(removal, () -> Printable.line(removal.id() + outcome));

@@ -51,7 +51,7 @@ final class LogsCommand extends ClientCommand {
   }
 
   private String latest(SandboxClient sandbox) {
-    return sandbox.processes().stream()
+    return sandbox.processes().processes().stream()
         .findFirst()
         .orElseThrow(() ->
             CubbyException.notFound(

@@ -21,8 +21,8 @@ final class ProcessesCommand extends ClientCommand {
 
   @Override
   int run(CubbyClient cubby) throws IOException {
-    List<ProcessInfo> processes = target.in(cubby).processes();
-    output.print(new ProcessList(processes), () -> table(processes));
+    ProcessList list = target.in(cubby).processes();
+    output.print(list, () -> table(list.processes()));
     return 0;
   }
 

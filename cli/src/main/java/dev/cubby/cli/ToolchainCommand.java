@@ -37,7 +37,7 @@ final class ToolchainCommand {
             toolchain.name(),
             toolchain.builtIn() ? "Cubby" : "owner",
             toolchain.images().isEmpty() ? null : String.join(", ", toolchain.images()),
-            toolchain.problem() == null ? toolchain.description() : toolchain.problem());
+            toolchain.reason() == null ? toolchain.description() : toolchain.reason());
       }
       output.print(new ToolchainList(toolchains), table::toString);
       return 0;

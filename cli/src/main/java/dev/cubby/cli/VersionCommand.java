@@ -2,7 +2,7 @@ package dev.cubby.cli;
 
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.PublishRequest;
-import dev.cubby.sdk.Version;
+import dev.cubby.sdk.ServiceVersion;
 import dev.cubby.sdk.VersionList;
 import java.io.IOException;
 import java.util.List;
@@ -51,7 +51,8 @@ final class VersionCommand {
 
     @Override
     int run(CubbyClient cubby) throws IOException {
-      Version version = sandbox.in(cubby).publish(new PublishRequest(service, label, cmd, gitSha));
+      ServiceVersion version =
+          sandbox.in(cubby).publish(new PublishRequest(service, label, cmd, gitSha));
       output.print(version, () -> Printable.line(version.snapshot()));
       return 0;
     }
@@ -69,7 +70,7 @@ final class VersionCommand {
 
     @Override
     int run(CubbyClient cubby) throws IOException {
-      List<Version> versions = cubby.versions(service);
+      List<ServiceVersion> versions = cubby.versions(service);
       Table table = new Table().row("SERVICE", "LABEL", "PORT", "CREATED", "COMMIT", "COMMAND");
       versions.forEach(each ->
           table.row(

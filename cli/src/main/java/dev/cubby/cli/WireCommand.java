@@ -129,7 +129,7 @@ final class WireCommand extends ClientCommand {
     ServiceClient services = sandbox.in(cubby).services();
     if (remove) {
       output.removal(
-          dryRun ? services.removeDryRun(request.name()) : services.remove(request.name()));
+          dryRun ? services.deleteDryRun(request.name()) : services.delete(request.name()));
       return 0;
     }
     ServiceList list =

@@ -63,7 +63,7 @@ class ConsentsTest extends OAuthFixture {
             "resource=" + SERVER + "/other",
             "invalid_target")
         .forEach((flaw, error) -> {
-          assertThat(read(flaw).problem()).as(flaw).isNotNull();
+          assertThat(read(flaw).reason()).as(flaw).isNotNull();
           assertThat(refusal(() -> approve(Scope.READ, flaw)).code()).isEqualTo(ErrorCode.INVALID);
           assertThat(core.oauth().consents().deny(query(flaw))).hasParameter("error", error);
         });
@@ -128,8 +128,8 @@ class ConsentsTest extends OAuthFixture {
   void thePublicUrlIsTheIssuerAndLoopbackStaysAResource() {
     restart("first", Map.of("public-url", "https://cubby.test"));
     assertThat(read("resource=https://CUBBY.test:443/mcp/jobs/").resource()).isEqualTo("/mcp/jobs");
-    assertThat(read("resource=http://localhost:7700/mcp").problem()).isNull();
-    assertThat(read("resource=http://cubby.test/mcp").problem()).contains("public-url");
+    assertThat(read("resource=http://localhost:7700/mcp").reason()).isNull();
+    assertThat(read("resource=http://cubby.test/mcp").reason()).contains("public-url");
     assertThat(parameter(core.oauth().consents().deny(query()), "iss"))
         .isEqualTo("https://cubby.test");
   }
@@ -182,7 +182,7 @@ class ConsentsTest extends OAuthFixture {
     }
     assertThat(error(() -> register(REDIRECT))).isEqualTo("temporarily_unavailable");
     pass(Duration.ofMinutes(1));
-    assertThat(read("client_id=" + register(REDIRECT)).problem()).isNull();
+    assertThat(read("client_id=" + register(REDIRECT)).reason()).isNull();
   }
 
   @Test
@@ -199,11 +199,11 @@ class ConsentsTest extends OAuthFixture {
             now()));
     pass(Duration.ofMinutes(1));
     register(REDIRECT);
-    assertThat(read("client_id=" + oldest).problem()).isNull();
+    assertThat(read("client_id=" + oldest).reason()).isNull();
 
     register(REDIRECT);
     assertThat(refusal(() -> read("client_id=" + oldest)).message()).contains("does not know");
-    assertThat(read().problem()).isNull();
+    assertThat(read().reason()).isNull();
   }
 
   private Consent read(String... changes) {

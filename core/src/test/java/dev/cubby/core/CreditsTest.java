@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.store.TestDatabase;
-import dev.cubby.sdk.CreditChange;
 import dev.cubby.sdk.Credits;
+import dev.cubby.sdk.CreditsChange;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecuteRequest;
 import dev.cubby.sdk.Sandbox;
@@ -30,7 +30,7 @@ class CreditsTest extends CoreFixture {
     core.balances().runTimers();
   }
 
-  private Credits change(CreditChange change) {
+  private Credits change(CreditsChange change) {
     return core.balances().change(owner, change);
   }
 
@@ -56,7 +56,7 @@ class CreditsTest extends CoreFixture {
     Sandbox running = start(StartRequest.builder().idleTimeout(Duration.ofHours(1)));
     write(running, "work");
     Caller neighbour = caller(Scope.WRITE, "other");
-    change(CreditChange.balance(5));
+    change(CreditsChange.balance(5));
     pass(Duration.ofMinutes(4));
     assertThat(credits().balance()).isEqualTo(1);
 
@@ -75,7 +75,7 @@ class CreditsTest extends CoreFixture {
         .isEqualTo(SandboxStatus.READY);
 
     pass(Duration.ofHours(24).minusSeconds(1));
-    assertThat(change(CreditChange.add(100)))
+    assertThat(change(CreditsChange.add(100)))
         .extracting(Credits::balance, Credits::recoverBy)
         .containsExactly(100.0, null);
     awaitStatus(running, SandboxStatus.READY);
@@ -87,19 +87,19 @@ class CreditsTest extends CoreFixture {
   @Test
   void afterTheDeadlineSandboxesExpireAndLateCreditsOnlyAllowNewOnes() {
     Sandbox sandbox = start(StartRequest.builder());
-    change(CreditChange.balance(0));
+    change(CreditsChange.balance(0));
     restart("second", Map.of());
     pass(Duration.ofHours(24));
 
     awaitStatus(sandbox, SandboxStatus.EXPIRED);
     assertThat(status(sandbox).statusReason()).contains("no credits");
-    change(CreditChange.add(1));
+    change(CreditsChange.add(1));
     assertThat(start(StartRequest.builder()).status()).isEqualTo(SandboxStatus.READY);
   }
 
   @Test
   void aCapCountsWhatHoldsMemory() {
-    change(CreditChange.cap(1));
+    change(CreditsChange.cap(1));
     Sandbox first = start(StartRequest.builder());
     assertThat(refusal(() -> start(StartRequest.builder())).message()).contains("cap");
 
@@ -108,7 +108,7 @@ class CreditsTest extends CoreFixture {
     assertThat(refusal(() -> core.rests().wake(owner, first.id())).code())
         .isEqualTo(ErrorCode.NO_CAPACITY);
 
-    change(CreditChange.cap(0));
+    change(CreditsChange.cap(0));
     assertThat(core.rests().wake(owner, first.id()).status()).isEqualTo(SandboxStatus.READY);
   }
 
@@ -116,17 +116,17 @@ class CreditsTest extends CoreFixture {
   void onlyAnOwnerChangesCreditsAndOthersSeeOnlyTheirOwn() {
     Caller admin = caller(Scope.ADMIN, "team");
 
-    assertThat(refusal(() -> core.balances().change(admin, CreditChange.balance(9))).code())
+    assertThat(refusal(() -> core.balances().change(admin, CreditsChange.balance(9))).code())
         .isEqualTo(ErrorCode.FORBIDDEN);
     assertThat(core.balances().list(admin).projects())
         .extracting(Credits::project)
         .containsExactly("team");
     assertThat(
             Stream.of(
-                    CreditChange.balance(-1),
-                    CreditChange.balance(Double.NaN),
-                    CreditChange.add(1),
-                    CreditChange.cap(1).in("none"))
+                    CreditsChange.balance(-1),
+                    CreditsChange.balance(Double.NaN),
+                    CreditsChange.add(1),
+                    CreditsChange.cap(1).in("none"))
                 .map(bad -> refusal(() -> change(bad)).code()))
         .containsExactly(
             ErrorCode.INVALID, ErrorCode.INVALID, ErrorCode.CONFLICT, ErrorCode.NOT_FOUND);
@@ -137,7 +137,7 @@ class CreditsTest extends CoreFixture {
     restart("small", Map.of("capacity.sandboxes", "1"));
     Sandbox first = start(StartRequest.builder());
     Sandbox queued = start(StartRequest.builder().waitUpTo(Duration.ZERO));
-    change(CreditChange.balance(0));
+    change(CreditsChange.balance(0));
     reconcile();
     pass(Duration.ofSeconds(1));
 

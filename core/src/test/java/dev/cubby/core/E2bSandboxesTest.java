@@ -179,9 +179,9 @@ class E2bSandboxesTest extends GuestFixture {
         .contains("no earlier cell");
     assertThat(refusal(() -> core.cells().await(owner, id, ProcessId.random().value(), 0.0)).code())
         .isEqualTo(ErrorCode.NOT_FOUND);
-    assertThat(refusal(() -> contexts.remove(caller(Scope.READ, null), id, "c1", false)).code())
+    assertThat(refusal(() -> contexts.delete(caller(Scope.READ, null), id, "c1", false)).code())
         .isEqualTo(ErrorCode.FORBIDDEN);
-    contexts.remove(owner, id, "c1", false);
+    contexts.delete(owner, id, "c1", false);
     assertThat(contexts.list(owner, id).contexts())
         .hasSize(31)
         .allMatch(each -> each.language().equals("javascript"));

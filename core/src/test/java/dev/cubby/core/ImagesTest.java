@@ -13,9 +13,9 @@ import dev.cubby.core.runtime.Images;
 import dev.cubby.core.store.TestDatabase;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ImageInfo;
+import dev.cubby.sdk.ImagePull;
+import dev.cubby.sdk.ImagePullRequest;
 import dev.cubby.sdk.Problem;
-import dev.cubby.sdk.Pull;
-import dev.cubby.sdk.PullRequest;
 import dev.cubby.sdk.RegistryLogin;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxStatus;
@@ -77,7 +77,7 @@ class ImagesTest extends CoreFixture {
     CompletableFuture<Void> released = stallLayer();
     List<Sandbox> waiting =
         Stream.of("app", "App:latest", "docker.io/library/app").map(this::beginStart).toList();
-    Pull pull = core.images().pulls().pull(agent, new PullRequest("app", null, 0.0));
+    ImagePull pull = core.images().pulls().pull(agent, new ImagePullRequest("app", null, 0.0));
 
     assertThat(pull.image()).isNull();
     await()
@@ -161,7 +161,7 @@ class ImagesTest extends CoreFixture {
         exchange ->
             (exchange.getRequestHeaders().containsKey("Authorization") ? redirect : challenge)
                 .handle(exchange));
-    PullRequest request = new PullRequest("app", RegistryLogin.of("me", "secret"), null);
+    ImagePullRequest request = new ImagePullRequest("app", RegistryLogin.of("me", "secret"), null);
 
     elsewhere.answers.put(
         "/layer",
@@ -177,14 +177,14 @@ class ImagesTest extends CoreFixture {
   @Test
   void aProjectNeitherSeesNorBorrowsAnothersImage() {
     Caller stranger = caller(Scope.WRITE, "other");
-    Pull pull = core.images().pulls().pull(agent, PullRequest.of("app"));
+    ImagePull pull = core.images().pulls().pull(agent, ImagePullRequest.of("app"));
     registry.answers.remove(layerPath);
 
     assertThat(names(stranger)).containsExactly("slim");
     assertThat(
             Stream.of(
                 refusal(() -> pull(stranger, "app")),
-                refusal(() -> core.images().remove(stranger, "app", false)),
+                refusal(() -> core.images().delete(stranger, "app", false)),
                 refusal(() -> core.images().pulls().await(stranger, pull.id(), 0.0))))
         .allMatch(problem -> problem.code() == ErrorCode.NOT_FOUND);
     assertThat(core.images().usedBytes(stranger.project())).isEmpty();
@@ -209,7 +209,7 @@ class ImagesTest extends CoreFixture {
   @Test
   void aStalledPullEndsAtItsLimitOrWithItsServer() {
     CompletableFuture<Void> released = stallLayer();
-    Pull abandoned = core.images().pulls().pull(agent, new PullRequest("app", null, 0.0));
+    ImagePull abandoned = core.images().pulls().pull(agent, new ImagePullRequest("app", null, 0.0));
     await().until(() -> layerDownloads() == 1);
 
     restartWith(Map.of("image.pull-timeout", "1s"));
@@ -224,12 +224,12 @@ class ImagesTest extends CoreFixture {
   @Test
   void anImageGoesOnlyAfterItsNameItsSandboxesAndItsSnapshots() {
     pull(agent, "app");
-    assertThat(core.images().remove(agent, "app", true).wouldLose()).contains("and its files");
+    assertThat(core.images().delete(agent, "app", true).wouldLose()).contains("and its files");
     assertThat(imagesAfterCollection()).isEqualTo(2);
 
     Sandbox sandbox = start(StartRequest.builder().image("app"));
-    assertThat(core.images().remove(agent, "app", true).wouldLose()).contains("files stay");
-    core.images().remove(agent, "app", false);
+    assertThat(core.images().delete(agent, "app", true).wouldLose()).contains("files stay");
+    core.images().delete(agent, "app", false);
     assertThat(imagesAfterCollection()).isEqualTo(2);
 
     core.checkpoints().save(owner, sandbox.id(), new SaveRequest("saved", null, null));
@@ -259,7 +259,7 @@ class ImagesTest extends CoreFixture {
   }
 
   private ImageInfo pull(Caller caller, String name) {
-    return requireNonNull(core.images().pulls().pull(caller, PullRequest.of(name)).image());
+    return requireNonNull(core.images().pulls().pull(caller, ImagePullRequest.of(name)).image());
   }
 
   private Sandbox beginStart(String image) {

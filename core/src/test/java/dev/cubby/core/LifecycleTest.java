@@ -338,7 +338,7 @@ class LifecycleTest extends CoreFixture {
                 .map(name -> ledger.numberFor(id, name).orElseThrow()))
         .containsExactly(0, 1, 0);
     assertThat(ledger.nameOf(id, 1)).contains("b.test");
-    Step.Host host = new Step.Host("b.test", 443, true);
+    Step.Host host = new Step.Host("b.test", 443, true, null);
     ledger.contacted(id, ProcessId.random(), host);
     ledger.contacted(id, null, host);
     assertThat(status(sandbox).steps().getLast().hosts()).containsExactly(host);

@@ -56,18 +56,18 @@ class LogsTest extends CoreFixture {
     String cursor = core.logReader().tail(owner, LogQuery.of(null)).cursor();
     List<String> wanted = IntStream.range(0, 250).mapToObj(number -> "É 100% _" + number).toList();
     wanted.forEach(message -> ingest(null, "info", message, "other"));
-    LogQuery query = LogQuery.of(null).matching("é 100%");
+    LogQuery query = LogQuery.of(null).withQuery("é 100%");
 
     List<String> tailed = new ArrayList<>();
-    for (LogPage page = core.logReader().tail(owner, query.from(cursor));
+    for (LogPage page = core.logReader().tail(owner, query.withCursor(cursor));
         !page.entries().isEmpty();
-        page = core.logReader().tail(owner, query.from(page.cursor()))) {
+        page = core.logReader().tail(owner, query.withCursor(page.cursor()))) {
       page.entries().forEach(entry -> tailed.add(entry.message()));
     }
     List<String> found = new ArrayList<>();
     cursor = null;
     do {
-      LogPage page = core.logReader().search(owner, query.from(cursor));
+      LogPage page = core.logReader().search(owner, query.withCursor(cursor));
       page.entries().forEach(entry -> found.add(entry.message()));
       cursor = page.cursor();
     } while (cursor != null);

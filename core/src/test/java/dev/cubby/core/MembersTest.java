@@ -135,7 +135,7 @@ class MembersTest extends CoreFixture {
             .map(sandbox -> URI.create(sandbox.webUrl()).getHost().replace(".localhost", ""))
             .toList();
     assertThat(admits(keys.getFirst(), null)).isTrue();
-    core.projects().change(owner, new ProjectChange(true, null));
+    core.projects().change(owner, new ProjectChange(true, null, null));
     String pass = core.passes().issue(session, keys.getFirst(), "/").replaceAll(".*pass=|&.*", "");
 
     assertThat(

@@ -171,7 +171,7 @@ class ReviewsTest extends HandoverFixture {
             () -> services.rotate(owner, sandbox.id(), "web"),
             () -> wire.accept(ServiceRequest.named("web").targetPort(81)),
             () -> {
-              services.remove(owner, sandbox.id(), "web", false);
+              services.delete(owner, sandbox.id(), "web", false);
               wire.accept(ServiceRequest.named("web").targetPort(81));
             });
     for (Runnable change : changes) {

@@ -51,7 +51,7 @@ class ServicesTest extends CoreFixture {
         assertThat(refusal(() -> wire(sandbox, request)).message())
             .contains(reason)
             .doesNotContain("secret"));
-    assertThat(refusal(() -> core.services().remove(owner, sandbox.id(), "db", false)).message())
+    assertThat(refusal(() -> core.services().delete(owner, sandbox.id(), "db", false)).message())
         .contains("api depends on db");
     assertThat(status(sandbox).services()).isEqualTo(sandbox.services());
   }
@@ -116,7 +116,7 @@ class ServicesTest extends CoreFixture {
 
   @Test
   void aRepeatedStartAddsWhatIsMissingOrSaysWhatItCannotGive() {
-    core.environments().set(owner, new Environment("staging", null, null));
+    core.environments().set(owner, new Environment("staging", null, null, null));
     Sandbox first = start(quickly().name("dev").workspace("one"));
     assertThat(
             start(

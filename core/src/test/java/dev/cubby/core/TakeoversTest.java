@@ -59,7 +59,7 @@ class TakeoversTest extends HandoverFixture {
 
   @Test
   void anotherNoteIsAnnouncedAndNeverGetsTheAnswerToAnEarlierOne() {
-    core.projects().change(owner, new ProjectChange(null, "http://127.0.0.1:1/never-sent"));
+    core.projects().change(owner, new ProjectChange(null, "http://127.0.0.1:1/never-sent", null));
     String first = takeover("Log in").takeoverId();
     core.handovers().takeovers().handBack(owner, first, new HandBack("Done"));
 

@@ -43,7 +43,7 @@ class WebhooksTest extends HandoverFixture {
     try {
       ProjectChange hook =
           new ProjectChange(
-              null, " HTTP://127.0.0.1:%d/hook ".formatted(server.getAddress().getPort()));
+              null, " HTTP://127.0.0.1:%d/hook ".formatted(server.getAddress().getPort()), null);
       Caller admin = caller(Scope.ADMIN, null);
       core.projects().change(admin, hook);
       assertThat(refusal(() -> core.handovers().webhooks().test(admin)).message())

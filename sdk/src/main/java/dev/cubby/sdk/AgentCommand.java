@@ -1,5 +1,7 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
+
 /** A command that has been accepted. It is an execution of a sandbox that ends with it. */
 public record AgentCommand(
     String sandboxId,

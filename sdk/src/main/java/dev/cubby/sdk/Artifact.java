@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.time.Instant;
 
 /** One version of a file or folder that was exported from a sandbox. Its content never changes. */

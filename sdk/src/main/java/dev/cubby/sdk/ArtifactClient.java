@@ -16,7 +16,7 @@ public final class ArtifactClient {
   /** One page of the project's artifacts, or of those from one sandbox, given by id or name. */
   public ArtifactPage list(@Nullable String sandbox, @Nullable String cursor) {
     return transport.get(
-        ARTIFACTS.with("sandbox", sandbox).with("cursor", cursor), ArtifactPage.class);
+        ARTIFACTS.with("sandboxId", sandbox).with("cursor", cursor), ArtifactPage.class);
   }
 
   /** Describes an artifact, with a fresh link. */

@@ -141,7 +141,7 @@ public final class Attachment implements AutoCloseable {
 
   private AttachMessage parse(Text text) {
     try {
-      return Json.MAPPER.readValue(text.json(), AttachMessage.class);
+      return Results.read(text.json(), AttachMessage.class);
     } catch (JacksonException e) {
       throw failures.foreign(101, e);
     }

@@ -18,7 +18,7 @@ public final class AuditClient {
     this.transport = transport;
   }
 
-  public AuditPage page(AuditQuery query) {
+  public AuditPage list(AuditQuery query) {
     return transport.get(filtered(AUDIT, query), AuditPage.class);
   }
 

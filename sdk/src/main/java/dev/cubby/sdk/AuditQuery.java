@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import org.jspecify.annotations.Nullable;
 
 /** Which entries of the audit log are wanted. Every field may be left out. */

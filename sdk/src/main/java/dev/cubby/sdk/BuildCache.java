@@ -1,5 +1,7 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
+
 /** What a project's cached builds take. */
 public record BuildCache(
     long builds,

@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

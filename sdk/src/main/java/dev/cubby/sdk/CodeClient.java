@@ -48,12 +48,12 @@ public final class CodeClient {
   }
 
   /** Ends a context's kernel, and with it its variables. */
-  public Removal remove(String context) {
+  public Removal deleteContext(String context) {
     return transport.delete(sandbox.slash("contexts").id("context", context), Removal.class);
   }
 
-  /** Says what {@link #remove} would lose. */
-  public Removal removeDryRun(String context) {
+  /** Says what {@link #deleteContext} would lose. */
+  public Removal deleteContextDryRun(String context) {
     return transport.delete(
         sandbox.slash("contexts").id("context", context).with("dryRun", true), Removal.class);
   }

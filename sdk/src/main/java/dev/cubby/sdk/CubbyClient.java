@@ -165,7 +165,7 @@ public final class CubbyClient implements AutoCloseable {
   }
 
   /** The published versions of one service, or of all; newest first. */
-  public List<Version> versions(@Nullable String service) {
+  public List<ServiceVersion> versions(@Nullable String service) {
     return transport
         .get(Route.of("/v1/versions").with("service", service), VersionList.class)
         .versions();

@@ -1,5 +1,7 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
+
 /** What the sandboxes that were admitted on one UTC day have used, on that day or since. */
 public record DayUsage(
     @Doc("Such as 2030-01-31.") String day,

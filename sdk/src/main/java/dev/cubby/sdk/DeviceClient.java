@@ -20,12 +20,12 @@ public final class DeviceClient {
     return transport.post(DEVICES, request, Device.class);
   }
 
-  public Removal remove(String deviceId) {
+  public Removal delete(String deviceId) {
     return transport.delete(DEVICES.id("device", deviceId), Removal.class);
   }
 
-  /** Says what {@link #remove} would end. */
-  public Removal removeDryRun(String deviceId) {
+  /** Says what {@link #delete} would end. */
+  public Removal deleteDryRun(String deviceId) {
     return transport.delete(DEVICES.id("device", deviceId).with("dryRun", true), Removal.class);
   }
 }

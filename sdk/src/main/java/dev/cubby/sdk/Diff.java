@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

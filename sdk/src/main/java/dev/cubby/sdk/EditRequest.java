@@ -1,6 +1,7 @@
 package dev.cubby.sdk;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.cubby.sdk.internal.Doc;
 
 /** Replaces one exact match in a text file. */
 public record EditRequest(

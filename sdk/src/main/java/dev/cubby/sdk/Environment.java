@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,10 +12,4 @@ public record Environment(
         @Nullable Map<String, String> env,
     @Doc("Private addresses that its sandboxes may reach, each as host:port. At most 50.")
         @Nullable List<String> endpoints,
-    @Doc("The names of secrets that its sandboxes get.") @Nullable List<String> secrets) {
-
-  public Environment(
-      String name, @Nullable Map<String, String> env, @Nullable List<String> endpoints) {
-    this(name, env, endpoints, null);
-  }
-}
+    @Doc("The names of secrets that its sandboxes get.") @Nullable List<String> secrets) {}

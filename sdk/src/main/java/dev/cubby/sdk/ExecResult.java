@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import org.jspecify.annotations.Nullable;
 
 /** A command's state, with the head and tail of its output as clean text. */
@@ -22,28 +23,4 @@ public record ExecResult(
     long stderrOmittedBytes,
     @Doc("Read the log from here to get only later output.") String cursor,
     String stdout,
-    String stderr) {
-
-  /** The same, as the result of a build. */
-  public ExecResult withReused(boolean reused) {
-    return new ExecResult(
-        status,
-        exitCode,
-        stillRunning,
-        timedOut,
-        outOfMemory,
-        ready,
-        reused,
-        message,
-        execId,
-        bgId,
-        stepId,
-        durationMs,
-        truncated,
-        stdoutOmittedBytes,
-        stderrOmittedBytes,
-        cursor,
-        stdout,
-        stderr);
-  }
-}
+    String stderr) {}

@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -36,5 +37,10 @@ public record Execution(
     public boolean isFinal() {
       return this != QUEUED && this != RUNNING;
     }
+  }
+
+  /** Also for a state that this client does not know. */
+  boolean hasEnded() {
+    return state == null ? finishedAt != null : state.isFinal();
   }
 }

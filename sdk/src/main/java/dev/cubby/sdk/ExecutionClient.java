@@ -29,7 +29,7 @@ public final class ExecutionClient {
     Execution execution;
     do {
       execution = await(LONG_WAIT);
-    } while (!execution.state().isFinal());
+    } while (!execution.hasEnded());
     return execution;
   }
 

@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import org.jspecify.annotations.Nullable;
 
 /** A raw TCP mapping into a sandbox, with no authentication. It ends with the sandbox. */
@@ -8,7 +9,7 @@ public record ExposedPort(
     int hostPort,
     String sandboxId,
     int sandboxPort,
-    @Doc("Why it takes no connections at present.") @Nullable String problem) {
+    @Doc("Why it takes no connections at present.") @Nullable String reason) {
   /** Such as {@code 127.0.0.1:8080} or {@code [::1]:8080}. */
   public String address() {
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + hostPort;

@@ -1,6 +1,5 @@
 package dev.cubby.sdk;
 
-import dev.cubby.sdk.internal.Json;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -74,7 +73,7 @@ record Failures(String url) {
   /** The server's own problem, or one that says that something else answered. */
   CubbyException refusal(int status, byte[] body) {
     try {
-      Problem problem = Json.MAPPER.readValue(body, Problem.class);
+      Problem problem = Results.read(body, Problem.class);
       if (problem != null
           && problem.code() != null
           && problem.message() != null

@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import org.jspecify.annotations.Nullable;
 
 /** A message to the server's owner. */

@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 
 /** The files that differ between two moments. A folder's path ends in a slash. */

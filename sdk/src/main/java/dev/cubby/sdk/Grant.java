@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.time.Instant;
 
 /** A member's approval of an app, which acts with OAuth tokens. */

@@ -21,14 +21,16 @@ public final class ImageClient {
     return transport.get(IMAGES, ImageList.class);
   }
 
-  /** Returns once the image is here or the request's wait is over: look at {@link Pull#image}. */
-  public Pull pull(PullRequest request) {
-    return transport.post(PULLS, request, request.waitSec(), Pull.class);
+  /**
+   * Returns once the image is here or the request's wait is over: look at {@link ImagePull#image}.
+   */
+  public ImagePull pull(ImagePullRequest request) {
+    return transport.post(PULLS, request, request.waitSec(), ImagePull.class);
   }
 
   /** Waits for a pull again, and throws its failure. */
-  public Pull await(String pullId, Duration wait) {
-    return transport.get(PULLS.id("pull", pullId).with("waitSec", wait), wait, Pull.class);
+  public ImagePull await(String pullId, Duration wait) {
+    return transport.get(PULLS.id("pull", pullId).with("waitSec", wait), wait, ImagePull.class);
   }
 
   /**
@@ -47,12 +49,12 @@ public final class ImageClient {
   }
 
   /** Takes a name away. The files go once no sandbox, snapshot or workspace needs them. */
-  public Removal remove(String name) {
+  public Removal delete(String name) {
     return transport.delete(IMAGES.with("name", name), Removal.class);
   }
 
-  /** Says what {@link #remove} would destroy. */
-  public Removal removeDryRun(String name) {
+  /** Says what {@link #delete} would destroy. */
+  public Removal deleteDryRun(String name) {
     return transport.delete(IMAGES.with("name", name).with("dryRun", true), Removal.class);
   }
 }

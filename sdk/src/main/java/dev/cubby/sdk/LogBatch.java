@@ -1,11 +1,12 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Entries that an application adds to the logs. */
 public record LogBatch(
-    @Doc("The id or name of the sandbox that they are about, if any.") @Nullable String id,
+    @Doc("The id or name of the sandbox that they are about, if any.") @Nullable String sandboxId,
     @Doc("What reports them, at most 63 characters.") @Nullable String service,
     @Doc("At most 1,000.") List<Item> entries) {
 

@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -23,15 +24,15 @@ public record LogQuery(
     return new LogQuery(id, null, null, null, null);
   }
 
-  public LogQuery matching(String words) {
+  public LogQuery withQuery(String words) {
     return new LogQuery(id, since, words, cursor, waitSec);
   }
 
-  public LogQuery from(@Nullable String place) {
+  public LogQuery withCursor(@Nullable String place) {
     return new LogQuery(id, since, query, place, waitSec);
   }
 
-  public LogQuery waitingUpTo(Duration wait) {
+  public LogQuery withWait(Duration wait) {
     return new LogQuery(id, since, query, cursor, Durations.seconds(wait));
   }
 }

@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 
 /** Who is in a project, and who has been asked in. */

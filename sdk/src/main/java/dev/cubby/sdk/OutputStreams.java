@@ -2,7 +2,6 @@ package dev.cubby.sdk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cubby.sdk.internal.Json;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -43,7 +42,7 @@ record OutputStreams(Transport transport, Route route) {
 
   private OutputEvent parse(String line) {
     try {
-      return Json.MAPPER.readValue(line, OutputEvent.class);
+      return Results.read(line, OutputEvent.class);
     } catch (JacksonException e) {
       throw transport.failures().foreign(200, e);
     }

@@ -27,12 +27,12 @@ public final class PortClient {
   }
 
   /** Closes every mapping to a port in the sandbox, with its connections. Safe to repeat. */
-  public Removal remove(int sandboxPort) {
+  public Removal delete(int sandboxPort) {
     return transport.delete(route.slash(Integer.toString(sandboxPort)), Removal.class);
   }
 
-  /** Says what {@link #remove} would close. */
-  public Removal removeDryRun(int sandboxPort) {
+  /** Says what {@link #delete} would close. */
+  public Removal deleteDryRun(int sandboxPort) {
     return transport.delete(
         route.slash(Integer.toString(sandboxPort)).with("dryRun", true), Removal.class);
   }

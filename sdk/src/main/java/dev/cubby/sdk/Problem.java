@@ -1,5 +1,7 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
+
 /** The body of every failure, on every front. */
 public record Problem(
     @Doc("What kind of failure this is.") ErrorCode code,

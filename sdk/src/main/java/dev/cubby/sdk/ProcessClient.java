@@ -44,7 +44,7 @@ public final class ProcessClient {
     return requireNonNull(log.read(cursor, output, event -> event.result() != null).result());
   }
 
-  public ExecResult input(InputRequest request) {
+  public ExecResult input(ProcessInputRequest request) {
     return transport.post(route.slash("input"), request, ExecResult.class);
   }
 

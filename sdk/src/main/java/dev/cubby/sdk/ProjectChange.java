@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import org.jspecify.annotations.Nullable;
 
 /** Changes a project. What is left out stays as it is. */
@@ -13,9 +14,4 @@ public record ProjectChange(
     @Doc(
             "The least isolation of its sandboxes. One that runs with less gets it when it next"
                 + " wakes from parked, or is rewound. Needs the scope owner.")
-        @Nullable Isolation minimumIsolation) {
-
-  public ProjectChange(@Nullable Boolean membersOnlyPreviews, @Nullable String webhookUrl) {
-    this(membersOnlyPreviews, webhookUrl, null);
-  }
-}
+        @Nullable Isolation minimumIsolation) {}

@@ -61,7 +61,7 @@ public final class ProjectClient {
   }
 
   /** Needs the scope owner. */
-  public Credits changeCredits(CreditChange change) {
+  public Credits changeCredits(CreditsChange change) {
     return transport.post(CREDITS, change, Credits.class);
   }
 }

@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public record Sandbox(
     @Doc("The preview of its first service.") @Nullable String sceneUrl,
     List<Service> services,
     @Doc("On a status call: its links to other sandboxes, and theirs to it.")
-        @Nullable List<Link> links,
+        @Nullable List<ServiceLink> links,
     @Doc("On a status call: its environment, if it has one.")
         @Nullable EnvironmentStatus environment,
     @Doc("On a status call: the names of the secrets that its commands get, if any.")

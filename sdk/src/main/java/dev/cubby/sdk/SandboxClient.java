@@ -154,8 +154,8 @@ public sealed class SandboxClient permits OwnedSandbox {
   }
 
   /** Every command that still has live processes, and the latest finished ones; newest first. */
-  public List<ProcessInfo> processes() {
-    return transport.get(route.slash("processes"), ProcessList.class).processes();
+  public ProcessList processes() {
+    return transport.get(route.slash("processes"), ProcessList.class);
   }
 
   /** Addresses one command. Makes no call. */
@@ -171,7 +171,7 @@ public sealed class SandboxClient permits OwnedSandbox {
   /** As {@link #execute}, and returns once it has ended. Any state is a normal result. */
   public Execution run(ExecuteRequest request) {
     Execution begun = execute(request);
-    return begun.state().isFinal() ? begun : execution(begun.id()).await();
+    return begun.hasEnded() ? begun : execution(begun.id()).await();
   }
 
   /** Submits an execution. One with no key gets a random key, so that it can be retried. */
@@ -209,8 +209,8 @@ public sealed class SandboxClient permits OwnedSandbox {
     return new ServiceClient(transport, route.slash("services"));
   }
 
-  public Version publish(PublishRequest request) {
-    return transport.post(route.slash("versions"), request, Version.class);
+  public ServiceVersion publish(PublishRequest request) {
+    return transport.post(route.slash("versions"), request, ServiceVersion.class);
   }
 
   /** Runs JavaScript in the preview page that a person opened last. */

@@ -26,7 +26,7 @@ public final class ScreenClient {
   /** Does the actions in order, and then takes a picture of the screen. */
   public Shot input(Action... actions) {
     return transport.post(
-        sandbox.slash("screen/input"), new ActionsRequest(List.of(actions)), Shot.class);
+        sandbox.slash("screen/input"), new ScreenInputRequest(List.of(actions)), Shot.class);
   }
 
   /**

@@ -38,12 +38,12 @@ public final class ServiceClient {
   }
 
   /** Removes a service, and stops its command. */
-  public Removal remove(String service) {
+  public Removal delete(String service) {
     return transport.delete(one(service), Removal.class);
   }
 
-  /** Says what {@link #remove} would end. */
-  public Removal removeDryRun(String service) {
+  /** Says what {@link #delete} would end. */
+  public Removal deleteDryRun(String service) {
     return transport.delete(one(service).with("dryRun", true), Removal.class);
   }
 

@@ -2,6 +2,7 @@ package dev.cubby.sdk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cubby.sdk.internal.Headers;
 import java.io.InputStream;
 import java.net.URLDecoder;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -24,7 +25,7 @@ public final class SnapshotClient {
   }
 
   /** Also describes an unnamed checkpoint, by its id. */
-  public Snapshot describe(String idOrName) {
+  public Snapshot get(String idOrName) {
     return transport.get(route(idOrName), Snapshot.class);
   }
 
@@ -41,7 +42,7 @@ public final class SnapshotClient {
   /** Streams a snapshot or checkpoint out, with its image. The caller closes the result. */
   public SnapshotExport export(String idOrName) {
     HttpResponse<InputStream> response = transport.open(route(idOrName).slash("archive"));
-    String leftOut = response.headers().firstValue(SnapshotExport.LEFT_OUT_HEADER).orElse("");
+    String leftOut = response.headers().firstValue(Headers.LEFT_OUT).orElse("");
     return new SnapshotExport(response.body(), URLDecoder.decode(leftOut, UTF_8).lines().toList());
   }
 

@@ -12,9 +12,6 @@ import java.util.List;
  * @param leftOut a sentence for each kind of thing that an archive cannot hold
  */
 public record SnapshotExport(InputStream archive, List<String> leftOut) implements Closeable {
-  /** The response header that holds {@link #leftOut}, one to a line and percent-encoded. */
-  public static final String LEFT_OUT_HEADER = "X-Cubby-Left-Out";
-
   @Override
   public void close() throws IOException {
     archive.close();

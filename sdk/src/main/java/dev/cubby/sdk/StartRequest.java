@@ -2,6 +2,7 @@ package dev.cubby.sdk;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cubby.sdk.internal.Doc;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -93,63 +94,8 @@ public record StartRequest(
                 + " the project's minimum.")
         @Nullable Isolation isolation) {
 
-  /** With the project's minimum isolation. */
-  public StartRequest(
-      @Nullable String goal,
-      @Nullable String name,
-      @Nullable Double size,
-      @Nullable Long memoryMiB,
-      @Nullable String image,
-      @Nullable List<String> toolchains,
-      @Nullable String snapshot,
-      @Nullable String workspace,
-      @Nullable Boolean checkpoints,
-      @Nullable Map<String, String> env,
-      @Nullable List<ServiceRequest> services,
-      @Nullable String environment,
-      @Nullable Double idleTimeoutMin,
-      @Nullable Long ttlSeconds,
-      @Nullable Double waitSec,
-      @Nullable Long idleSeconds,
-      @Nullable String key,
-      @Nullable Profile profile,
-      @Nullable Boolean exclusive,
-      @Nullable Boolean terminateOnAbort,
-      @Nullable List<String> secrets,
-      @Nullable EgressRules egress) {
-    this(
-        goal,
-        name,
-        size,
-        memoryMiB,
-        image,
-        toolchains,
-        snapshot,
-        workspace,
-        checkpoints,
-        env,
-        services,
-        environment,
-        idleTimeoutMin,
-        ttlSeconds,
-        waitSec,
-        idleSeconds,
-        key,
-        profile,
-        exclusive,
-        terminateOnAbort,
-        secrets,
-        egress,
-        null);
-  }
-
   public static Builder builder() {
     return new Builder();
-  }
-
-  /** This request, with automatic checkpoints unless it says otherwise. */
-  public StartRequest withCheckpointsByDefault() {
-    return toBuilder().checkpoints(requireNonNullElse(checkpoints, true)).build();
   }
 
   /** A builder that begins with this request's fields. */

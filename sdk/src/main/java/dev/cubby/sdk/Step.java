@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +40,5 @@ public record Step(
       String host,
       @Doc("0 if the name's lookup was refused.") int port,
       boolean allowed,
-      @Doc("Why it was refused.") @Nullable String reason) {
-    public Host(String host, int port, boolean allowed) {
-      this(host, port, allowed, null);
-    }
-  }
+      @Doc("Why it was refused.") @Nullable String reason) {}
 }

@@ -254,7 +254,7 @@ final class Transport implements AutoCloseable {
 
   private <T> T parse(HttpResponse<byte[]> response, Class<T> type) {
     try {
-      return Json.MAPPER.readValue(response.body(), type);
+      return Results.read(response.body(), type);
     } catch (JacksonException e) {
       throw failures.foreign(response.statusCode(), e);
     }

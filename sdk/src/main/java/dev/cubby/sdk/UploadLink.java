@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
 import java.time.Instant;
 
 /** A link that takes one upload. */
@@ -8,4 +9,4 @@ public record UploadLink(
     @Doc("Where the upload goes.") String path,
     @Doc("Whether path is a folder, into which an archive is unpacked.") boolean folder,
     Instant expiresAt,
-    @Doc("How a script uploads to it.") String usage) {}
+    @Doc("How a script uploads to it.") String instructions) {}

@@ -1,5 +1,7 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
+
 /** Asks for a link at which someone with no key can upload once. */
 public record UploadLinkRequest(
     @Doc(

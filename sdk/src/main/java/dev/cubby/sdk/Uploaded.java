@@ -1,5 +1,7 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
+
 /** What came of an upload to a link. */
 public record Uploaded(
     String path,

@@ -3,4 +3,4 @@ package dev.cubby.sdk;
 import java.util.List;
 
 /** Published versions, newest first. */
-public record VersionList(List<Version> versions) {}
+public record VersionList(List<ServiceVersion> versions) {}

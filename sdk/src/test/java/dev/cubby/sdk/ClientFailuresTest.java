@@ -81,6 +81,40 @@ class ClientFailuresTest {
   }
 
   @Test
+  void unknownEnumValueInAResultReadsAsNull() throws IOException {
+    Sandbox sandbox =
+        answering(200, "{\"id\": \"a\", \"status\": \"new\", \"profile\": \"browser\"}")
+            .sandbox("a")
+            .status();
+
+    assertThat(sandbox.status()).isNull();
+    assertThat(sandbox.profile()).isEqualTo(Profile.BROWSER);
+  }
+
+  @Test
+  void unknownErrorCodeReadsAsInternalAndKeepsItsWords() throws IOException {
+    String body = "{\"code\": \"new\", \"message\": \"No.\", \"next\": \"Wait.\"}";
+
+    assertThatThrownBy(answering(451, body)::keys)
+        .isInstanceOfSatisfying(
+            CubbyException.class,
+            e ->
+                assertThat(e.problem()).isEqualTo(new Problem(ErrorCode.INTERNAL, "No.", "Wait.")));
+  }
+
+  @Test
+  void unavailableFromCubbyItselfIsNotRepeated() throws IOException {
+    Problem problem = new Problem(ErrorCode.UNAVAILABLE, "Its database is away.", "Check.");
+    answering(503, Json.MAPPER.writeValueAsString(problem));
+
+    try (var patient =
+        CubbyClient.create("http://127.0.0.1:" + server.getAddress().getPort(), "key")) {
+      assertThatThrownBy(() -> patient.sandbox("a").exec("true")).hasMessage(problem.message());
+    }
+    assertThat(requests).hasSize(1);
+  }
+
+  @Test
   void logThatEndsWithoutAResultIsAFailure() throws IOException {
     ProcessClient process =
         answering(200, "\n{\"stream\":\"stdout\",\"data\":\"aGk=\"}\n").sandbox("a").process("p");

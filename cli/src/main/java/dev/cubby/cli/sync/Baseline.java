@@ -75,8 +75,8 @@ final class Baseline {
           ? digest.equals(LocalFile.digestOfLink(remote.link()))
           : remote.type() == FileEntry.Type.FILE
               && remote.size() == size
-              && remote.mode() == remoteMode
-              && remote.modifiedMs() == remoteMs;
+              && remote.permissionBits() == remoteMode
+              && remote.modifiedEpochMs() == remoteMs;
     }
   }
 

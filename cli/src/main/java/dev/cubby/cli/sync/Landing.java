@@ -107,7 +107,7 @@ record Landing(Path root, Remote remote, Baseline baseline) {
                 Files.newByteChannel(
                     draft,
                     Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
-                    Modes.atCreation(entry.mode())))) {
+                    Modes.atCreation(entry.permissionBits())))) {
       if (IOUtils.copyLarge(content, file, 0, entry.size()) != entry.size()
           || content.read() >= 0) {
         throw new CubbyException(
@@ -143,7 +143,7 @@ record Landing(Path root, Remote remote, Baseline baseline) {
         && old.link() == null
         && entry.link() == null
         && mark != null
-        && mark.remoteMode() == entry.mode()) {
+        && mark.remoteMode() == entry.permissionBits()) {
       Modes.copy(old.path(), draft); // The umask must not change what the sandbox did not.
     }
     Files.createDirectories(requireNonNull(arrival.path().getParent()));
@@ -154,8 +154,8 @@ record Landing(Path root, Remote remote, Baseline baseline) {
           Baseline.Mark.of(
               digest,
               LocalFile.at(arrival.path()).orElseThrow(),
-              entry.mode(),
-              entry.modifiedMs()));
+              entry.permissionBits(),
+              entry.modifiedEpochMs()));
     }
   }
 }

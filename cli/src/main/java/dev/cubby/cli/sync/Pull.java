@@ -217,11 +217,13 @@ public final class Pull {
     }
     if (local != null
         && remote.hasContentOf(entry, local)
-        && (mark == null || entry.mode() == mark.remoteMode())) {
+        && (mark == null || entry.permissionBits() == mark.remoteMode())) {
       unchanged++;
       if (marked) {
         baseline.put(
-            name, Baseline.Mark.of(local.digest(), local, entry.mode(), entry.modifiedMs()));
+            name,
+            Baseline.Mark.of(
+                local.digest(), local, entry.permissionBits(), entry.modifiedEpochMs()));
       }
       return;
     }

@@ -58,7 +58,7 @@ final class Remote {
     return mark != null
         && (mark.isStill(entry)
             || (entry.size() == mark.size()
-                && entry.mode() == mark.remoteMode()
+                && entry.permissionBits() == mark.remoteMode()
                 && mark.digest().equals(digestOf(entry))));
   }
 
@@ -77,7 +77,7 @@ final class Remote {
     try {
       return byName(
           files.survey(
-              new SurveyRequest(request.path(), request.only(), request.leaveOut(), true)));
+              new SurveyRequest(request.path(), request.only(), request.excludeGlobs(), true)));
     } catch (CubbyException e) {
       if (e.code() == ErrorCode.UNAVAILABLE) {
         throw e;

@@ -147,13 +147,17 @@ public final class Sync {
         return;
       }
       if (mark.isStill(file)) {
-        baseline.put(name, Baseline.Mark.of(mark.digest(), file, entry.mode(), entry.modifiedMs()));
+        baseline.put(
+            name,
+            Baseline.Mark.of(mark.digest(), file, entry.permissionBits(), entry.modifiedEpochMs()));
       } else {
         outgoing.put(name, file);
       }
-    } else if ((file.link() != null || entry.mode() == file.mode())
+    } else if ((file.link() != null || entry.permissionBits() == file.mode())
         && remote.hasContentOf(entry, file)) {
-      baseline.put(name, Baseline.Mark.of(file.digest(), file, entry.mode(), entry.modifiedMs()));
+      baseline.put(
+          name,
+          Baseline.Mark.of(file.digest(), file, entry.permissionBits(), entry.modifiedEpochMs()));
       newlyKnown.add(name);
     } else {
       outgoing.put(name, file);

@@ -33,6 +33,7 @@ import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.FileEntry;
+import dev.cubby.sdk.internal.result.BuildResults;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -94,20 +95,21 @@ public final class Builds {
     // A repeated call must not delete the outputs from under the first.
     Optional<ProcessId> twin = store.read(db -> BuildTable.twin(db, row.id(), key));
     if (twin.isPresent()) {
-      return processes
-          .await(caller, row.id().value(), twin.get().value(), left.toMillis() / 1000.0, null)
-          .withReused(false);
+      return BuildResults.of(
+          processes.await(
+              caller, row.id().value(), twin.get().value(), left.toMillis() / 1000.0, null),
+          false);
     }
     Optional<ExecResult> reused =
         store
             .write(db -> BuildTable.use(db, row.project(), key, context.now()))
             .flatMap(cached -> reuse(caller, sandbox, request, run, cached));
     if (reused.isPresent()) {
-      return reused.get().withReused(true);
+      return BuildResults.of(reused.get(), true);
     }
-    return processes
-        .build(caller, sandbox, command(request, run), left, harness(sandbox, key, run))
-        .withReused(false);
+    return BuildResults.of(
+        processes.build(caller, sandbox, command(request, run), left, harness(sandbox, key, run)),
+        false);
   }
 
   /** Inputs that cannot be read keep a build from the cache, but not from running. */

@@ -58,7 +58,7 @@ public final class Devices {
   /** Only an owner may, since this opens an address of the private network. */
   public Device register(Caller caller, DeviceRequest request) {
     caller.require(Scope.OWNER);
-    String name = request.name().strip().toLowerCase(Locale.ROOT);
+    String name = request.deviceId().strip().toLowerCase(Locale.ROOT);
     if (!NAME.matcher(name).matches()) {
       throw CubbyException.invalid(
           "\"%s\" cannot name a device.".formatted(Texts.abbreviate(name, 50)),
@@ -89,7 +89,7 @@ public final class Devices {
     return matching(all(caller), new LeaseRequest(name, null)).getFirst();
   }
 
-  public Removal remove(Caller caller, String deviceId, boolean dryRun) {
+  public Removal delete(Caller caller, String deviceId, boolean dryRun) {
     caller.require(Scope.OWNER);
     Device device = matching(all(caller), new LeaseRequest(deviceId, null)).getFirst();
     if (dryRun) {

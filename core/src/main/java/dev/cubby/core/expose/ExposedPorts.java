@@ -65,7 +65,7 @@ public final class ExposedPorts implements AutoCloseable {
   }
 
   /** Closes every mapping to one port of a sandbox, with its connections. Safe to repeat. */
-  public Removal remove(Caller caller, String reference, int sandboxPort, boolean dryRun) {
+  public Removal delete(Caller caller, String reference, int sandboxPort, boolean dryRun) {
     caller.require(Scope.WRITE);
     String id = Integer.toString(Endpoint.checkSandboxPort(sandboxPort));
     if (dryRun) {

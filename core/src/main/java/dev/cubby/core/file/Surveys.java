@@ -25,11 +25,11 @@ final class Surveys {
 
   /** Needs no sandbox, so that a faulty request wakes none. */
   static void check(SurveyRequest request) {
-    List<String> leftOut = requireNonNullElse(request.leaveOut(), List.of());
+    List<String> leftOut = requireNonNullElse(request.excludeGlobs(), List.of());
     String only = requireNonNullElse(request.only(), "");
     if (leftOut.size() > MAX_PATTERNS) {
       throw CubbyException.invalid(
-          "leaveOut has more than %d patterns.".formatted(MAX_PATTERNS),
+          "excludeGlobs has more than %d patterns.".formatted(MAX_PATTERNS),
           "Use fewer, with wildcards.");
     }
     if (only.contains("/") || only.matches("\\.\\.?")) {
@@ -40,7 +40,7 @@ final class Surveys {
   /** The request has passed {@link #check}. */
   static Survey take(
       Context context, DiskId disk, GuestTrees trees, String folder, SurveyRequest request) {
-    List<String> leftOut = requireNonNullElse(request.leaveOut(), List.of());
+    List<String> leftOut = requireNonNullElse(request.excludeGlobs(), List.of());
     String only = requireNonNullElse(request.only(), "");
     Allowance allowance =
         new Allowance(MAX_ENTRIES, context.settings().get(Settings.TRANSFER), MAX_TIME);

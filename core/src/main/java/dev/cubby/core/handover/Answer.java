@@ -1,7 +1,7 @@
 package dev.cubby.core.handover;
 
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Report;
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +10,7 @@ public record Answer(
     Report.Verdict verdict,
     @Doc("At most 10,000 characters. A request for changes needs notes or a screenshot.")
         @Nullable String notes,
-    @Doc("The reviewer's name, unless they are signed in.") @Nullable String name,
+    @Doc("The reviewer's name, unless they are signed in.") @Nullable String author,
     @Doc("At most 6.") @Nullable List<Screenshot> screenshots) {
   /** A picture, with its marks drawn in. */
   @SuppressWarnings("ArrayRecordComponent") // Handed on without a copy; never compared.

@@ -1,8 +1,8 @@
 package dev.cubby.core.handover;
 
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Resume;
 import dev.cubby.sdk.Review;
+import dev.cubby.sdk.internal.Doc;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

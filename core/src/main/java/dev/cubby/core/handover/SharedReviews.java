@@ -121,10 +121,10 @@ public final class SharedReviews {
                 MAX_NOTES),
             member.orElseGet(() ->
                 Texts.label(
-                    "name",
-                    answer.name() == null
+                    "author",
+                    answer.author() == null
                         ? null
-                        : answer.name().replaceAll("[\\s\\p{Cc}\\p{Z}]+", " "),
+                        : answer.author().replaceAll("[\\s\\p{Cc}\\p{Z}]+", " "),
                     80)),
             member.isPresent());
     List<ReportTable.NewScreenshot> screenshots =

@@ -119,7 +119,7 @@ public final class ProjectImages {
   }
 
   /** Takes a name away. The files go once nothing refers to them. */
-  public Removal remove(Caller caller, String typed, boolean dryRun) {
+  public Removal delete(Caller caller, String typed, boolean dryRun) {
     caller.require(Scope.WRITE);
     ProjectId project = caller.project();
     if (library.comesWithCubby(typed.strip())) {

@@ -6,8 +6,8 @@ import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ImageInfo;
+import dev.cubby.sdk.ImagePull;
 import dev.cubby.sdk.Problem;
-import dev.cubby.sdk.Pull;
 import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
 import java.util.Optional;
@@ -23,7 +23,7 @@ final class PullTable {
 
   private PullTable() {}
 
-  record State(Pull pull, @Nullable Problem failure) {
+  record State(ImagePull pull, @Nullable Problem failure) {
     boolean hasEnded() {
       return failure != null || pull.image() != null;
     }
@@ -105,7 +105,7 @@ final class PullTable {
 
   private static State state(Row row) {
     return new State(
-        new Pull(
+        new ImagePull(
             row.text("id"),
             row.text("name"),
             row.number("done_bytes"),

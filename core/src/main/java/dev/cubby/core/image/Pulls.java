@@ -12,8 +12,8 @@ import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Pull;
-import dev.cubby.sdk.PullRequest;
+import dev.cubby.sdk.ImagePull;
+import dev.cubby.sdk.ImagePullRequest;
 import dev.cubby.sdk.RegistryLogin;
 import dev.cubby.sdk.Scope;
 import java.time.Duration;
@@ -43,12 +43,12 @@ public final class Pulls {
   }
 
   /** Asks the registry even if the project has the name, since a tag can move. */
-  public Pull pull(Caller caller, PullRequest request) {
+  public ImagePull pull(Caller caller, ImagePullRequest request) {
     caller.require(Scope.WRITE);
     Puller.Order order =
         new Puller.Order(
             caller.project(),
-            Reference.of(request.image()),
+            Reference.of(request.name()),
             checked(request.login()),
             caller.may(Scope.OWNER));
     Duration wait = Times.wait(context.settings(), request.waitSec());
@@ -63,7 +63,7 @@ public final class Pulls {
     return outcome(state);
   }
 
-  public Pull await(Caller caller, String id, @Nullable Double waitSec) {
+  public ImagePull await(Caller caller, String id, @Nullable Double waitSec) {
     return outcome(
         await(caller.project(), new PullId(id), Times.wait(context.settings(), waitSec)));
   }
@@ -72,7 +72,7 @@ public final class Pulls {
   void complete(ProjectId project, Reference name, Consumer<String> progress) {
     PullId id = claim(new Puller.Order(project, name, null, false)).id();
     for (Duration wait = Duration.ZERO; ; wait = REPORT_EVERY) {
-      Pull pull = outcome(await(project, id, wait));
+      ImagePull pull = outcome(await(project, id, wait));
       if (pull.image() != null) {
         return;
       }
@@ -130,7 +130,7 @@ public final class Pulls {
                 "List the images to see whether it has arrived, or pull again."));
   }
 
-  private static Pull outcome(PullTable.State state) {
+  private static ImagePull outcome(PullTable.State state) {
     if (state.failure() != null) {
       throw new CubbyException(state.failure());
     }

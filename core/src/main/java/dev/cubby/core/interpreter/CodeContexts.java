@@ -103,7 +103,7 @@ public final class CodeContexts {
     hosts.start(caller, sandbox, found);
   }
 
-  public Removal remove(Caller caller, String reference, String name, boolean dryRun) {
+  public Removal delete(Caller caller, String reference, String name, boolean dryRun) {
     caller.require(Scope.WRITE);
     SandboxRow sandbox = sandboxes.find(caller, reference);
     ContextRow found = require(sandbox, name);

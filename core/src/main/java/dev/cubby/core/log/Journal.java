@@ -82,7 +82,7 @@ public final class Journal {
       }
       caller.require(Scope.WRITE);
     }
-    SandboxId sandbox = sandboxOf(caller, batch.id());
+    SandboxId sandbox = sandboxOf(caller, batch.sandboxId());
     Origin origin =
         new Origin(
             caller.project(),

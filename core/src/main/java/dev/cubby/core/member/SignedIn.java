@@ -1,7 +1,7 @@
 package dev.cubby.core.member;
 
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Project;
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

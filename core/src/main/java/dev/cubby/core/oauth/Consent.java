@@ -1,7 +1,7 @@
 package dev.cubby.core.oauth;
 
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Doc;
 import org.jspecify.annotations.Nullable;
 
 /** What an app asks for, as the consent page shows it. */
@@ -12,4 +12,4 @@ public record Consent(
     @Doc("Whether that is a program on the person's own device.") boolean local,
     @Doc("The most that it can be given.") Scope scope,
     @Doc("The path for which its tokens would be good; / for all.") String resource,
-    @Doc("Why it cannot be approved. Denying tells the app.") @Nullable String problem) {}
+    @Doc("Why it cannot be approved. Denying tells the app.") @Nullable String reason) {}

@@ -24,8 +24,8 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.ProcessInfo;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.ProcessList;
 import dev.cubby.sdk.Scope;
 import java.time.Duration;
@@ -185,7 +185,8 @@ public final class Processes {
   }
 
   /** Feeds a command's standard input, and returns its state without output. */
-  public ExecResult write(Caller caller, String reference, String execId, InputRequest request) {
+  public ExecResult write(
+      Caller caller, String reference, String execId, ProcessInputRequest request) {
     caller.require(Scope.WRITE);
     boolean close = Objects.equals(request.close(), true);
     if (request.input() == null && !close) {

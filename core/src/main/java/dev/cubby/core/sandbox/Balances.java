@@ -12,8 +12,8 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
-import dev.cubby.sdk.CreditChange;
 import dev.cubby.sdk.Credits;
+import dev.cubby.sdk.CreditsChange;
 import dev.cubby.sdk.CreditsList;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -62,7 +62,7 @@ public final class Balances {
   }
 
   /** Returns once sandboxes are parked, or have begun to wake, as the change demands. */
-  public Credits change(Caller caller, CreditChange change) {
+  public Credits change(Caller caller, CreditsChange change) {
     caller.require(Scope.OWNER);
     check(change);
     ProjectId project = store.read(db -> find(db, caller, change.project()));
@@ -82,7 +82,7 @@ public final class Balances {
     revive();
   }
 
-  private void record(Sql db, Caller caller, ProjectId project, CreditChange change) {
+  private void record(Sql db, Caller caller, ProjectId project, CreditsChange change) {
     Instant now = context.now();
     Admission.lock(db);
     Account had = CreditTable.of(db, project, now);
@@ -112,7 +112,7 @@ public final class Balances {
   }
 
   /** What a project overdrew before it was stopped is forgiven. */
-  private static @Nullable Long granted(Account had, CreditChange change) {
+  private static @Nullable Long granted(Account had, CreditsChange change) {
     if (change.balance() != null) {
       return had.spent() + units(change.balance());
     }
@@ -224,7 +224,7 @@ public final class Balances {
                     "List the projects to see their names."));
   }
 
-  private static void check(CreditChange change) {
+  private static void check(CreditsChange change) {
     List<Double> amounts =
         Stream.of(change.balance(), change.add()).filter(Objects::nonNull).toList();
     if (amounts.size() + (Objects.equals(change.unlimited(), true) ? 1 : 0) > 1) {

@@ -5,7 +5,7 @@ import dev.cubby.core.project.Caller;
 import dev.cubby.core.store.Sql;
 import dev.cubby.sdk.Egress;
 import dev.cubby.sdk.EnvironmentStatus;
-import dev.cubby.sdk.Link;
+import dev.cubby.sdk.ServiceLink;
 import dev.cubby.sdk.ServiceList;
 import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
@@ -39,7 +39,7 @@ public interface Wiring {
   /** What callers see of it. */
   record Shown(
       ServiceList services,
-      @Nullable List<Link> links,
+      @Nullable List<ServiceLink> links,
       @Nullable EnvironmentStatus environment,
       @Nullable List<String> secrets,
       @Nullable Egress egress) {}

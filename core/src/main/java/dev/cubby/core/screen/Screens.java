@@ -16,8 +16,8 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepDisks;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.text.Texts;
-import dev.cubby.sdk.ActionsRequest;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ScreenInputRequest;
 import dev.cubby.sdk.Shot;
 import dev.cubby.sdk.ShotRequest;
 import java.time.Duration;
@@ -101,7 +101,8 @@ public final class Screens {
   }
 
   /** Does the actions, none of them if one is faulty, and then takes a picture of the screen. */
-  public Taken input(Caller caller, String reference, ActionsRequest request, int pictureBytes) {
+  public Taken input(
+      Caller caller, String reference, ScreenInputRequest request, int pictureBytes) {
     Gestures.checkLimits(request.actions());
     Desk desk = Desk.in(sandboxes.use(caller, reference), context);
     Gestures gestures = Gestures.of(request.actions(), new Display(desk).size());

@@ -24,9 +24,9 @@ import dev.cubby.sdk.Egress;
 import dev.cubby.sdk.EgressRules;
 import dev.cubby.sdk.Environment;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Link;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Service;
+import dev.cubby.sdk.ServiceLink;
 import dev.cubby.sdk.ServiceList;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.StartRequest;
@@ -171,13 +171,13 @@ public final class ServiceBook implements Wiring {
     if (!whole) {
       return new Shown(list, null, null, null, null);
     }
-    List<Link> links =
+    List<ServiceLink> links =
         Stream.concat(
                 rows.stream(), store.read(db -> ServiceTable.linkedTo(db, sandbox.id())).stream())
             .filter(row -> row.linked() != null)
             .distinct()
             .map(row ->
-                new Link(
+                new ServiceLink(
                     row.name(),
                     row.sandbox().value(),
                     requireNonNull(row.linked()).value(),

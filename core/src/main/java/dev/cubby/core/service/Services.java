@@ -127,7 +127,7 @@ public final class Services {
   }
 
   /** It wakes nothing: the command of a frozen sandbox ends when that wakes. */
-  public Removal remove(Caller caller, String reference, String typed, boolean dryRun) {
+  public Removal delete(Caller caller, String reference, String typed, boolean dryRun) {
     SandboxRow sandbox = changeable(caller, reference);
     ServiceRow service = store.read(db -> require(db, sandbox.id(), typed));
     String name = service.name();

@@ -12,7 +12,7 @@ import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Sandbox;
-import dev.cubby.sdk.Version;
+import dev.cubby.sdk.ServiceVersion;
 import dev.cubby.sdk.internal.Json;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,7 @@ final class VersionTable {
     }
   }
 
-  record Published(SnapshotId snapshot, Version version, Recipe recipe) {}
+  record Published(SnapshotId snapshot, ServiceVersion version, Recipe recipe) {}
 
   static String snapshotName(String service, String label) {
     return service + "@" + label;
@@ -67,7 +67,7 @@ final class VersionTable {
     return find(db, project, name)
         .orElseThrow(() -> {
           List<String> known =
-              list(db, project, null).stream().limit(10).map(Version::snapshot).toList();
+              list(db, project, null).stream().limit(10).map(ServiceVersion::snapshot).toList();
           return CubbyException.notFound(
               "There is no version %s in this project.".formatted(name),
               known.isEmpty()
@@ -76,7 +76,7 @@ final class VersionTable {
         });
   }
 
-  static List<Version> list(Sql db, ProjectId project, @Nullable String service) {
+  static List<ServiceVersion> list(Sql db, ProjectId project, @Nullable String service) {
     return db.select(
             ROWS + "n.project_id = ? AND ? IN ('', v.service) ORDER BY n.created_at DESC, n.id",
             project,
@@ -99,7 +99,7 @@ final class VersionTable {
     Recipe recipe = row.json("recipe", Recipe.class);
     return new Published(
         new SnapshotId(row.text("snapshot_id")),
-        new Version(
+        new ServiceVersion(
             row.text("service"),
             row.text("label"),
             row.text("name"),

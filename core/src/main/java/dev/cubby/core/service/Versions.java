@@ -18,7 +18,7 @@ import dev.cubby.sdk.PublishRequest;
 import dev.cubby.sdk.SaveRequest;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.ServiceRequest;
-import dev.cubby.sdk.Version;
+import dev.cubby.sdk.ServiceVersion;
 import dev.cubby.sdk.VersionList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,7 +51,7 @@ public final class Versions {
    * Keeps the sandbox's files, variables, environment, secrets' names and egress rules, with one
    * service and those that it needs.
    */
-  public Version publish(Caller caller, String reference, PublishRequest request) {
+  public ServiceVersion publish(Caller caller, String reference, PublishRequest request) {
     caller.require(Scope.WRITE);
     String label = request.label().strip();
     if (!LABEL.matcher(label).matches()) {

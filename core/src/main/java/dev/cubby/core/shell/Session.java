@@ -1,7 +1,7 @@
 package dev.cubby.core.shell;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.internal.Doc;
 import org.jspecify.annotations.Nullable;
 
 /** One command as the shell toolset shows it, with the output that no earlier call returned. */

@@ -1,8 +1,8 @@
 package dev.cubby.core.shell;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Workspace;
+import dev.cubby.sdk.internal.Doc;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -15,8 +15,8 @@ import dev.cubby.core.settings.Settings;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.Pull;
-import dev.cubby.sdk.PullRequest;
+import dev.cubby.sdk.ImagePull;
+import dev.cubby.sdk.ImagePullRequest;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
 import java.time.Duration;
@@ -176,7 +176,7 @@ final class BuildRun implements Runnable {
 
   private void pull(String name) {
     Pulls pulls = needs.images().pulls();
-    Pull pull = pulls.pull(caller, new PullRequest(name, definition.login(), 0.0));
+    ImagePull pull = pulls.pull(caller, new ImagePullRequest(name, definition.login(), 0.0));
     while (pull.image() == null) {
       report("Pulling %s: %s.".formatted(name, Texts.bytes(pull.doneBytes())));
       pull = pulls.await(caller, pull.id(), (double) BEAT.toSeconds());

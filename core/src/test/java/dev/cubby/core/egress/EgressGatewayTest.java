@@ -79,7 +79,9 @@ class EgressGatewayTest {
     assertThat(ledger.contacts)
         .containsExactly(
             new MemoryLedger.Contact(
-                guest.sandbox(), guest.process(), new Step.Host(Loopback.NAME, echo.port(), true)));
+                guest.sandbox(),
+                guest.process(),
+                new Step.Host(Loopback.NAME, echo.port(), true, null)));
   }
 
   @Test

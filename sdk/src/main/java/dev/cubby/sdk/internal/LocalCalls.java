@@ -1,6 +1,5 @@
 package dev.cubby.sdk.internal;
 
-import dev.cubby.sdk.Doc;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

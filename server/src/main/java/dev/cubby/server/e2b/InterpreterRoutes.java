@@ -106,7 +106,7 @@ final class InterpreterRoutes {
             "removeContext",
             call -> {
               Access access = call.accessByEitherToken();
-              contexts.remove(access.caller(), access.reference(), call.path("id"), false);
+              contexts.delete(access.caller(), access.reference(), call.path("id"), false);
               call.reply(204);
             }));
   }

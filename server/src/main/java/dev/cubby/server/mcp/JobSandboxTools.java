@@ -5,7 +5,6 @@ import static dev.cubby.server.mcp.Tool.Hint.IDEMPOTENT;
 import static dev.cubby.server.mcp.Tool.Hint.READ_ONLY;
 
 import dev.cubby.core.sandbox.Sandboxes;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Profile;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
@@ -14,6 +13,7 @@ import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.StopResult;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.wire.Shape;
 import java.time.Duration;
 import java.time.Instant;

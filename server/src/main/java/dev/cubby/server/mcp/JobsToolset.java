@@ -2,7 +2,7 @@ package dev.cubby.server.mcp;
 
 import dev.cubby.core.Core;
 import dev.cubby.core.project.Keys;
-import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.wire.Shape;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

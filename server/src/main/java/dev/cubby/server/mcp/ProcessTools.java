@@ -7,13 +7,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.process.Logs;
 import dev.cubby.core.process.Processes;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.OutputPage;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.ProcessList;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.wire.Shape;
 import java.util.List;
 import java.util.Objects;
@@ -104,7 +104,7 @@ final class ProcessTools {
         """,
         Set.of(DESTRUCTIVE, OPEN_WORLD), // What is written to a shell can do all that exec can.
         Scope.READ,
-        Target.SHAPE.plus(Shape.of(Request.class)).plus(Shape.of(InputRequest.class)),
+        Target.SHAPE.plus(Shape.of(Request.class)).plus(Shape.of(ProcessInputRequest.class)),
         List.of(ExecResult.class, OutputPage.class, ProcessList.class),
         (caller, arguments) -> {
           String id = Target.of(arguments);
@@ -125,7 +125,7 @@ final class ProcessTools {
                     "write has no dry run, so nothing was written.", "Leave out dryRun.");
               }
               yield processes.write(
-                  caller, id, request.command(), arguments.as(InputRequest.class));
+                  caller, id, request.command(), arguments.as(ProcessInputRequest.class));
             }
             case STOP -> processes.stop(caller, id, request.command(), dryRun, request.tailBytes());
           };

@@ -5,12 +5,12 @@ import static dev.cubby.server.mcp.Tool.Hint.IDEMPOTENT;
 import static dev.cubby.server.mcp.Tool.Hint.READ_ONLY;
 
 import dev.cubby.core.sandbox.Sandboxes;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.StopResult;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.wire.Shape;
 import java.util.List;
 import java.util.Objects;
@@ -51,7 +51,7 @@ final class SandboxTools {
             .requiring("goal"),
         List.of(Sandbox.class),
         (caller, arguments) ->
-            sandboxes.start(caller, arguments.as(StartRequest.class).withCheckpointsByDefault()));
+            sandboxes.start(caller, withCheckpointsByDefault(arguments.as(StartRequest.class))));
   }
 
   static Tool list(Sandboxes sandboxes) {
@@ -114,5 +114,9 @@ final class SandboxTools {
           boolean dryRun = Objects.equals(arguments.as(Stopping.class).dryRun(), true);
           return sandboxes.stop(caller, Target.of(arguments), dryRun);
         });
+  }
+
+  private static StartRequest withCheckpointsByDefault(StartRequest request) {
+    return request.checkpoints() == null ? request.toBuilder().checkpoints(true).build() : request;
   }
 }

@@ -3,8 +3,8 @@ package dev.cubby.server.mcp;
 import static dev.cubby.server.mcp.Tool.Hint.OPEN_WORLD;
 
 import dev.cubby.core.screen.Screens;
-import dev.cubby.sdk.ActionsRequest;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.ScreenInputRequest;
 import dev.cubby.sdk.Shot;
 import dev.cubby.sdk.ShotRequest;
 import dev.cubby.server.wire.Shape;
@@ -101,14 +101,14 @@ final class ScreenTools {
         """,
         Set.of(OPEN_WORLD),
         Scope.WRITE,
-        Target.SHAPE.plus(Shape.of(ActionsRequest.class)),
+        Target.SHAPE.plus(Shape.of(ScreenInputRequest.class)),
         List.of(Illustrated.class),
         (caller, arguments) ->
             illustrated(
                 screens.input(
                     caller,
                     Target.of(arguments),
-                    arguments.as(ActionsRequest.class),
+                    arguments.as(ScreenInputRequest.class),
                     PICTURE_BYTES)));
   }
 

@@ -11,7 +11,6 @@ import dev.cubby.core.project.Caller;
 import dev.cubby.core.service.Services;
 import dev.cubby.core.service.Versions;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.PublishRequest;
 import dev.cubby.sdk.Removal;
 import dev.cubby.sdk.SceneRequest;
@@ -19,8 +18,9 @@ import dev.cubby.sdk.SceneResult;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.ServiceList;
 import dev.cubby.sdk.ServiceRequest;
-import dev.cubby.sdk.Version;
+import dev.cubby.sdk.ServiceVersion;
 import dev.cubby.sdk.VersionList;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.wire.Arguments;
 import dev.cubby.server.wire.Shape;
 import java.util.List;
@@ -93,7 +93,7 @@ final class ServiceTools {
         Set.of(),
         Scope.WRITE,
         Target.SHAPE.plus(Shape.of(PublishRequest.class)),
-        List.of(Version.class),
+        List.of(ServiceVersion.class),
         (caller, arguments) ->
             versions.publish(caller, Target.of(arguments), arguments.as(PublishRequest.class)));
   }
@@ -147,7 +147,7 @@ final class ServiceTools {
               wire.waitSec());
       case RESTART -> services.restart(caller, id, wire.service(), wire.waitSec());
       case ROTATE -> services.rotate(caller, id, wire.service());
-      case REMOVE -> services.remove(caller, id, wire.service(), dryRun);
+      case REMOVE -> services.delete(caller, id, wire.service(), dryRun);
     };
   }
 }

@@ -1,7 +1,7 @@
 package dev.cubby.server.mcp;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.wire.Arguments;
 import dev.cubby.server.wire.Shape;
 

@@ -1,6 +1,6 @@
 package dev.cubby.server.mcp;
 
-import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.wire.Arguments;
 import dev.cubby.server.wire.Shape;
 

@@ -8,10 +8,10 @@ import dev.cubby.core.sandbox.Balances;
 import dev.cubby.sdk.AuditClient;
 import dev.cubby.sdk.AuditPage;
 import dev.cubby.sdk.AuditQuery;
-import dev.cubby.sdk.CreditChange;
 import dev.cubby.sdk.Credits;
+import dev.cubby.sdk.CreditsChange;
 import dev.cubby.sdk.CreditsList;
-import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.metrics.Metrics;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +34,10 @@ final class AccountRoutes {
                 "POST /v1/credits",
                 "changeCredits",
                 "Change a project's balance or cap. Needs the scope owner.")
-            .body(CreditChange.class)
+            .body(CreditsChange.class)
             .returns(
                 Credits.class,
-                call -> balances.change(call.caller(), call.body(CreditChange.class))),
+                call -> balances.change(call.caller(), call.body(CreditsChange.class))),
         Route.of(
                 "GET /v1/audit",
                 "listAudit",
@@ -59,7 +59,7 @@ final class AccountRoutes {
                         out)),
         Route.of(
                 "GET /metrics",
-                "metrics",
+                "getMetrics",
                 "Figures for Prometheus: of every project for an owner, and otherwise of the"
                     + " caller's.")
             .streams(

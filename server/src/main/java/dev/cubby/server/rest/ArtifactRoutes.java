@@ -5,12 +5,12 @@ import dev.cubby.core.artifact.Artifacts;
 import dev.cubby.core.file.Place;
 import dev.cubby.sdk.Artifact;
 import dev.cubby.sdk.ArtifactPage;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.ExportRequest;
 import dev.cubby.sdk.ExportResult;
 import dev.cubby.sdk.Removal;
 import dev.cubby.sdk.UploadLink;
 import dev.cubby.sdk.UploadLinkRequest;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.http.Attachments;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ final class ArtifactRoutes {
 
   record Source(
       @Doc("Only those of this sandbox, by id or name. It may have ended.")
-          @Nullable String sandbox) {}
+          @Nullable String sandboxId) {}
 
   record Patience(@Doc("Seconds to wait (default 45).") @Nullable Double waitSec) {}
 
@@ -34,7 +34,7 @@ final class ArtifactRoutes {
     return List.of(
         Route.of(
                 "POST" + EXPORTS,
-                "export",
+                "exportFiles",
                 "Keep files, and folders as tar.gz, as artifacts. For a sandbox that has ended, get"
                     + " what was last exported from these paths.")
             .query(FileRoutes.Who.class)
@@ -70,7 +70,7 @@ final class ArtifactRoutes {
                 call ->
                     artifacts.list(
                         call.caller(),
-                        call.query(Source.class).sandbox(),
+                        call.query(Source.class).sandboxId(),
                         call.query(SandboxRoutes.Paging.class).cursor())),
         Route.of("GET" + ARTIFACT, "getArtifact", "Describe an artifact, with a fresh link.")
             .returns(Artifact.class, call -> artifacts.get(call.caller(), call.path("artifactId"))),

@@ -4,8 +4,8 @@ import dev.cubby.core.interpreter.Cells;
 import dev.cubby.sdk.Cell;
 import dev.cubby.sdk.CellRequest;
 import dev.cubby.sdk.CodeContextList;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Removal;
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +46,7 @@ final class CellRoutes {
                 call -> cells.contexts().list(call.caller(), call.sandbox())),
         Route.of(
                 "DELETE" + ONE + "/contexts/{context}",
-                "removeContext",
+                "deleteContext",
                 "End a context's kernel, and with it its variables.")
             .query(SandboxRoutes.DryRun.class)
             .returns(
@@ -54,7 +54,7 @@ final class CellRoutes {
                 call ->
                     cells
                         .contexts()
-                        .remove(
+                        .delete(
                             call.caller(),
                             call.sandbox(),
                             call.path("context"),

@@ -3,13 +3,13 @@ package dev.cubby.server.rest;
 import dev.cubby.core.checkpoint.Checkpoints;
 import dev.cubby.sdk.CheckpointPage;
 import dev.cubby.sdk.Diff;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.ForkRequest;
 import dev.cubby.sdk.ForkResult;
 import dev.cubby.sdk.RewindRequest;
 import dev.cubby.sdk.RewindResult;
 import dev.cubby.sdk.SaveRequest;
 import dev.cubby.sdk.SaveResult;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.rest.SandboxRoutes.Paging;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +45,7 @@ final class CheckpointRoutes {
                     checkpoints.save(call.caller(), call.sandbox(), call.body(SaveRequest.class))),
         Route.of(
                 "GET /v1/sandboxes/{id}/diff",
-                "diff",
+                "getDiff",
                 "Show what has changed on the disk since a checkpoint. Needs the scope write, as"
                     + " reading a file does.")
             .query(Since.class)
@@ -56,7 +56,7 @@ final class CheckpointRoutes {
                         call.caller(), call.sandbox(), call.query(Since.class).checkpoint())),
         Route.of(
                 "GET /v1/sandboxes/{id}/steps/{stepId}/diff",
-                "stepDiff",
+                "getStepDiff",
                 "Show what one step changed, while the checkpoints around it are kept. Needs the"
                     + " scope write.")
             .returns(
@@ -64,7 +64,7 @@ final class CheckpointRoutes {
                 call -> checkpoints.stepDiff(call.caller(), call.sandbox(), call.path("stepId"))),
         Route.of(
                 "POST /v1/sandboxes/{id}/rewind",
-                "rewind",
+                "rewindSandbox",
                 "Put the disk back to a checkpoint and end all processes. The sandbox keeps its id,"
                     + " and another rewind undoes this one.")
             .body(RewindRequest.class)
@@ -75,7 +75,7 @@ final class CheckpointRoutes {
                         call.caller(), call.sandbox(), call.body(RewindRequest.class))),
         Route.of(
                 "POST /v1/sandboxes/{id}/fork",
-                "fork",
+                "forkSandbox",
                 "Start sandboxes with this one's files, while it runs on.")
             .body(ForkRequest.class)
             .returns(

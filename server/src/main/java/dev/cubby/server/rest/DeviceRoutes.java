@@ -27,13 +27,13 @@ final class DeviceRoutes {
                 call -> devices.register(call.caller(), call.body(DeviceRequest.class))),
         Route.of(
                 "DELETE /v1/devices/{deviceId}",
-                "removeDevice",
+                "deleteDevice",
                 "Forget a device, and end its lease.")
             .query(DryRun.class)
             .returns(
                 Removal.class,
                 call ->
-                    devices.remove(
+                    devices.delete(
                         call.caller(), call.path("deviceId"), call.query(DryRun.class).isSet())),
         Route.of(
                 "POST /v1/sandboxes/{id}/devices/attach",

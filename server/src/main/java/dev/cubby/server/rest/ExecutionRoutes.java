@@ -3,11 +3,11 @@ package dev.cubby.server.rest;
 import dev.cubby.core.execution.Executions;
 import dev.cubby.core.sandbox.UsageTotals;
 import dev.cubby.sdk.DayUsage;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.ExecuteRequest;
 import dev.cubby.sdk.Execution;
 import dev.cubby.sdk.ExecutionPage;
 import dev.cubby.sdk.OutputEvent;
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

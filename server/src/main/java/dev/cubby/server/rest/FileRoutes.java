@@ -2,7 +2,6 @@ package dev.cubby.server.rest;
 
 import dev.cubby.core.file.Place;
 import dev.cubby.core.file.SandboxFiles;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.EditRequest;
 import dev.cubby.sdk.FileContent;
 import dev.cubby.sdk.FileEntry;
@@ -10,6 +9,7 @@ import dev.cubby.sdk.FileListing;
 import dev.cubby.sdk.Survey;
 import dev.cubby.sdk.SurveyRequest;
 import dev.cubby.sdk.Written;
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -50,11 +50,14 @@ final class FileRoutes {
 
   static List<Route> of(SandboxFiles files) {
     return List.of(
-        at("GET" + FILES, "download", "Stream a file out. A failure half-way cuts the connection.")
+        at(
+                "GET" + FILES,
+                "downloadFile",
+                "Stream a file out. A failure half-way cuts the connection.")
             .streams(BYTES, (call, out) -> files.download(call.caller(), place(call), out)),
         at(
                 "PUT" + FILES,
-                "upload",
+                "uploadFile",
                 "Stream a file in, making its folders. The old file stays until the new one is"
                     + " whole.")
             .query(Mode.class)

@@ -3,50 +3,52 @@ package dev.cubby.server.rest;
 import dev.cubby.core.oauth.Consent;
 import dev.cubby.core.oauth.Consents;
 import dev.cubby.core.oauth.OAuth;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Grant;
 import dev.cubby.sdk.GrantList;
 import dev.cubby.sdk.Scope;
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 
 /** The routes by which members approve apps, and take that back. */
 final class GrantRoutes {
   private GrantRoutes() {}
 
-  record Asked(@Doc("The query of the app's authorization request.") String query) {}
+  record ConsentRequest(@Doc("The query of the app's authorization request.") String query) {}
 
-  record Approval(
+  record ConsentApproval(
       @Doc("The query of the app's authorization request.") String query,
       String project,
       Scope scope) {}
 
-  record Onward(@Doc("Where the browser goes next.") String url) {}
+  record ConsentRedirect(@Doc("Where the browser goes next.") String url) {}
 
   static List<Route> of(OAuth oauth) {
     Consents consents = oauth.consents();
     return List.of(
         Route.of("POST /v1/session/consent/read", "readConsent", "Say what an app asks for.")
             .access(Route.Access.SESSION)
-            .body(Asked.class)
-            .returns(Consent.class, call -> consents.read(call.body(Asked.class).query())),
+            .body(ConsentRequest.class)
+            .returns(Consent.class, call -> consents.read(call.body(ConsentRequest.class).query())),
         Route.of("POST /v1/session/consent/approve", "approveConsent", "Let it act in one project.")
             .access(Route.Access.SESSION)
-            .body(Approval.class)
+            .body(ConsentApproval.class)
             .returns(
-                Onward.class,
+                ConsentRedirect.class,
                 call -> {
-                  Approval chosen = call.body(Approval.class);
-                  return new Onward(
+                  ConsentApproval chosen = call.body(ConsentApproval.class);
+                  return new ConsentRedirect(
                       consents
                           .approve(call.session(), chosen.query(), chosen.project(), chosen.scope())
                           .toString());
                 }),
         Route.of("POST /v1/session/consent/deny", "denyConsent", "Turn it down.")
             .access(Route.Access.SESSION)
-            .body(Asked.class)
+            .body(ConsentRequest.class)
             .returns(
-                Onward.class,
-                call -> new Onward(consents.deny(call.body(Asked.class).query()).toString())),
+                ConsentRedirect.class,
+                call ->
+                    new ConsentRedirect(
+                        consents.deny(call.body(ConsentRequest.class).query()).toString())),
         Route.of(
                 "GET /v1/grants",
                 "listGrants",

@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cubby.core.image.ProjectImages;
 import dev.cubby.core.image.SnapshotArchives;
 import dev.cubby.core.text.Texts;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.ImageList;
-import dev.cubby.sdk.Pull;
-import dev.cubby.sdk.PullRequest;
+import dev.cubby.sdk.ImagePull;
+import dev.cubby.sdk.ImagePullRequest;
 import dev.cubby.sdk.Removal;
 import dev.cubby.sdk.Snapshot;
-import dev.cubby.sdk.SnapshotExport;
+import dev.cubby.sdk.internal.Doc;
+import dev.cubby.sdk.internal.Headers;
 import dev.cubby.server.rest.SandboxRoutes.DryRun;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -44,17 +44,17 @@ final class ImageRoutes {
                 "POST /v1/images/pulls",
                 "pullImage",
                 "Pull an image from a registry, or join the pull of it that is under way.")
-            .body(PullRequest.class)
+            .body(ImagePullRequest.class)
             .returns(
-                Pull.class,
-                call -> images.pulls().pull(call.caller(), call.body(PullRequest.class))),
+                ImagePull.class,
+                call -> images.pulls().pull(call.caller(), call.body(ImagePullRequest.class))),
         Route.of(
                 "GET /v1/images/pulls/{pullId}",
                 "awaitPull",
                 "Wait for a pull. If it has failed, its failure is the answer.")
             .query(Patience.class)
             .returns(
-                Pull.class,
+                ImagePull.class,
                 call ->
                     images
                         .pulls()
@@ -76,14 +76,14 @@ final class ImageRoutes {
                             images.load(call.caller(), tar, call.query(NewName.class).name()))),
         Route.of(
                 "DELETE /v1/images",
-                "removeImage",
+                "deleteImage",
                 "Take an image's name away. Its files go once nothing needs them.")
             .query(Which.class)
             .query(DryRun.class)
             .returns(
                 Removal.class,
                 call ->
-                    images.remove(
+                    images.delete(
                         call.caller(),
                         call.query(Which.class).name(),
                         call.query(DryRun.class).isSet())),
@@ -114,7 +114,7 @@ final class ImageRoutes {
       call.exchange()
           .response()
           .getHeaders()
-          .put(SnapshotExport.LEFT_OUT_HEADER, URLEncoder.encode(text, UTF_8).replace("+", "%20"));
+          .put(Headers.LEFT_OUT, URLEncoder.encode(text, UTF_8).replace("+", "%20"));
     }
     export.archive().writeTo(out);
   }

@@ -30,13 +30,13 @@ final class PortRoutes {
             .returns(ExposedPortList.class, call -> ports.list(call.caller(), call.sandbox())),
         Route.of(
                 "DELETE /v1/sandboxes/{id}/ports/{sandboxPort}",
-                "removePort",
+                "deletePort",
                 "Close every mapping to a port of a sandbox, with its connections. Safe to repeat.")
             .query(DryRun.class)
             .returns(
                 Removal.class,
                 call ->
-                    ports.remove(
+                    ports.delete(
                         call.caller(),
                         call.sandbox(),
                         sandboxPort(call),

@@ -8,13 +8,13 @@ import dev.cubby.core.process.Logs;
 import dev.cubby.core.process.Processes;
 import dev.cubby.sdk.AttachMessage;
 import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.InputRequest;
 import dev.cubby.sdk.OutputEvent;
 import dev.cubby.sdk.OutputPage;
+import dev.cubby.sdk.ProcessInputRequest;
 import dev.cubby.sdk.ProcessList;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
 import java.io.IOException;
@@ -92,8 +92,8 @@ final class ProcessRoutes {
                         call.path("execId"),
                         call.query(SandboxRoutes.DryRun.class).isSet(),
                         null)),
-        Route.of("POST" + ONE + "/input", "writeInput", "Feed a command's standard input.")
-            .body(InputRequest.class)
+        Route.of("POST" + ONE + "/input", "writeProcessInput", "Feed a command's standard input.")
+            .body(ProcessInputRequest.class)
             .returns(
                 ExecResult.class,
                 call ->
@@ -101,7 +101,7 @@ final class ProcessRoutes {
                         call.caller(),
                         call.sandbox(),
                         call.path("execId"),
-                        call.body(InputRequest.class))),
+                        call.body(ProcessInputRequest.class))),
         Route.of(
                 "GET" + ONE + "/output",
                 "readOutput",

@@ -67,7 +67,10 @@ final class ProjectRoutes {
                 "turnOnProject",
                 "Let sandboxes start again. notice says if the host is not ready for them.")
             .returns(Project.class, call -> core.projectSwitch().turnOn(call.caller())),
-        Route.of("GET /v1/doctor", "doctor", "Check the server's machine, as cubby doctor does.")
+        Route.of(
+                "GET /v1/doctor",
+                "getHostReport",
+                "Check the server's machine, as cubby doctor does.")
             .returns(HostReport.class, call -> core.doctor().examine(call.caller())));
   }
 }

@@ -84,7 +84,7 @@ public final class RestFront implements Front {
     return List.of(
         Route.of(
                 "GET /healthz",
-                "health",
+                "getHealth",
                 "200 once starts are taken; until then 503, with the same body.")
             .access(Route.Access.OPEN)
             .responds(
@@ -95,7 +95,7 @@ public final class RestFront implements Front {
                 }),
         Route.of("GET /v1/space", "getSpace", "Show where disk space goes.")
             .returns(SpaceReport.class, call -> core.space().report(call.caller())),
-        Route.of("GET /v1/openapi.json", "openApi", "This document.")
+        Route.of("GET /v1/openapi.json", "getOpenApi", "This document.")
             .access(Route.Access.OPEN)
             .streams(
                 "application/json",

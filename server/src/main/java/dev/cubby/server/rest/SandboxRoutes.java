@@ -1,7 +1,6 @@
 package dev.cubby.server.rest;
 
 import dev.cubby.core.sandbox.Sandboxes;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Sandbox;
 import dev.cubby.sdk.SandboxPage;
@@ -9,6 +8,7 @@ import dev.cubby.sdk.SandboxQuery;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.StepPage;
 import dev.cubby.sdk.StopResult;
+import dev.cubby.sdk.internal.Doc;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -6,12 +6,12 @@ import dev.cubby.core.screen.Cdp;
 import dev.cubby.core.screen.CdpLease;
 import dev.cubby.core.screen.Screens;
 import dev.cubby.core.screen.Thumbnails;
-import dev.cubby.sdk.ActionsRequest;
 import dev.cubby.sdk.CdpToken;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Problem;
+import dev.cubby.sdk.ScreenInputRequest;
 import dev.cubby.sdk.Shot;
 import dev.cubby.sdk.ShotRequest;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.Passage;
 import java.util.List;
@@ -69,14 +69,15 @@ final class ScreenRoutes {
                         .shot()),
         Route.of(
                 "POST" + ONE + "/screen/input",
-                "sendInput",
+                "sendScreenInput",
                 "Use the mouse and keyboard, then take a picture of the screen.")
-            .body(ActionsRequest.class)
+            .body(ScreenInputRequest.class)
             .returns(
                 Shot.class,
                 call ->
                     screens
-                        .input(call.caller(), call.sandbox(), call.body(ActionsRequest.class), 0)
+                        .input(
+                            call.caller(), call.sandbox(), call.body(ScreenInputRequest.class), 0)
                         .shot()),
         Route.of(
                 "GET" + ONE + "/steps/{stepId}/thumbnail",

@@ -3,15 +3,15 @@ package dev.cubby.server.rest;
 import dev.cubby.core.preview.Pages;
 import dev.cubby.core.service.Services;
 import dev.cubby.core.service.Versions;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.PublishRequest;
 import dev.cubby.sdk.Removal;
 import dev.cubby.sdk.SceneRequest;
 import dev.cubby.sdk.SceneResult;
 import dev.cubby.sdk.ServiceList;
 import dev.cubby.sdk.ServiceRequest;
-import dev.cubby.sdk.Version;
+import dev.cubby.sdk.ServiceVersion;
 import dev.cubby.sdk.VersionList;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.rest.SandboxRoutes.DryRun;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,13 +68,13 @@ final class ServiceRoutes {
                 call -> services.rotate(call.caller(), call.sandbox(), call.path("service"))),
         Route.of(
                 "DELETE /v1/sandboxes/{id}/services/{service}",
-                "removeService",
+                "deleteService",
                 "Remove a service, and stop its command.")
             .query(DryRun.class)
             .returns(
                 Removal.class,
                 call ->
-                    services.remove(
+                    services.delete(
                         call.caller(),
                         call.sandbox(),
                         call.path("service"),
@@ -86,7 +86,7 @@ final class ServiceRoutes {
                     + " sandboxes can run.")
             .body(PublishRequest.class)
             .returns(
-                Version.class,
+                ServiceVersion.class,
                 call ->
                     versions.publish(
                         call.caller(), call.sandbox(), call.body(PublishRequest.class))),

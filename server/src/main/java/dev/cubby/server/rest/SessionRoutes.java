@@ -5,8 +5,8 @@ import dev.cubby.core.member.People;
 import dev.cubby.core.member.SignIns;
 import dev.cubby.core.member.SignedIn;
 import dev.cubby.core.preview.Passes;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Invitation;
+import dev.cubby.sdk.internal.Doc;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class SessionRoutes {
   private SessionRoutes() {}
 
-  record SignIn(String name, @Doc(value = "", verbatim = true) String password) {}
+  record SignInRequest(String name, @Doc(value = "", verbatim = true) String password) {}
 
-  record NewPassword(
+  record PasswordChange(
       @Doc(value = "", verbatim = true) String current,
       @Doc(value = "8 to 200 characters.", verbatim = true) String password) {}
 
@@ -25,9 +25,9 @@ final class SessionRoutes {
       @Doc("The id of a sandbox, takeover or report whose project is wanted.")
           @Nullable String about) {}
 
-  record Secret(@Doc("What follows # in the link.") String token) {}
+  record InvitationToken(@Doc("What follows # in the link.") String token) {}
 
-  record Joining(
+  record JoinRequest(
       @Doc("What follows # in the link.") String token,
       @Doc("A new name, or that of a member. Not for a link that sets a password anew.")
           @Nullable String name,
@@ -36,10 +36,10 @@ final class SessionRoutes {
               verbatim = true)
           @Nullable String password) {}
 
-  record PassRequest(
+  record PreviewPassRequest(
       @Doc("The preview's key.") String preview, @Doc("The path to open in it.") String to) {}
 
-  record Pass(@Doc("Opens the preview in this browser.") String url) {}
+  record PreviewPass(@Doc("Opens the preview in this browser.") String url) {}
 
   record SignedOut() {}
 
@@ -51,12 +51,12 @@ final class SessionRoutes {
                 "signIn",
                 "Sign in. It sets a cookie, and needs Cubby's own Origin.")
             .access(Route.Access.OPEN)
-            .body(SignIn.class)
+            .body(SignInRequest.class)
             .returns(
                 SignedIn.class,
                 call -> {
                   call.cookie().requireOrigin();
-                  SignIn typed = call.body(SignIn.class);
+                  SignInRequest typed = call.body(SignInRequest.class);
                   return call.cookie()
                       .set(signIns.signIn(typed.name(), typed.password(), call.address()));
                 }),
@@ -83,11 +83,11 @@ final class SessionRoutes {
                 "changePassword",
                 "Change your password. It ends all your sessions, and begins a new one.")
             .access(Route.Access.SESSION)
-            .body(NewPassword.class)
+            .body(PasswordChange.class)
             .returns(
                 SignedIn.class,
                 call -> {
-                  NewPassword typed = call.body(NewPassword.class);
+                  PasswordChange typed = call.body(PasswordChange.class);
                   return call.cookie()
                       .set(
                           signIns.changePassword(
@@ -98,31 +98,32 @@ final class SessionRoutes {
                 "createPass",
                 "Get into a preview that is limited to members.")
             .access(Route.Access.SESSION)
-            .body(PassRequest.class)
+            .body(PreviewPassRequest.class)
             .returns(
-                Pass.class,
+                PreviewPass.class,
                 call -> {
-                  PassRequest wanted = call.body(PassRequest.class);
-                  return new Pass(passes.issue(call.session(), wanted.preview(), wanted.to()));
+                  PreviewPassRequest wanted = call.body(PreviewPassRequest.class);
+                  return new PreviewPass(
+                      passes.issue(call.session(), wanted.preview(), wanted.to()));
                 }),
         Route.of(
                 "POST /v1/join/read",
                 "readInvitation",
                 "Say what an invitation's link is for, without using it.")
             .access(Route.Access.OPEN)
-            .body(Secret.class)
+            .body(InvitationToken.class)
             .returns(
                 Invitation.class,
-                call -> people.invitations().read(call.body(Secret.class).token())),
+                call -> people.invitations().read(call.body(InvitationToken.class).token())),
         Route.of("POST /v1/join", "acceptInvitation", "Use an invitation's link, and sign in.")
             .access(Route.Access.OPEN)
-            .body(Joining.class)
+            .body(JoinRequest.class)
             .returns(SignedIn.class, call -> call.cookie().set(join(people.invitations(), call))));
   }
 
   private static SignIns.Begun join(Invitations invitations, Call call) throws IOException {
     call.cookie().requireOrigin();
-    Joining typed = call.body(Joining.class);
+    JoinRequest typed = call.body(JoinRequest.class);
     return typed.password() == null
         ? invitations.accept(typed.token(), call.session())
         : invitations.accept(typed.token(), typed.name(), typed.password(), call.address());

@@ -1,11 +1,11 @@
 package dev.cubby.server.rest;
 
 import dev.cubby.core.workspace.Workspaces;
-import dev.cubby.sdk.Doc;
 import dev.cubby.sdk.Removal;
 import dev.cubby.sdk.Workspace;
 import dev.cubby.sdk.WorkspaceList;
 import dev.cubby.sdk.WorkspaceRequest;
+import dev.cubby.sdk.internal.Doc;
 import dev.cubby.server.rest.SandboxRoutes.DryRun;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -71,7 +71,9 @@ public final class Schemas {
 
   private ObjectNode reference(Class<?> record, ObjectNode components) {
     Class<?> outer = record.getEnclosingClass();
-    String name = (outer == null ? "" : outer.getSimpleName()) + record.getSimpleName();
+    // A record in a record is a part of that. Any other class around it is no matter for callers.
+    String name =
+        (outer != null && outer.isRecord() ? outer.getSimpleName() : "") + record.getSimpleName();
     if (!components.has(name)) {
       components.set(name, of(Shape.of(record)));
     }

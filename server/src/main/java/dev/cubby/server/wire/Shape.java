@@ -1,7 +1,7 @@
 package dev.cubby.server.wire;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.cubby.sdk.Doc;
+import dev.cubby.sdk.internal.Doc;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.List;

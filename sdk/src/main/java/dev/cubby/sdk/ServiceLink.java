@@ -1,7 +1,9 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.Doc;
+
 /** A service of one sandbox that leads to a port of another. */
-public record Link(
+public record ServiceLink(
     String service,
     @Doc("The sandbox that has the service.") String client,
     @Doc("The sandbox that answers.") String server,

@@ -1,4 +1,4 @@
-package dev.cubby.sdk;
+package dev.cubby.sdk.internal;
 
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
