@@ -33,7 +33,13 @@ class BuildLimitsTest {
   static void start() {
     cubby =
         TestInstallation.start(
-            Map.of("build.cache", "1 MiB", "toolchain.timeout", "3s", "storage.collect", "1s"));
+            Map.of(
+                "build.keep-bytes",
+                "1 MiB",
+                "toolchain.timeout",
+                "3s",
+                "storage.collect-interval",
+                "1s"));
   }
 
   @Test
@@ -42,7 +48,7 @@ class BuildLimitsTest {
     for (String size : List.of("400K", "401K", "400K", "402K")) {
       build(sandbox, size);
     }
-    assertThat(build(sandbox, "2M").message()).contains("Not cached", "build.cache");
+    assertThat(build(sandbox, "2M").message()).contains("Not cached", "build.keep-bytes");
 
     assertThat(build(sandbox, "400K").reused()).isTrue();
     assertThat(build(sandbox, "402K").reused()).isTrue();

@@ -25,8 +25,8 @@ import java.util.Map;
           Map.entry("idle.freeze", "1s"),
           Map.entry("idle.background", "2s"),
           Map.entry("idle.park", "3s"),
-          Map.entry("checkpoint.keep", Integer.toString(CHECKPOINTS_KEPT)),
+          Map.entry("checkpoint.keep-count", Integer.toString(CHECKPOINTS_KEPT)),
           Map.entry("checkpoint.cheap-bytes", "4 MiB"),
           Map.entry("checkpoint.cheap-files", "200"),
-          Map.entry("storage.collect", "250ms"));
+          Map.entry("storage.collect-interval", "250ms"));
 }

@@ -50,7 +50,8 @@ class SecondInstallationTest extends ImageFixture {
       mirror = TestRegistry.withTls(folder, authority);
       other =
           TestInstallation.start(
-              Map.of("storage.collect", "200ms", "image.keep-unused", "5s", "pool.size", "0"),
+              Map.of(
+                  "storage.collect-interval", "200ms", "image.keep-unused", "5s", "pool.size", "0"),
               up -> {
                 up.environment().put("CUBBY_IMAGE_DEFAULT_REGISTRY", mirror.host() + "/hub");
                 up.environment().put("NODE_EXTRA_CA_CERTS", authority.certificate().toString());

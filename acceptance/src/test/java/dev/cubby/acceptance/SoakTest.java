@@ -48,7 +48,8 @@ class SoakTest {
   private static final int SANDBOXES = Integer.getInteger("soak.sandboxes", 2000);
 
   private static final Map<String, String> SETTINGS =
-      Map.of("capacity.overcommit", "100", "sandbox.disk", "64 MiB", "storage.collect", "1s");
+      Map.of(
+          "capacity.overcommit", "100", "sandbox.disk", "64 MiB", "storage.collect-interval", "1s");
 
   @Test
   void nothingAcknowledgedIsLostNoCommandRunsTwiceAndNothingIsOrphaned() throws Exception {

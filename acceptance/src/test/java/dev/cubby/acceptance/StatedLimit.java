@@ -169,7 +169,7 @@ record StatedLimit(String field, String limit, ErrorCode code, String route, Str
         .at("POST " + answer, "{'verdict': 'approved', %s}")
         .length("Answer.notes", 10_000)
         .tooLarge("Answer.screenshots", "6", list(7, picture))
-        .tooLarge("review.screenshots", "100 bytes", list(4, picture));
+        .tooLarge("Answer.screenshots", "100 bytes", list(4, picture));
     table
         .at("POST " + answer, "{'verdict': 'approved', 'screenshots': [{%s}]}")
         .tooLarge(

@@ -130,7 +130,7 @@ class StatedLimitsTest {
                 Map.entry("call.max-concurrent", Integer.toString(CALLS)),
                 Map.entry("exec.max-concurrent", "3"),
                 Map.entry("preview.connections", "3"),
-                Map.entry("review.screenshots", "100"),
+                Map.entry("review.max-bytes", "100"),
                 Map.entry("snapshot.max-count", "2"),
                 Map.entry("snapshot.max-bytes", "8 MiB"),
                 Map.entry("workspace.max-count", "3")));

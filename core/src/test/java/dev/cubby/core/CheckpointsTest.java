@@ -138,7 +138,7 @@ class CheckpointsTest extends CoreFixture {
 
   @Test
   void checkpointsRollOverByCountAndBySizeButNamedOnesStay() {
-    serve(Map.of("checkpoint.keep", "4", "checkpoint.keep-bytes", "1000"));
+    serve(Map.of("checkpoint.keep-count", "4", "checkpoint.keep-bytes", "1000"));
     String first = step("one");
     save("kept");
     IntStream.range(0, 6).forEach(number -> step("number " + number));
@@ -155,7 +155,7 @@ class CheckpointsTest extends CoreFixture {
 
   @Test
   void aForkKeepsTheCheckpointThatItStartedFromUntilItEnds() {
-    serve(Map.of("storage.collect", "20ms"));
+    serve(Map.of("storage.collect-interval", "20ms"));
     String first = step("one");
     step("two");
     Sandbox fork =
@@ -276,7 +276,7 @@ class CheckpointsTest extends CoreFixture {
 
   @Test
   void aWorkspaceAsItWasFoundNeverRollsOver() {
-    serve(Map.of("checkpoint.keep", "2"));
+    serve(Map.of("checkpoint.keep-count", "2"));
     sandbox = start(StartRequest.builder().workspace("lasting"));
     write(sandbox, "found");
     sandboxes.stop(owner, sandbox.id(), false);

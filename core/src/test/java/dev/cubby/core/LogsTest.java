@@ -77,7 +77,7 @@ class LogsTest extends CoreFixture {
 
   @Test
   void eachSandboxKeepsItsNewestEntriesAndNoMoreThanItsRate() {
-    restart("first", Map.of("logs.keep", "3 KiB", "logs.rate", "5"));
+    restart("first", Map.of("logs.keep-bytes", "3 KiB", "logs.rate", "5"));
     String quiet = start(StartRequest.builder()).id();
     String noisy = start(StartRequest.builder()).id();
     ingest(quiet, "info", "kept \0");

@@ -156,7 +156,7 @@ class ShellTest extends CoreFixture {
 
   @Test
   void mappingsAreBoundedAndOneWhosePortWasTakenMeanwhileSaysSoUntilItIsFree() throws IOException {
-    Map<String, String> settings = Map.of("expose.max-ports", "1");
+    Map<String, String> settings = Map.of("expose.max-count", "1");
     restart("first", settings);
     String sandbox = shell().create(owner, null, null).sandbox().id();
     List<ExposedPort> answers =

@@ -90,7 +90,7 @@ final class TestCluster implements BeforeEachCallback, AfterEachCallback {
               Map.of(
                   "pool.size",
                   "0",
-                  "storage.collect",
+                  "storage.collect-interval",
                   "2s",
                   "kubernetes.namespace",
                   NAMESPACE,

@@ -139,7 +139,7 @@ final class Harvest implements Harness {
       return Optional.of(unsaved(e) + (e.code() == ErrorCode.NOT_FOUND ? loss(id, run) : ""));
     }
     if (stored.bytes() > limit) {
-      return Optional.of("it is larger than build.cache, %s.".formatted(Texts.bytes(limit)));
+      return Optional.of("it is larger than build.keep-bytes, %s.".formatted(Texts.bytes(limit)));
     }
     // Both come last, so that they cover the time in which the outputs were read.
     Optional<String> doubt = changedInputs(trees, run).or(() -> laterStep(id));
@@ -155,7 +155,8 @@ final class Harvest implements Harness {
           .formatted(failure.getMessage());
     }
     if (failure.code() == ErrorCode.TOO_LARGE) {
-      return "out is too large for the cache (the setting build.cache). " + failure.getMessage();
+      return "out is too large for the cache (the setting build.keep-bytes). "
+          + failure.getMessage();
     }
     throw failure;
   }

@@ -114,7 +114,7 @@ public final class ExposedPorts implements AutoCloseable {
       throw new CubbyException(
           ErrorCode.NO_CAPACITY,
           "This project is at its limit of %s.".formatted(Texts.count(limit, "exposed port")),
-          "End a sandbox whose ports are no longer needed. The owner can raise expose.max-ports.");
+          "End a sandbox whose ports are no longer needed. The owner can raise expose.max-count.");
     }
     if (!MappingTable.insert(db, bound)) {
       throw Listeners.taken(bound.endpoint(), "another mapping has it");

@@ -243,7 +243,7 @@ public final class SharedReviews {
           ErrorCode.TOO_LARGE,
           "This project's reports hold their limit of %s in screenshots."
               .formatted(Texts.bytes(limit)),
-          "Send your notes without them. The owner can raise review.screenshots.");
+          "Send your notes without them. The owner can raise review.max-bytes.");
     }
   }
 

@@ -166,7 +166,7 @@ public final class Settings {
           "How long a step waits for the checkpoint of the one before.");
   public static final Setting<Integer> CHECKPOINTS =
       define(
-          "checkpoint.keep",
+          "checkpoint.keep-count",
           "100",
           Values.whole(2, 10_000),
           "Unnamed checkpoints of one sandbox; the oldest go first.");
@@ -196,13 +196,13 @@ public final class Settings {
           "Data in one project's snapshots and checkpoints. Past it, no more can be saved.");
   public static final Setting<Duration> COLLECT_EVERY =
       define(
-          "storage.collect",
+          "storage.collect-interval",
           "1m",
           Values::duration,
           "How often what has expired or is no longer used is removed.");
   public static final Setting<Duration> WORKSPACE_KEEP =
       define(
-          "workspace.retain",
+          "workspace.archive-after",
           "30d",
           Values::duration,
           "A workspace that no sandbox has used for this long is archived.");
@@ -273,7 +273,7 @@ public final class Settings {
           "How long a link to download an artifact or to upload a file works.");
   public static final Setting<Long> BUILD_CACHE_BYTES =
       define(
-          "build.cache",
+          "build.keep-bytes",
           "10 GiB",
           Values::bytes,
           "One project's cached build outputs; the least recently used go first.");
@@ -285,7 +285,7 @@ public final class Settings {
           "Whether a sandbox's port may be exposed on an address that others can reach. It has no"
               + " authentication.");
   public static final Setting<Integer> EXPOSE_PORTS =
-      define("expose.max-ports", "200", Values.whole(1, 10_000), "Exposed ports of one project.");
+      define("expose.max-count", "200", Values.whole(1, 10_000), "Exposed ports of one project.");
   public static final Setting<Integer> EXPOSE_CONNECTIONS =
       define(
           "expose.connections",
@@ -324,7 +324,7 @@ public final class Settings {
           "Requests and WebSockets that one sandbox's previews may have open.");
   public static final Setting<Long> LOGS_BYTES =
       define(
-          "logs.keep",
+          "logs.keep-bytes",
           "16 MiB",
           Values::bytes,
           "Log entries of one sandbox, and those of a project that belong to none; the oldest go"
@@ -358,7 +358,7 @@ public final class Settings {
       define("browser.max-file", "8 MiB", Values::bytes, "One file that enters or leaves it.");
   public static final Setting<Long> EXECUTION_OUTPUT =
       define(
-          "execution.output",
+          "execution.max-output",
           "64 KiB",
           Values.bytesWithin(1 << 10, 1 << 20),
           "What an execution's result holds of each output stream: half head, half tail.");
@@ -459,7 +459,7 @@ public final class Settings {
           "How long after that a review and its report are kept.");
   public static final Setting<Long> REVIEW_SCREENSHOT_BYTES =
       define(
-          "review.screenshots",
+          "review.max-bytes",
           "512 MiB",
           Values::bytes,
           "What the screenshots in one project's reports may add up to.");
@@ -529,13 +529,13 @@ public final class Settings {
           "Commands running at once in one sandbox.");
   public static final Setting<Long> LOG =
       define(
-          "exec.log",
+          "exec.max-output",
           "16 MiB",
           Values::bytes,
           "What is kept of each output stream: half head, half tail.");
   public static final Setting<Long> SANDBOX_LOGS =
       define(
-          "exec.sandbox-logs",
+          "exec.keep-bytes",
           "256 MiB",
           Values::bytes,
           "What is kept of all output of one sandbox; the oldest logs go first.");

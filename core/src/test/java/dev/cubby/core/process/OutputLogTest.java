@@ -43,7 +43,7 @@ class OutputLogTest {
 
   private final SandboxId sandbox = SandboxId.random();
   private final OutputLog log =
-      new OutputLog(new Settings(Map.of("exec.log", "256 KiB", "exec.sandbox-logs", "1 MiB")));
+      new OutputLog(new Settings(Map.of("exec.max-output", "256 KiB", "exec.keep-bytes", "1 MiB")));
   private final Random random = new Random(20_301);
   private Store store;
 
