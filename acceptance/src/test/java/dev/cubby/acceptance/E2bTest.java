@@ -130,7 +130,7 @@ class E2bTest {
       assertThat(cli.apply("", List.of("--list")).succeeded().stdout())
           .contains("python", "/workspace");
       assertThat(code.deleteContextDryRun("python").wouldLose()).contains("variables");
-      cli.apply("", List.of("--remove", "python")).succeeded();
+      cli.apply("", List.of("--rm", "python")).succeeded();
       assertThat(code.contexts()).isEmpty();
     }
   }

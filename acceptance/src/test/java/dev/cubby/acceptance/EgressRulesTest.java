@@ -82,7 +82,7 @@ abstract class EgressRulesTest {
     assertThat(get("b").message())
         .contains("the project's egress rules deny b.allowed.test:" + port);
 
-    assertThat(cubby.run("egress", "set", id, "--egress", "OPEN").succeeded().stdout())
+    assertThat(cubby.run("egress", "set", id, "--mode", "OPEN").succeeded().stdout())
         .containsPattern("Project +open; deny b\\S+\nSandbox +open");
     assertThat(get("c").exitCode()).isZero();
     assertThat(get("b").exitCode()).isPositive();

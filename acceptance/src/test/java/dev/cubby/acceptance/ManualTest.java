@@ -200,6 +200,13 @@ class ManualTest {
   private static String label(ArgSpec argument) {
     return argument instanceof OptionSpec option
         ? String.join(", ", option.names())
+            + (option.negatable()
+                ? ", "
+                    + option
+                        .command()
+                        .negatableOptionTransformer()
+                        .makeNegative(option.longestName(), option.command())
+                : "")
             + (option.arity().max() > 0 ? " " + option.paramLabel() : "")
         : argument.paramLabel();
   }

@@ -102,7 +102,7 @@ class SyncTest extends UndoFixture {
         "mkdir -p node_modules/x dist; echo a > a; echo b > node_modules/x/b; echo c > dist/c;"
             + " mkfifo pipe; head -c 2000000 /dev/zero > big");
 
-    assertThat(client("sync", ".", id + ":app", "--max-mb", "1").stderr())
+    assertThat(client("sync", ".", id + ":app", "--max-size", "1m").stderr())
         .contains("Nothing was sent", "big (");
     assertThat(paths(sync(), "sent")).containsExactly("a", "big");
     assertThat(paths(sync("--include-ignored"), "sent"))

@@ -35,7 +35,7 @@ import picocli.CommandLine.Parameters;
       "  cubby start --name lab --toolchain jupyter",
       "  cubby code lab 'x = 6' && cubby code lab 'x * 7'",
       "  cubby code lab --language js --file report.js",
-      "  cubby code lab --remove python"
+      "  cubby code lab --rm python"
     })
 final class CodeCommand extends ClientCommand {
   private static final Duration WAIT = Duration.ofSeconds(45);
@@ -67,7 +67,7 @@ final class CodeCommand extends ClientCommand {
   boolean list;
 
   @Option(
-      names = "--remove",
+      names = "--rm",
       paramLabel = "CONTEXT",
       description = "Run nothing; end this context, and lose its variables.")
   @Nullable String remove;
@@ -78,7 +78,7 @@ final class CodeCommand extends ClientCommand {
   int run(CubbyClient cubby) throws IOException {
     if (Stream.of(code, file, remove, list ? "" : null).filter(Objects::nonNull).count() != 1) {
       throw CubbyException.invalid(
-          "It needs exactly one of CODE, --file, --list and --remove.",
+          "It needs exactly one of CODE, --file, --list and --rm.",
           "For example: cubby code SANDBOX 'print(6 * 7)'");
     }
     CodeClient interpreter = sandbox.in(cubby).code();

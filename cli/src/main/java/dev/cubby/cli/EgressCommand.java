@@ -8,6 +8,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -18,7 +19,7 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExamples:%n",
     footer = {
       "  cubby egress set --allow 'github.com,*.npmjs.org'",
-      "  cubby egress set dev --egress none"
+      "  cubby egress set dev --mode none"
     })
 final class EgressCommand {
   private EgressCommand() {}
@@ -67,20 +68,20 @@ final class EgressCommand {
   @Command(
       name = "set",
       description = "Replace the rules. That holds at once, also for open connections.",
-      footer = {
-        "  cubby egress set --deny '*.example.com'",
-        "  cubby egress set dev --egress open"
-      })
+      footer = {"  cubby egress set --deny '*.example.com'", "  cubby egress set dev --mode open"})
   static final class SetRules extends OnRules {
+    @Option(names = "--mode", paramLabel = "MODE", description = EgressOptions.MODE)
+    EgressRules.@Nullable Mode mode;
+
     @Mixin EgressOptions options = new EgressOptions();
 
     @Override
     int run(CubbyClient cubby) throws IOException {
-      EgressRules rules = options.rules();
+      EgressRules rules = options.rules(mode);
       if (rules == null) {
         throw CubbyException.invalid(
             "No rules were given.",
-            "Use --allow, --deny or --egress; --egress open takes all rules away.");
+            "Use --allow, --deny or --mode; --mode open takes all rules away.");
       }
       return sandbox == null
           ? show(cubby.projects().setEgress(rules))

@@ -10,15 +10,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that give egress rules. */
+/** The options that give the hosts of egress rules. Each command has its own for the mode. */
 final class EgressOptions {
-  @Option(
-      names = "--egress",
-      paramLabel = "MODE",
-      description =
-          "Where it may connect: open, none or allowlist. Default: allowlist with --allow, else"
-              + " open.")
-  EgressRules.@Nullable Mode mode;
+  static final String MODE =
+      "Where it may connect: open, none or allowlist. Default: allowlist with --allow, else open.";
 
   @Option(
       names = "--allow",
@@ -36,7 +31,7 @@ final class EgressOptions {
   List<String> deny = new ArrayList<>();
 
   /** Null if none was given. */
-  @Nullable EgressRules rules() {
+  @Nullable EgressRules rules(EgressRules.@Nullable Mode mode) {
     return mode == null && allow.isEmpty() && deny.isEmpty()
         ? null
         : new EgressRules(mode, allow.isEmpty() ? null : allow, deny);

@@ -220,7 +220,8 @@ final class ExecutionCommand {
     return switch (ended.state()) {
       case SUCCEEDED -> 0;
       case TIMED_OUT -> PassesExitCode.TIMED_OUT;
-      default -> Math.max(1, requireNonNullElse(ended.exitCode(), 1));
+      case QUEUED, RUNNING, FAILED, CANCELLED ->
+          Math.max(1, requireNonNullElse(ended.exitCode(), 1));
     };
   }
 }

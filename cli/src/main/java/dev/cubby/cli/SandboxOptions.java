@@ -2,6 +2,7 @@ package dev.cubby.cli;
 
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.EgressRules;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.Sandbox;
@@ -87,12 +88,15 @@ final class SandboxOptions {
               + " minimum.")
   @Nullable Isolation isolation;
 
+  @Option(names = "--egress", paramLabel = "MODE", description = EgressOptions.MODE)
+  EgressRules.@Nullable Mode egressMode;
+
   @Mixin EgressOptions egress = new EgressOptions();
 
   StartRequest.Builder request() {
     return StartRequest.builder()
         .secrets(secrets)
-        .egress(egress.rules())
+        .egress(egress.rules(egressMode))
         .environment(environment)
         .isolation(isolation)
         .size(size)

@@ -37,8 +37,12 @@ final class SyncCommand extends ClientCommand {
       description = "Delete files that are not here, unless they are ignored.")
   boolean prune;
 
-  @Option(names = "--max-mb", paramLabel = "MB", description = "Refuse to send more. Default: 100.")
-  @Nullable Double maxMB;
+  @Option(
+      names = "--max-size",
+      paramLabel = "SIZE",
+      converter = Mebibytes.class,
+      description = "Refuse to send more, such as 500m or 2g. Default: 100 MB.")
+  @Nullable Long maxMiB;
 
   @Mixin SyncOptions options = new SyncOptions();
   @Mixin Output output = new Output();
@@ -57,7 +61,7 @@ final class SyncCommand extends ClientCommand {
                 includeIgnored,
                 prune,
                 options.dryRun,
-                maxMB));
+                maxMiB == null ? null : (maxMiB << 20) / 1e6));
     output.print(
         synced,
         () ->

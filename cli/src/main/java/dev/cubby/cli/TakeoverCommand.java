@@ -30,8 +30,10 @@ final class TakeoverCommand extends ClientCommand {
       description = "What they should do.")
   @Nullable String note;
 
-  @Option(names = "--no-wait", description = "Print the link, and return.")
-  boolean noWait;
+  @Option(
+      names = {"-d", "--detach"},
+      description = "Print the link, and return.")
+  boolean detach;
 
   @Mixin Output output = new Output();
 
@@ -39,7 +41,7 @@ final class TakeoverCommand extends ClientCommand {
   int run(CubbyClient cubby) throws IOException {
     Takeover takeover = sandbox.in(cubby).takeover(new TakeoverRequest(note, null, 0.0));
     if (takeover.status() == Takeover.Status.WAITING) {
-      if (noWait) {
+      if (detach) {
         output.print(takeover, takeover::takeoverUrl);
         return 0;
       }

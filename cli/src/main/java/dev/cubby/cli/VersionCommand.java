@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    name = "version",
+    name = "versions",
     description = {
       "Publish and list versions of services.",
       "`cubby snapshot rm SERVICE@LABEL` deletes one."
@@ -21,14 +21,14 @@ import picocli.CommandLine.Parameters;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {VersionCommand.Publish.class, VersionCommand.ListVersions.class},
     footerHeading = "%nExamples:%n",
-    footer = {"  cubby version publish dev api v1", "  cubby wire site api --version v1"})
+    footer = {"  cubby versions publish dev api v1", "  cubby wire site api --version v1"})
 final class VersionCommand {
   private VersionCommand() {}
 
   @Command(
       name = "publish",
       description = "Keep a sandbox's files and one service's command as a version.",
-      footer = "  cubby version publish dev api v1 --git-sha \"$(git rev-parse HEAD)\"")
+      footer = "  cubby versions publish dev api v1 --git-sha \"$(git rev-parse HEAD)\"")
   static final class Publish extends ClientCommand {
     @Mixin SandboxArgument sandbox = new SandboxArgument();
 
@@ -61,7 +61,7 @@ final class VersionCommand {
   @Command(
       name = "ls",
       description = "List the published versions, newest first.",
-      footer = "  cubby version ls api")
+      footer = "  cubby versions ls api")
   static final class ListVersions extends ClientCommand {
     @Parameters(arity = "0..1", paramLabel = "SERVICE", description = "Only those of this service.")
     @Nullable String service;

@@ -23,7 +23,7 @@ public enum ErrorCode {
   /** The project's balance has run out; ask the owner for more. */
   NO_CREDITS(402, 11),
   /** A fault in Cubby; the server's log has the cause. */
-  INTERNAL(500, 1),
+  INTERNAL(500, 12),
   /** A part of Cubby is not answering; retry shortly. */
   UNAVAILABLE(503, 9);
 

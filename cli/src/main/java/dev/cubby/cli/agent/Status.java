@@ -57,7 +57,7 @@ public record Status(
                     switch (turn.state()) {
                       case FAILED -> State.FAILED;
                       case UNCERTAIN -> State.UNCERTAIN;
-                      default -> State.WORKING;
+                      case QUEUED, RUNNING, SUCCEEDED, SKIPPED, TAKEN -> State.WORKING;
                     })
                 .orElse(State.WAITING);
     String next =

@@ -22,6 +22,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -63,7 +64,7 @@ final class Checks {
       Settings settings = directory.settingsFile().load(environment, Map.of());
       EgressGateway.check(settings);
       Set<String> changed = new TreeSet<>(settings.texts().keySet());
-      List<Finding> findings = new ArrayList<>(choices(settings));
+      List<Finding> findings = new ArrayList<>(choices(asRunning(settings, directory)));
       findings.addFirst(
           ok(
               "settings",
@@ -74,6 +75,15 @@ final class Checks {
     } catch (IOException e) {
       return List.of(failed("settings", HostFiles.failure("They could not be read", e)));
     }
+  }
+
+  /** {@code up --port} is in no file, but the URL that it recorded has the port. */
+  private static Settings asRunning(Settings settings, DataDirectory directory) throws IOException {
+    Map<String, String> texts = new HashMap<>(settings.texts());
+    directory
+        .serverUrl()
+        .ifPresent(url -> texts.put(Settings.PORT.key(), Integer.toString(url.getPort())));
+    return new Settings(texts);
   }
 
   /** What the owner's settings give up. */

@@ -33,7 +33,7 @@ final class DataDirectory {
   private static final int FORMAT = 1;
   private static final Path RUN = Path.of("/run/cubby");
   private static final String IDENTITY = "installation.json";
-  private static final String SETTINGS = "cubby.conf";
+  static final String SETTINGS = "cubby.conf";
   private static final String LOCK = "up.lock";
   private static final String RESTORING = "restoring";
   private static final int MAX_RECORD_BYTES = 4096;

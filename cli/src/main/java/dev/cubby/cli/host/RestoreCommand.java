@@ -45,7 +45,6 @@ import picocli.CommandLine.Parameters;
       "  cubby restore cubby-backup.zip --data /srv/cubby --store-url postgresql://cubby@db/cubby"
     })
 public final class RestoreCommand implements Callable<Integer> {
-  private static final String SETTINGS = "cubby.conf";
 
   @Mixin DataOption data = new DataOption();
 
@@ -102,9 +101,9 @@ public final class RestoreCommand implements Callable<Integer> {
   private Settings settle(
       DataDirectory directory, BackupFile.Reader file, BackupFile.Manifest manifest)
       throws IOException {
-    if (manifest.files().contains(SETTINGS)
-        && Files.notExists(directory.path().resolve(SETTINGS))) {
-      put(directory.path(), SETTINGS, file);
+    if (manifest.files().contains(DataDirectory.SETTINGS)
+        && Files.notExists(directory.path().resolve(DataDirectory.SETTINGS))) {
+      put(directory.path(), DataDirectory.SETTINGS, file);
     }
     if (storeUrl != null) {
       directory.settingsFile().set(Settings.STORE_URL, storeUrl.strip());
@@ -122,7 +121,7 @@ public final class RestoreCommand implements Callable<Integer> {
       throws IOException {
     HostFiles.directory(installation.toolchains(), HostFiles.Owner.ROOT, 0755);
     for (String name : manifest.files()) {
-      if (!name.equals(SETTINGS)) {
+      if (!name.equals(DataDirectory.SETTINGS)) {
         put(installation.data(), name, file);
       }
     }

@@ -106,7 +106,8 @@ public final class ServerCommand {
       if (!lost.isEmpty()) {
         throw CubbyException.invalid(
             "Variables set %s, and a unit does not see them.".formatted(String.join(", ", lost)),
-            "Put them in %s, or unset them.".formatted(directory.path().resolve("cubby.conf")));
+            "Put them in %s, or unset them."
+                .formatted(directory.path().resolve(DataDirectory.SETTINGS)));
       }
     }
   }

@@ -222,9 +222,9 @@ public final class Sync {
               .collect(Collectors.joining(", "));
       throw new CubbyException(
           ErrorCode.TOO_LARGE,
-          "Nothing was sent: %.1f MB differ, and maxMB is %s. The largest are %s."
+          "Nothing was sent: %.1f MB differ, and the limit is %.1f MB. The largest are %s."
               .formatted(bytes / 1e6, maxMB, largest),
-          "Exclude some, or raise maxMB.");
+          "Exclude some, or raise maxMB, which is --max-size for cubby sync.");
     }
   }
 

@@ -31,6 +31,14 @@ class ChecksTest {
   }
 
   @Test
+  void thePortIsThatOfTheRunningServer(@TempDir Path folder) throws IOException {
+    Files.writeString(folder.resolve(DataDirectory.SERVER_URL), "http://127.0.0.1:7811\n");
+
+    assertThat(Checks.settings(new DataDirectory(folder), Map.of()))
+        .anyMatch(finding -> finding.detail().endsWith("http://127.0.0.1:7811"));
+  }
+
+  @Test
   void aResolverFileWithNoServerIsAWarning(@TempDir Path folder) throws IOException {
     Path file = folder.resolve("resolv.conf");
 
