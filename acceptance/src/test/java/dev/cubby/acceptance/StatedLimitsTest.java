@@ -386,7 +386,11 @@ class StatedLimitsTest {
   void aRequestWithTooMuchInItsEnvelopeIsRefused() {
     String start = "POST /v1/sandboxes";
     assertRefused(
-        INVALID, "20,000", () -> send(start, "{'secrets': [%s]}".formatted(items(20_000, "'S'"))));
+        TOO_LARGE,
+        "20,000",
+        () -> send(start, "{'secrets': [%s]}".formatted(items(20_000, "'S'"))));
+    assertRefused(TOO_LARGE, "500", () -> send(start, "[".repeat(501)));
+    assertSays(413, "20,000", send("POST /mcp", "[%s]".formatted(items(20_000, "1"))));
     assertRefused(
         INVALID, "32 KiB", () -> send(request(start, bytes("{}")).header("X-A", text(33 << 10))));
     assertRefused(
@@ -403,6 +407,28 @@ class StatedLimitsTest {
           .startsWith("HTTP/1.1 413")
           .contains("too_large", "8 MiB");
     }
+  }
+
+  @Test
+  void anUploadThatWillBeTooLargeIsRefusedBeforeItIsSent() throws IOException {
+    String sandbox = start("s");
+    URI link =
+        URI.create(ok("POST " + sandbox + "/uploads", "{'path': 'f'}").get("url").asString());
+    for (String path :
+        List.of(
+            sandbox + "/files?path=f",
+            link.getPath(),
+            "/v1/images/archive",
+            "/v1/snapshots/s/archive")) {
+      try (Socket socket = announce("PUT " + path, 1L << 40, "Expect: 100-continue\r\n")) {
+        assertThat(socket.getInputStream().readAllBytes())
+            .asString(UTF_8)
+            .as(path)
+            .startsWith("HTTP/1.1 413")
+            .contains("too_large", "GiB");
+      }
+    }
+    succeeded(send(anonymous("PUT " + link.getPath(), bytes("small"))));
   }
 
   @Test
@@ -648,11 +674,15 @@ class StatedLimitsTest {
 
   /** Sends the headers of a start, and none of its body. */
   private Socket announce(int length, String moreHeaders) throws IOException {
+    return announce("POST /v1/sandboxes", length, moreHeaders);
+  }
+
+  private Socket announce(String route, long length, String moreHeaders) throws IOException {
     Socket socket = new Socket(InetAddress.getLoopbackAddress(), cubby.port());
     socket.setSoTimeout((int) SandboxFixture.PATIENCE.toMillis());
     String head =
-        "POST /v1/sandboxes HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\nConnection: close\r\n%s\r\n"
-            .formatted(cubby.port(), key, length, moreHeaders);
+        "%s HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\nConnection: close\r\n%s\r\n"
+            .formatted(route, cubby.port(), key, length, moreHeaders);
     socket.getOutputStream().write(head.getBytes(UTF_8));
     return socket;
   }

@@ -197,6 +197,13 @@ public final class SandboxFiles {
   /** Replaces a file atomically; {@code mode} is in octal. */
   public Written upload(Caller caller, Place place, @Nullable String mode, InputStream content)
       throws IOException {
+    return upload(caller, place, mode, content, -1);
+  }
+
+  /** Reads nothing if {@code announcedBytes}, which is -1 if unknown, is over the limit. */
+  public Written upload(
+      Caller caller, Place place, @Nullable String mode, InputStream content, long announcedBytes)
+      throws IOException {
     if (mode != null && !mode.matches("0?[0-7]{3,4}")) {
       throw CubbyException.invalid(
           "mode is not a permission in octal.", "Write it like 0644 or 755.");
@@ -207,7 +214,10 @@ public final class SandboxFiles {
         caller,
         target,
         NewStep.Kind.UPLOAD,
-        () -> target.files().write(target.path(), bits, fileMeter(target).watch(content)));
+        () -> {
+          fileLimit(target).require(target.path(), announcedBytes);
+          return target.files().write(target.path(), bits, fileMeter(target).watch(content));
+        });
   }
 
   /** Unpacks a tar archive into a folder. */

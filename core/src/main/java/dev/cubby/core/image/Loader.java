@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads the images of an archive, one after another. */
 record Loader(Context context, ImageHost host, Library library) {
-  List<ImageInfo> load(ProjectId project, InputStream archive, @Nullable Reference chosen)
+  List<ImageInfo> load(
+      ProjectId project, InputStream archive, @Nullable Reference chosen, long announcedBytes)
       throws IOException {
     if (chosen != null) {
       if (chosen.isPinned()) {
@@ -31,6 +32,7 @@ record Loader(Context context, ImageHost host, Library library) {
     }
     Settings settings = context.settings();
     try (Spool spool = host.spool(settings, settings.get(Settings.IMAGE_BYTES))) {
+      spool.requireRoom(announcedBytes);
       List<Archive.Item> items = Archive.read(archive, spool);
       if (chosen != null && items.size() > 1) {
         throw CubbyException.invalid(

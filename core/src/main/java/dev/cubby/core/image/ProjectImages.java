@@ -112,10 +112,13 @@ public final class ProjectImages {
   }
 
   /** Loads what {@code docker save} wrote, or an OCI archive, and lists what it held. */
-  public ImageList load(Caller caller, InputStream archive, @Nullable String name)
+  public ImageList load(
+      Caller caller, InputStream archive, @Nullable String name, long announcedBytes)
       throws IOException {
     caller.require(Scope.WRITE);
-    return listOf(loader.load(caller.project(), archive, name == null ? null : Reference.of(name)));
+    return listOf(
+        loader.load(
+            caller.project(), archive, name == null ? null : Reference.of(name), announcedBytes));
   }
 
   /** Takes a name away. The files go once nothing refers to them. */

@@ -81,7 +81,8 @@ public final class SnapshotArchives {
   }
 
   /** Makes a named snapshot from what {@link #export} wrote, here or elsewhere. */
-  public Snapshot importAs(Caller caller, String typed, InputStream archive) throws IOException {
+  public Snapshot importAs(Caller caller, String typed, InputStream archive, long announcedBytes)
+      throws IOException {
     caller.require(Scope.WRITE);
     ProjectId project = caller.project();
     String name = Names.check("name", typed);
@@ -92,6 +93,7 @@ public final class SnapshotArchives {
     Settings settings = context.settings();
     long diskBytes = settings.get(Settings.DISK);
     try (Spool spool = host.spool(settings, settings.get(Settings.IMAGE_BYTES) + diskBytes)) {
+      spool.requireRoom(announcedBytes);
       List<Archive.Item> items = Archive.read(archive, spool);
       if (items.size() > 1) {
         throw Provenance.notASnapshot();

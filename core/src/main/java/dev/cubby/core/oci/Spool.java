@@ -72,6 +72,13 @@ public final class Spool implements Closeable {
             DELETE_ON_CLOSE);
   }
 
+  /** Refuses an archive that is too long whatever it holds. The length is -1 if unknown. */
+  public void requireRoom(long announcedBytes) {
+    if (announcedBytes > room.maxBytes() + MAX_ENTRIES * MAX_HEADER_BYTES + MAX_PADDING_BYTES) {
+      throw tooLarge(Texts.bytes(room.maxBytes()));
+    }
+  }
+
   /** Reads a whole archive (plain, gzip or zstd), and leaves the stream open. */
   void fill(InputStream archive) {
     byte[] buffer = new byte[BUFFER_BYTES];

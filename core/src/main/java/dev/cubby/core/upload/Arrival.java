@@ -26,9 +26,7 @@ final class Arrival extends ProxyInputStream {
     this.whole = whole;
   }
 
-  @Override
-  protected void afterRead(int bytes) {
-    count += Math.max(bytes, 0);
+  static void requireWithin(long maxBytes, long count) {
     if (count > maxBytes) {
       throw new CubbyException(
           ErrorCode.TOO_LARGE,
@@ -36,6 +34,12 @@ final class Arrival extends ProxyInputStream {
               .formatted(Texts.bytes(maxBytes)),
           "Send something smaller. The owner can raise sandbox.disk and files.max-transfer.");
     }
+  }
+
+  @Override
+  protected void afterRead(int bytes) {
+    count += Math.max(bytes, 0);
+    requireWithin(maxBytes, count);
     if (bytes < 0 && !ended) {
       whole.run();
       ended = true;

@@ -116,6 +116,13 @@ public final class Uploads {
   }
 
   /**
+   * Refuses a link that cannot be used, or an upload of this length, which is negative if unknown.
+   */
+  public void requireRoom(String token, long announcedBytes) {
+    Arrival.requireWithin(describe(token).maxBytes(), announcedBytes);
+  }
+
+  /**
    * Takes an upload, as a step by the link's maker. An {@link IOException} is the sender's.
    *
    * @param sentName what the sender calls the file, which matters only in a folder

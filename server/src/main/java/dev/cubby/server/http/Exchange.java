@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.input.CloseShieldInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.QuietException;
@@ -70,6 +71,11 @@ public record Exchange(Request request, Response response, Callback callback, Bu
     return Content.Source.asInputStream(request);
   }
 
+  /** The length that the request announces for its body, or -1. */
+  public long announcedBytes() {
+    return request.getLength();
+  }
+
   /** Reads a request body of any length. */
   public interface Receiver<T> {
     T readFrom(InputStream body) throws IOException;
@@ -77,13 +83,18 @@ public record Exchange(Request request, Response response, Callback callback, Bu
 
   /**
    * Streams the body to {@code receiver}. If that refuses it, the rest is read for a while longer:
-   * many clients send all before they look at the answer, and would see only a broken pipe.
+   * many clients send all before they look at the answer, and would see only a broken pipe. One
+   * that still waits for leave to send is answered at once.
    */
   public <T> T receive(Receiver<T> receiver) throws IOException {
     InputStream body = input();
+    Watched watched = new Watched(CloseShieldInputStream.wrap(body));
     try {
-      return receiver.readFrom(CloseShieldInputStream.wrap(body));
+      return receiver.readFrom(watched);
     } catch (CubbyException refusal) {
+      if (!watched.begun && request.getHeaders().contains(HttpHeader.EXPECT, "100-continue")) {
+        throw refusal; // The first read would tell the client to send.
+      }
       long deadline = System.nanoTime() + DISCARD_TIME.toNanos();
       byte[] unwanted = new byte[64 * 1024];
       while (System.nanoTime() - deadline < 0 && body.read(unwanted) >= 0) {
@@ -166,6 +177,19 @@ public record Exchange(Request request, Response response, Callback callback, Bu
       response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer realm=\"cubby\"");
     }
     send(problem.code().httpStatus(), problem);
+  }
+
+  private static final class Watched extends ProxyInputStream {
+    boolean begun;
+
+    Watched(InputStream body) {
+      super(body);
+    }
+
+    @Override
+    protected void beforeRead(int count) {
+      begun = true;
+    }
   }
 
   /** Closing the sink says that the body is whole, which a writer that is unwinding must not. */

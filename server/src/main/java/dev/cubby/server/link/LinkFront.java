@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 public final class LinkFront implements Front {
   private static final Pattern PATH = Pattern.compile("/(download|upload)/([^/]*)(?:/(.+)?)?");
 
+  /** How much of a form's length is allowed for what is not its file. */
+  private static final long FORM_BYTES = 1 << 20;
+
   private final Artifacts artifacts;
   private final Uploads uploads;
 
@@ -71,9 +74,11 @@ public final class LinkFront implements Front {
       throws IOException {
     Uploaded uploaded =
         exchange.receive(body -> {
-          uploads.describe(token); // So that no form is parsed for a link that is not valid.
           String type = requireNonNullElse(exchange.header("Content-Type"), "");
-          if (FormParts.isForm(type)) {
+          boolean isForm = FormParts.isForm(type);
+          // Also so that no form is parsed for a link that is not valid.
+          uploads.requireRoom(token, exchange.announcedBytes() - (isForm ? FORM_BYTES : 0));
+          if (isForm) {
             FormFile file = new FormFile(type, body);
             return uploads.receive(token, file.name(), file);
           }

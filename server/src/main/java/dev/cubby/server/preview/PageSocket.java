@@ -125,7 +125,7 @@ public final class PageSocket implements Session.Listener.AutoDemanding {
               : Json.MAPPER.treeToValue(Arguments.tree(value.getBytes(UTF_8)), Object.class),
           message.error(),
           url);
-    } catch (JacksonException e) {
+    } catch (JacksonException | CubbyException e) {
       return new SceneResult(null, "The value is too large or too deep.", url);
     }
   }

@@ -71,7 +71,8 @@ final class FileRoutes {
                                 call.caller(),
                                 place(call),
                                 call.query(Mode.class).mode(),
-                                content))),
+                                content,
+                                call.exchange().announcedBytes()))),
         at("GET" + FILES + "/stat", "statFile", "Describe a file or folder, following links.")
             .returns(FileEntry.class, call -> files.stat(call.caller(), place(call))),
         at(

@@ -73,7 +73,11 @@ final class ImageRoutes {
                 call ->
                     call.exchange()
                         .receive(tar ->
-                            images.load(call.caller(), tar, call.query(NewName.class).name()))),
+                            images.load(
+                                call.caller(),
+                                tar,
+                                call.query(NewName.class).name(),
+                                call.exchange().announcedBytes()))),
         Route.of(
                 "DELETE /v1/images",
                 "deleteImage",
@@ -102,8 +106,12 @@ final class ImageRoutes {
                 Snapshot.class,
                 call ->
                     call.exchange()
-                        .receive(
-                            tar -> archives.importAs(call.caller(), call.path("snapshot"), tar))));
+                        .receive(tar ->
+                            archives.importAs(
+                                call.caller(),
+                                call.path("snapshot"),
+                                tar,
+                                call.exchange().announcedBytes()))));
   }
 
   private static void export(SnapshotArchives archives, Call call, OutputStream out)

@@ -3,6 +3,7 @@ package dev.cubby.server.wire;
 import dev.cubby.core.text.Spelling;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.internal.Json;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
@@ -14,6 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -34,10 +36,18 @@ public final class Arguments {
   private static final Pattern LIST_START = Pattern.compile("\\[\\s*([\"']|]$)");
 
   /** Each tiny value costs far more memory as a node than as text. */
+  private static final int MAX_TOKENS = 20_000;
+
+  private static final int MAX_DEPTH = 500;
+
   private static final JsonMapper PARSER =
       new JsonMapper(
           JsonFactory.builder()
-              .streamReadConstraints(StreamReadConstraints.builder().maxTokenCount(20_000).build())
+              .streamReadConstraints(
+                  StreamReadConstraints.builder()
+                      .maxTokenCount(MAX_TOKENS)
+                      .maxNestingDepth(MAX_DEPTH)
+                      .build())
               .build());
 
   private final ObjectNode values;
@@ -66,9 +76,28 @@ public final class Arguments {
     }
   }
 
-  /** Parses a caller's JSON, within a bound on how many values it may hold. */
+  /** Parses a caller's JSON. Throws {@code TOO_LARGE} if it has too many values, or is too deep. */
   public static JsonNode tree(byte[] json) {
-    return PARSER.readTree(json);
+    try {
+      return PARSER.readTree(json);
+    } catch (StreamConstraintsException e) {
+      throw new CubbyException(
+          ErrorCode.TOO_LARGE,
+          "The request's JSON has %s.".formatted(excess(e)),
+          "Send less in one call. Put large data in a file, and upload that.",
+          e);
+    }
+  }
+
+  /** Only the library's message tells its limits apart. */
+  private static String excess(StreamConstraintsException failure) {
+    String message = failure.getOriginalMessage();
+    if (message.startsWith("Token count")) {
+      return "more than %,d tokens: names, values and brackets".formatted(MAX_TOKENS);
+    }
+    return message.contains("nesting depth")
+        ? "more than %d levels of nesting".formatted(MAX_DEPTH)
+        : "a name, number or string that is too long";
   }
 
   /** Those of the arguments that {@code record} has components for. */

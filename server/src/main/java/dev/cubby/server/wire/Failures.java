@@ -1,9 +1,11 @@
 package dev.cubby.server.wire;
 
+import dev.cubby.core.Outages;
 import dev.cubby.core.id.Ids;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Problem;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,6 +19,11 @@ public final class Failures {
   public static Problem describe(Throwable failure) {
     if (failure instanceof CubbyException known) {
       return known.problem();
+    }
+    Optional<Problem> outage = Outages.explain(failure);
+    if (outage.isPresent()) {
+      LOG.warn("A call failed for want of the database: {}", String.valueOf(failure.getCause()));
+      return outage.get();
     }
     String mark = Ids.randomText(8);
     LOG.error("Fault {}", mark, failure);

@@ -74,9 +74,10 @@ class ArgumentsTest {
     assertThatThrownBy(() -> parse("{\"terminal\": {\"rows\": 1}}"))
         .hasMessage("columns is missing.");
     assertThatThrownBy(() -> parse("{\"argv\": [" + "1,".repeat(100_000) + "1]}"))
-        .hasMessageContaining("Token count");
+        .hasMessageContaining("more than 20,000 tokens");
     assertThatThrownBy(() -> parse("[".repeat(100_000)))
-        .hasMessageStartingWith("The request is not JSON");
+        .hasMessageContaining("more than 500 levels");
+    assertThatThrownBy(() -> parse("{")).hasMessageStartingWith("The request is not JSON");
   }
 
   private static List<String> out(String text) {
