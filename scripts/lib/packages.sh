@@ -9,8 +9,8 @@ BUILD_NEEDS=(
   node:nodejs npm:npm
 )
 RUN_NEEDS=(
-  runc:runc nft:nftables ip:iproute2 mmdebstrap:mmdebstrap zstd:zstd curl:curl mount:mount
-  setpriv:util-linux unshare:util-linux mkfs.btrfs:btrfs-progs
+  runc:runc crun:crun nft:nftables ip:iproute2 mmdebstrap:mmdebstrap zstd:zstd curl:curl
+  mount:mount setpriv:util-linux unshare:util-linux mkfs.btrfs:btrfs-progs
   '/etc/ssl/certs/ca-certificates.crt:ca-certificates'
   '/usr/share/keyrings/debian-archive-keyring.*:debian-archive-keyring'
 )

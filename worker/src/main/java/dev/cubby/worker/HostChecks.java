@@ -10,25 +10,22 @@ import dev.cubby.worker.linux.Kernel;
 import dev.cubby.worker.linux.Namespaces;
 import dev.cubby.worker.linux.Program;
 import dev.cubby.worker.linux.UserNamespace;
+import dev.cubby.worker.linux.VersionNumbers;
 import dev.cubby.worker.network.SandboxNetwork;
+import dev.cubby.worker.oci.Crun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Finds what this machine lacks for running sandboxes, and what it cannot enforce. Where it can, a
  * check tries the real thing and removes it again.
  */
 public final class HostChecks {
-  private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})");
   private static final long GIB = 1L << 30;
   private static final long ENOUGH_FREE_BYTES = 5 * GIB;
   private static final int ENOUGH_INOTIFY_INSTANCES = 512;
@@ -64,6 +61,9 @@ public final class HostChecks {
     boolean ip = require(Program.IP);
     if (require(Program.RUNC)) {
       require("runc version", "Install runc 1.1 or later.", HostChecks::runcVersion);
+    }
+    if (!UserNamespace.isNested()) {
+      advise("crun", "Install crun 1.8 or later.", HostChecks::crun);
     }
     require(
         "user namespaces",
@@ -187,7 +187,7 @@ public final class HostChecks {
     String found = "%s %s on %s.".formatted(name, version, architecture);
     return expect(
         name.equals("Linux")
-            && isAtLeast(version, 5, 10)
+            && VersionNumbers.isAtLeast(version, 5, 10)
             && Set.of("amd64", "aarch64").contains(architecture)
             && Program.isSupported(),
         found,
@@ -202,9 +202,13 @@ public final class HostChecks {
   }
 
   private static String runcVersion() throws IOException {
-    String version =
-        Program.RUNC.run(List.of("--version"), "", Duration.ofSeconds(10)).split("\n", 2)[0];
-    return expect(isAtLeast(version, 1, 1), version, version + " is too old.");
+    String version = Program.RUNC.version();
+    return expect(VersionNumbers.isAtLeast(version, 1, 1), version, version + " is too old.");
+  }
+
+  private static String crun() throws IOException {
+    return Crun.usable()
+        .orElseThrow(() -> new IOException("Without it runc starts containers, and takes longer."));
   }
 
   private static String userNamespaces() throws IOException {
@@ -269,15 +273,6 @@ public final class HostChecks {
         "Cubby's user and all sandboxes share %d instances; one sandbox can take a quarter."
             .formatted(instances);
     return expect(instances >= ENOUGH_INOTIFY_INSTANCES, detail, detail);
-  }
-
-  private static boolean isAtLeast(String version, int major, int minor) {
-    Matcher found = VERSION.matcher(version);
-    return found.find()
-        && Arrays.compare(
-                new int[] {Integer.parseInt(found.group(1)), Integer.parseInt(found.group(2))},
-                new int[] {major, minor})
-            >= 0;
   }
 
   private static String expect(boolean holds, String success, String failure) throws IOException {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +52,22 @@ final class IsolationTest {
     String mapping = "0 %d 65535".formatted(machine.installation().firstHostId());
     assertThat(shell.run("id -u; xargs < /proc/self/uid_map; xargs < /proc/self/gid_map").lines())
         .containsExactly("0", mapping, mapping);
+  }
+
+  @Test
+  void ownsNoDeviceOfTheHost() {
+    assertThat(shell.run("stat -c %U /dev/null /dev/zero /dev/tty /dev/urandom").lines())
+        .containsOnly("nobody");
+  }
+
+  @Test
+  @Tag("root")
+  void itsCgroupAllowsOnlyPlainDevices() {
+    Path list = Path.of("/sys/fs/cgroup/devices/devices.list");
+    // Cgroup v2 has a BPF program instead, which cannot be read back.
+    assertThat(shell.run("cat %s 2>/dev/null || echo none".formatted(list)))
+        .contains(Files.exists(list) ? "c 1:3 rw" : "none")
+        .doesNotContain("a *:*", "b *:* r");
   }
 
   @Test

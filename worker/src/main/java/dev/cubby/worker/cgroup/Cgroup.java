@@ -5,12 +5,14 @@ import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.linux.Kernel;
 import dev.cubby.worker.linux.Patience;
 import dev.cubby.worker.linux.PinnedProcess;
+import dev.cubby.worker.linux.Program;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +26,9 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2, Ungrouped {
   static final long PERIOD_MICROS = 100_000;
 
   private static final Duration EXIT_DEADLINE = Duration.ofSeconds(60);
+
+  private static final String ENTER_AND_RUN =
+      "while [ \"$1\" != -- ]; do echo 0 >\"$1\"; shift; done; shift; exec \"$@\"";
 
   final List<Hierarchy> hierarchies;
 
@@ -61,11 +66,18 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2, Ungrouped {
   /** Memory leaves out the file cache that the kernel would drop first. */
   public abstract Consumption consumption() throws IOException;
 
-  /** Makes it fit to be entered, and returns the files to which a process then writes its id. */
-  public final List<Path> openEntrances() throws IOException {
-    if (this instanceof CgroupV1) {
-      createAsParent(); // For its cpuset.
-    }
+  /** Makes it fit to be entered, and returns the arguments of an sh that runs a program in it. */
+  public final List<String> scriptToRun(Program program, List<String> arguments)
+      throws IOException {
+    List<String> script = new ArrayList<>(List.of("-ec", ENTER_AND_RUN, "sh"));
+    openEntrances().forEach(file -> script.add(file.toString()));
+    script.addAll(List.of("--", program.path().toString()));
+    script.addAll(arguments);
+    return script;
+  }
+
+  /** The files through which a process of one thread enters. */
+  List<Path> openEntrances() throws IOException {
     return hierarchies.stream().map(each -> each.folder().resolve("cgroup.procs")).toList();
   }
 

@@ -116,11 +116,24 @@ public final class CgroupParent {
   }
 
   /**
-   * Prepares a throwaway thread to run runc, and returns the {@code cgroupsPath} with which runc
-   * then finds {@link #child}. Only with an empty one does runc pass over the hierarchies that are
-   * not delegated.
+   * Prepares a throwaway thread to run crun, if that must be put into {@link #child} by hand: it
+   * takes one path for all hierarchies, and on v1 they differ.
    */
-  public String pathForRunc(String name, Namespaces own) throws IOException {
+  public boolean preparedByHand(String name, Namespaces own) throws IOException {
+    if (!(child(name) instanceof CgroupV1 split)) {
+      return false;
+    }
+    split.allowOnlyPlainDevices();
+    hideUnified(own);
+    return true;
+  }
+
+  /**
+   * Prepares a throwaway thread to run a runtime, and returns the {@code cgroupsPath} with which
+   * that then finds {@link #child}. Only with an empty one does runc pass over the hierarchies that
+   * are not delegated.
+   */
+  public String pathForRuntime(String name, Namespaces own) throws IOException {
     return switch (cgroup) {
       case CgroupV2 unified -> unified.pathInHierarchy() + "/" + name;
       case Ungrouped _ -> {

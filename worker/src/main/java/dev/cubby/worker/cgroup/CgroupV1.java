@@ -17,6 +17,10 @@ final class CgroupV1 extends Cgroup {
   private static final String QUOTA = "cpu.cfs_quota_us";
   private static final String PERIOD = "cpu.cfs_period_us";
 
+  /** null, zero, full, random, urandom, tty, ptmx and the terminals. */
+  private static final List<String> PLAIN_DEVICES =
+      List.of("1:3", "1:5", "1:7", "1:8", "1:9", "5:0", "5:2", "136:*");
+
   CgroupV1(List<Hierarchy> hierarchies) {
     super(hierarchies);
   }
@@ -71,6 +75,21 @@ final class CgroupV1 extends Cgroup {
     Path countsChildren = file("memory.use_hierarchy");
     if (Kernel.number(countsChildren).orElse(1) == 0) {
       Kernel.write(countsChildren, 1);
+    }
+  }
+
+  /** To move a thread takes no lock of the whole machine's, as to move a process does. */
+  @Override
+  List<Path> openEntrances() throws IOException {
+    createAsParent(); // For its cpuset.
+    return hierarchies.stream().map(each -> each.folder().resolve("tasks")).toList();
+  }
+
+  /** What a runtime would do that managed this cgroup. */
+  void allowOnlyPlainDevices() throws IOException {
+    writeIfPresent(file("devices.deny"), "a");
+    for (String device : PLAIN_DEVICES) {
+      writeIfPresent(file("devices.allow"), "c %s rw".formatted(device));
     }
   }
 

@@ -66,7 +66,7 @@ final class CgroupV2 extends Cgroup {
     }
   }
 
-  /** The path by which runc knows this cgroup. */
+  /** The path by which a runtime knows this cgroup. */
   String pathInHierarchy() {
     return "/" + place.mount().relativize(place.folder());
   }

@@ -68,7 +68,7 @@ public final class Descriptor implements Closeable {
     }
   }
 
-  public static Descriptor nullDevice() throws IOException {
+  static Descriptor nullDevice() throws IOException {
     return openOrCreate(Path.of("/dev/null"));
   }
 

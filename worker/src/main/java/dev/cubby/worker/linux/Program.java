@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  */
 public enum Program {
   RUNC("runc", "runc"),
+  CRUN("crun", "crun"),
   RUNSC("runsc", "runsc"),
   NFT("nft", "nftables"),
   IP("ip", "iproute2"),
@@ -98,11 +99,20 @@ public enum Program {
     }
   }
 
-  /** Runs this with no input, and {@code third} as its descriptor 3. */
+  /** The first line of its answer to {@code --version}. */
+  public String version() throws IOException {
+    return run(List.of("--version"), "", Duration.ofSeconds(10)).split("\n", 2)[0];
+  }
+
+  /**
+   * Runs this with no input, and {@code third} as its descriptor 3. Give it no file of the host's
+   * as output: crun 1.8 makes the container's root the owner of its standard streams, even of
+   * /dev/null.
+   */
   public boolean succeedsWith(
       Descriptor output, Descriptor third, List<String> arguments, Duration deadline)
       throws IOException {
-    try (Descriptor nothing = Descriptor.nullDevice()) {
+    try (Descriptor nothing = Descriptor.memoryFile()) {
       return succeeds(arguments, List.of(nothing, output, output, third), deadline);
     }
   }

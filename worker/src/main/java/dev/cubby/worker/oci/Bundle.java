@@ -2,7 +2,7 @@ package dev.cubby.worker.oci;
 
 import java.nio.file.Path;
 
-/** The places in the folder from which runc or runsc starts one container. */
+/** The places in the folder from which a runtime starts one container. */
 record Bundle(Path folder) {
   Path config() {
     return folder.resolve("config.json");

@@ -95,13 +95,15 @@ final class ContainerConfig {
   }
 
   /**
-   * Each user namespace has its own {@code user.*} sysctls, which runc refuses to set. This hook is
-   * the host's shell, run inside the new namespaces before the sandbox's root is entered. Inotify
-   * use also counts against the host root's own allowance, so a sandbox gets only a share of that.
+   * Each user namespace has its own {@code user.*} sysctls, which a runtime refuses to set. This
+   * hook is the host's shell, run inside the new namespaces before the sandbox's root is entered.
+   * Inotify use also counts against the host root's own allowance, so a sandbox gets only a share
+   * of that.
    */
   private static Map<String, Object> userLimitsHook() throws IOException {
     String script =
         """
+        while read -r _; do :; done # crun fails if the state that it sends is not read.
         cd /proc/sys/user
         echo 0 > max_user_namespaces
         echo %d > max_inotify_instances

@@ -76,7 +76,7 @@ public final class OciRuntime implements SandboxRuntime, Settler, Closeable {
       throws IOException {
     this.disks = disks;
     files = new RunFolder(installation);
-    RuncCall.endStrays(files);
+    RuntimeCall.endStrays(files);
     files.create();
     cgroups = CgroupParent.open(installation);
     adopt();
@@ -92,7 +92,7 @@ public final class OciRuntime implements SandboxRuntime, Settler, Closeable {
   /** Ends all of an installation's containers and removes their files, while no worker runs. */
   public static void tearDown(Installation installation) throws IOException {
     RunFolder files = new RunFolder(installation);
-    RuncCall.endStrays(files);
+    RuntimeCall.endStrays(files);
     try (ExecutorService each = Executors.newVirtualThreadPerTaskExecutor()) {
       for (String name : files.names()) {
         Claim claim = files.claim(name).orElse(null);

@@ -5,6 +5,7 @@ import dev.cubby.core.guest.VmGuest;
 import dev.cubby.core.runtime.Capacity;
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Isolation;
@@ -13,6 +14,7 @@ import dev.cubby.worker.disk.Disk;
 import dev.cubby.worker.image.Kit;
 import dev.cubby.worker.linux.Descriptor;
 import dev.cubby.worker.linux.Namespaces;
+import dev.cubby.worker.linux.Program;
 import dev.cubby.worker.network.TapNetwork;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,7 +41,7 @@ final class Qemu implements Engine {
   private final RunFolder files;
   private final Capacity host;
   private final Kit kit;
-  private final RuncCall runc;
+  private final RuntimeCall runc;
   private final QemuConfig config;
 
   Qemu(Installation installation, RunFolder files, CgroupParent cgroups, Kit kit, Settings settings)
@@ -50,7 +52,7 @@ final class Qemu implements Engine {
     this.files = files;
     this.host = cgroups.capacity();
     this.kit = kit;
-    this.runc = new RuncCall(files, cgroups, settings);
+    this.runc = new RuntimeCall(Program.RUNC, files, cgroups, settings);
     this.config = new QemuConfig(installation, settings, runc.bundle());
   }
 

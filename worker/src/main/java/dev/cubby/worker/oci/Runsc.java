@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.worker.cgroup.Cgroup;
@@ -21,13 +22,12 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts containers on gVisor. As with {@link Runc}, runsc runs once for each and keeps no state.
- * What stays in the cgroup is gVisor's kernel, the processes in which that runs programs, and the
+ * Starts containers on gVisor. Like runc, runsc runs once for each and keeps no state. What stays
+ * in the cgroup is gVisor's kernel, the processes in which that runs programs, and the
  * <i>gofer</i>, which holds the mounts.
  */
 final class Runsc implements Engine {
@@ -42,10 +42,6 @@ final class Runsc implements Engine {
 
   private static final int OWN_TASKS = 256 + 4 * Runtime.getRuntime().availableProcessors();
 
-  /** runsc could enter the cgroup itself, but would take the limits of a start for the lasting. */
-  private static final String ENTER_AND_RUN =
-      "while [ \"$1\" != -- ]; do echo $$ >\"$1\"; shift; done; shift; exec \"$@\"";
-
   private final int firstHostId;
   private final RunFolder files;
   private final Duration deadline;
@@ -59,7 +55,8 @@ final class Runsc implements Engine {
     this.firstHostId = installation.firstHostId();
     this.files = files;
     this.deadline = settings.get(Settings.START_TIMEOUT);
-    // Not the stage itself, by which RuncCall knows its strays: a gofer names its bundle for life.
+    // Not the stage itself, by which RuntimeCall knows its strays: a gofer names its bundle for
+    // life.
     this.bundle = new Bundle(files.stage().resolve("gvisor"));
     this.config = new RunscConfig(installation, settings, bundle);
   }
@@ -124,11 +121,9 @@ final class Runsc implements Engine {
     own.bindFolder(files.limits(launch.name()), Files.createDirectory(bundle.limits()));
     Files.write(bundle.config(), config.render(launch.token()));
 
-    List<String> arguments = new ArrayList<>(List.of("-ec", ENTER_AND_RUN, "sh"));
-    launch.cgroup().openEntrances().forEach(file -> arguments.add(file.toString()));
-    arguments.addAll(List.of("--", Program.RUNSC.path().toString()));
-    arguments.addAll(arguments(launch.name()));
-    return Program.SH.run(arguments, "", deadline);
+    // runsc could enter the cgroup itself, but would take the limits of a start for the lasting.
+    return Program.SH.run(
+        launch.cgroup().scriptToRun(Program.RUNSC, arguments(launch.name())), "", deadline);
   }
 
   private List<String> arguments(String name) {

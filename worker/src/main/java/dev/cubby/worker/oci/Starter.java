@@ -24,14 +24,16 @@ final class Starter implements Closeable {
   private static final int TOKEN_LENGTH = 32;
   private static final Duration ADMISSION_PATIENCE = Duration.ofSeconds(5);
 
-  /** From inside the container runc reads /etc/passwd, which an old disk can make endless. */
+  /**
+   * From inside the container the runtime may read /etc/passwd, which an old disk can make endless.
+   */
   private static final long START_MEMORY_BYTES = 256L << 20;
 
   private final RunFolder files;
   private final CgroupParent cgroups;
   private final Engine qemu;
   private final Engine runsc;
-  private final Engine runc;
+  private final Engine hostKernel;
   private final Semaphore starts =
       new Semaphore(STARTS_PER_CPU * Runtime.getRuntime().availableProcessors(), true);
 
@@ -42,12 +44,12 @@ final class Starter implements Closeable {
     this.cgroups = cgroups;
     this.qemu = new Qemu(installation, files, cgroups, kit, settings);
     this.runsc = new Runsc(installation, files, settings);
-    this.runc = new Runc(installation, files, cgroups, settings);
+    this.hostKernel = new HostKernel(installation, files, cgroups, settings);
   }
 
   Engine engine(Isolation isolation) {
     return switch (isolation) {
-      case CONTAINER -> runc;
+      case CONTAINER -> hostKernel;
       case GVISOR -> runsc;
       case MICROVM -> qemu;
     };
@@ -85,7 +87,7 @@ final class Starter implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (runc;
+    try (hostKernel;
         qemu) {
       runsc.close();
     }

@@ -1,4 +1,4 @@
-/** Sandboxes as OCI containers, started by runc. */
+/** Sandboxes as OCI containers, started by crun, runc or runsc. */
 @NullMarked
 package dev.cubby.worker.oci;
 

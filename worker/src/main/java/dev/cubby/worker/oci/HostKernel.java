@@ -2,9 +2,11 @@ package dev.cubby.worker.oci;
 
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.settings.Installation;
+import dev.cubby.core.settings.Launch;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.worker.cgroup.CgroupParent;
 import dev.cubby.worker.linux.Descriptor;
+import dev.cubby.worker.linux.Program;
 import dev.cubby.worker.network.SandboxNetwork;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,23 +14,25 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** Starts containers on the host's kernel. */
-final class Runc implements Engine {
+final class HostKernel implements Engine {
   private static final int NETWORKS_AHEAD = 2;
 
   /** The guest and its helpers must be able to fork when commands have used up their allowance. */
   private static final int GUEST_TASKS = 32;
 
   private final int firstHostId;
-  private final RuncCall runc;
+  private final RuntimeCall runtime;
   private final ContainerConfig config;
   private final Stock<Descriptor> networks;
 
-  Runc(Installation installation, RunFolder files, CgroupParent cgroups, Settings settings)
+  HostKernel(Installation installation, RunFolder files, CgroupParent cgroups, Settings settings)
       throws IOException {
     this.firstHostId = installation.firstHostId();
-    this.runc = new RuncCall(files, cgroups, settings);
-    this.config = new ContainerConfig(installation, settings, runc.bundle());
-    // Refilled at once, while runc waits on the kernel and before the first command needs the CPU.
+    Program program = Crun.usable().isPresent() ? Program.CRUN : Program.RUNC;
+    this.runtime = new RuntimeCall(program, files, cgroups, settings);
+    this.config = new ContainerConfig(installation, settings, runtime.bundle());
+    // Refilled at once, while the runtime waits on the kernel and before the first command needs
+    // the CPU.
     this.networks =
         new Stock<>(
             "stock of networks",
@@ -45,13 +49,13 @@ final class Runc implements Engine {
   @Override
   public int start(Launch launch) throws IOException {
     try (Descriptor network = network();
-        Descriptor nothing = Descriptor.nullDevice()) {
+        Descriptor output = Descriptor.memoryFile()) {
       return launch
           .disk()
           .apart(own -> {
-            runc.stage(own, network);
-            launch.disk().mount(Files.createDirectory(runc.bundle().rootfs()), own);
-            return runc.run(own, launch, config.template(), network, nothing);
+            runtime.stage(own, network);
+            launch.disk().mount(Files.createDirectory(runtime.bundle().rootfs()), own);
+            return runtime.run(own, launch, config.template(), network, output);
           });
     }
   }

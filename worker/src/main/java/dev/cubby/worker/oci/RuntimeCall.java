@@ -11,30 +11,33 @@ import dev.cubby.worker.linux.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Runs runc once, on a throwaway thread that alone sees the bundle and the mounted disk. Afterwards
- * nothing of runc is left, not even its state.
+ * Runs runc or crun once, on a throwaway thread that alone sees the bundle and the mounted disk.
+ * Afterwards nothing of that runtime is left, not even its state.
  */
-final class RuncCall {
+final class RuntimeCall {
   private static final Duration STRAY_DEADLINE = Duration.ofSeconds(10);
 
+  private final Program program;
   private final RunFolder files;
   private final CgroupParent cgroups;
   private final Duration deadline;
   private final Bundle bundle;
 
-  RuncCall(RunFolder files, CgroupParent cgroups, Settings settings) {
+  RuntimeCall(Program program, RunFolder files, CgroupParent cgroups, Settings settings) {
+    this.program = program;
     this.files = files;
     this.cgroups = cgroups;
     this.deadline = settings.get(Settings.START_TIMEOUT);
     this.bundle = new Bundle(files.stage());
   }
 
-  /** Ends any runc that a dead worker left running, before it makes what nobody would remove. */
+  /** Ends any runtime that a dead worker left running, before it makes what nobody would remove. */
   static void endStrays(RunFolder files) throws IOException {
     List<String> ours = List.of("--bundle", files.stage().toString());
     for (ProcessHandle candidate : ProcessHandle.allProcesses().toList()) {
@@ -43,7 +46,7 @@ final class RuncCall {
         try (PinnedProcess stray = PinnedProcess.of((int) candidate.pid()).orElse(null)) {
           if (stray != null && candidate.destroyForcibly() && !stray.awaitExit(STRAY_DEADLINE)) {
             throw new IOException(
-                "The runc with process id %d does not end".formatted(stray.pid()));
+                "The runtime with process id %d does not end".formatted(stray.pid()));
           }
         }
       }
@@ -72,7 +75,15 @@ final class RuncCall {
       Descriptor output)
       throws IOException {
     config.withArray("/process/env").add("CUBBY_TOKEN=" + launch.token());
-    config.withObject("/linux").put("cgroupsPath", cgroups.pathForRunc(launch.name(), own));
+    Program first = program;
+    List<String> arguments = new ArrayList<>(arguments(launch.name()));
+    if (program == Program.CRUN && cgroups.preparedByHand(launch.name(), own)) {
+      arguments.addFirst("--cgroup-manager=disabled");
+      first = Program.SH;
+      arguments = launch.cgroup().scriptToRun(program, arguments);
+    } else {
+      config.withObject("/linux").put("cgroupsPath", cgroups.pathForRuntime(launch.name(), own));
+    }
     config
         .withArray("/linux/namespaces")
         .addObject()
@@ -81,9 +92,9 @@ final class RuncCall {
     Files.write(bundle.config(), Json.MAPPER.writeValueAsBytes(config));
     // Made after joining, as a socket gives its holder a view of the network in which it was made.
     try (Descriptor listener = files.listen(launch.name())) {
-      if (!Program.RUNC.succeedsWith(output, listener, arguments(launch.name()), deadline)) {
-        String log = Files.exists(bundle.log()) ? Kernel.read(bundle.log()) : "it left no log";
-        throw new IOException("runc failed: " + log);
+      if (!first.succeedsWith(output, listener, arguments, deadline)) {
+        String log = Files.exists(bundle.log()) ? Kernel.read(bundle.log()) : output.head();
+        throw new IOException(program.command() + " failed: " + log);
       }
     }
     return Integer.parseInt(Kernel.read(bundle.pidFile()));
