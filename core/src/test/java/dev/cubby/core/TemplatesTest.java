@@ -89,7 +89,7 @@ class TemplatesTest extends GuestFixture {
 
   @Test
   void uploadsAreLimitedReplacedAndCollected() throws IOException {
-    restart("first", Map.of("template.max-uploads", "1 MiB"));
+    restart("first", Map.of("template.max-upload-bytes", "1 MiB"));
     BuildFiles files = core.templateBuilds().files();
     String link = token(files.offer(owner, "below", "abc").url());
     assertThat(refusal(() -> files.receive(link, bytes((1 << 20) + 1))).code())
@@ -109,7 +109,7 @@ class TemplatesTest extends GuestFixture {
 
   @Test
   void anUploadUnderWayCountsAgainstTheNext() throws IOException {
-    restart("first", Map.of("template.max-uploads", "6 MiB"));
+    restart("first", Map.of("template.max-upload-bytes", "6 MiB"));
     BuildFiles files = core.templateBuilds().files();
     String first = token(files.offer(owner, "below", "first").url());
     String second = token(files.offer(owner, "below", "second").url());

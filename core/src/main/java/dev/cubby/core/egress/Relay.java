@@ -1,6 +1,8 @@
 package dev.cubby.core.egress;
 
 import java.io.IOException;
+import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
@@ -17,9 +19,11 @@ import java.util.function.BooleanSupplier;
  */
 public final class Relay {
   private static final int SMALL_BYTES = 4 << 10;
-  private static final int LARGE_BYTES = 256 << 10;
-  private static final int LARGE_BUFFERS = 128;
+  private static final int LARGE_BYTES = 512 << 10;
+  private static final int LARGE_BUFFERS = 64;
 
+  private static final int WIDE_BYTES = 1 << 20;
+  private static final Semaphore UNWIDENED = new Semaphore(64);
   private static final Semaphore UNBORROWED = new Semaphore(LARGE_BUFFERS);
   private static final Queue<ByteBuffer> SPARE = new ArrayBlockingQueue<>(LARGE_BUFFERS);
   private final Duration checkInterval;
@@ -53,9 +57,16 @@ public final class Relay {
 
   private static void copy(SocketChannel from, SocketChannel to, Runnable onTraffic) {
     ByteBuffer small = ByteBuffer.allocate(SMALL_BYTES);
+    boolean wide = false;
     try {
       for (int count; (count = from.read(small.clear())) >= 0; ) {
         onTraffic.run();
+        // Unlike TCP, a Unix socket never widens its own buffer, which holds less than one large
+        // read.
+        if (!wide && count == SMALL_BYTES && isUnix(to) && UNWIDENED.tryAcquire()) {
+          wide = true;
+          to.setOption(StandardSocketOptions.SO_SNDBUF, WIDE_BYTES);
+        }
         if (!deliver(small, to) || (count == SMALL_BYTES && !copyBurst(from, to))) {
           // What the peer sent before it stopped reading, such as an error page, must still arrive.
           from.shutdownInput();
@@ -66,7 +77,15 @@ public final class Relay {
     } catch (IOException e) {
       Wire.close(from);
       Wire.close(to);
+    } finally {
+      if (wide) {
+        UNWIDENED.release();
+      }
     }
+  }
+
+  private static boolean isUnix(SocketChannel channel) throws IOException {
+    return channel.getLocalAddress() instanceof UnixDomainSocketAddress;
   }
 
   /** Copies for as long as reads fill a large buffer, and tells whether all was delivered. */

@@ -1,10 +1,12 @@
 package dev.cubby.core.guest;
 
 import static dev.cubby.sdk.ErrorCode.INVALID;
+import static dev.cubby.worker.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
@@ -45,6 +47,23 @@ class DialTest extends SandboxTestBase {
   }
 
   @Test
+  void aLargeTransferThatStallsHoldsUpNoOtherAndMixesWithNone() throws IOException {
+    String each = "$n++; fork or do { print $c $n x 20e6; exit }; close $c";
+    try (SocketChannel stalled =
+        serve("127.0.0.1", "do { %s } while $c = $s->accept".formatted(each))) {
+      InputStream first = Channels.newInputStream(stalled);
+      assertOnly('1', 2_000_000, first.readNBytes(2_000_000));
+      try (SocketChannel abandoned = guest.dial(8000).orElseThrow()) {
+        assertOnly('2', 2_000_000, Channels.newInputStream(abandoned).readNBytes(2_000_000));
+      }
+      try (SocketChannel whole = guest.dial(8000).orElseThrow()) {
+        assertOnly('3', 20_000_000, Channels.newInputStream(whole).readAllBytes());
+      }
+      assertOnly('1', 18_000_000, first.readAllBytes());
+    }
+  }
+
+  @Test
   void anAnswerArrivesThoughTheServerClosedWithoutReading() throws IOException {
     try (SocketChannel channel = serve("127.0.0.1", "sysread $c, $_, 1; print $c 'refused'")) {
       channel.write(ByteBuffer.allocate(1000));
@@ -72,5 +91,10 @@ class DialTest extends SandboxTestBase {
         .awaitOutput("ready")
         .detach();
     return guest.dial(8000).orElseThrow();
+  }
+
+  private static void assertOnly(char filler, int count, byte[] bytes) {
+    assertThat(Arrays.mismatch(bytes, String.valueOf(filler).repeat(count).getBytes(UTF_8)))
+        .isEqualTo(-1);
   }
 }
