@@ -13,6 +13,11 @@
   <description>The cubby command.</description>
 
   <dependencies>
+    <!-- First on the class path, since its bytecode is too old for the AOT cache. -->
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.cubby</groupId>
       <artifactId>cubby-sdk</artifactId>
@@ -28,10 +33,6 @@
     <dependency>
       <groupId>dev.cubby</groupId>
       <artifactId>cubby-server</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
     </dependency>
   </dependencies>
 
@@ -57,7 +58,7 @@
                   <includes>
                     <include>cubby.jar</include>
                     <include>lib/**</include>
-                    <include>class-archives/**</include>
+                    <include>cubby.aot*</include>
                   </includes>
                 </fileset>
               </filesets>

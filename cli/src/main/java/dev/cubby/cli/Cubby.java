@@ -7,6 +7,8 @@ import dev.cubby.cli.host.DownCommand;
 import dev.cubby.cli.host.RestoreCommand;
 import dev.cubby.cli.host.ServerCommand;
 import dev.cubby.cli.host.UpCommand;
+import dev.cubby.sdk.SandboxPage;
+import dev.cubby.sdk.internal.Json;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -130,13 +132,24 @@ public final class Cubby {
   private Cubby() {}
 
   public static void main(String[] args) {
-    System.exit(commandLine(args).execute(args.length == 0 ? new String[] {"--help"} : args));
+    System.exit(run(args.length == 0 ? new String[] {"--help"} : args));
+  }
+
+  static int run(String... args) {
+    // Jackson takes as long to start as picocli, so they do it side by side.
+    Thread.ofPlatform()
+        .daemon()
+        .start(() -> {
+          var _ = Json.MAPPER.readerFor(SandboxPage.class);
+        });
+    return commandLine(args).execute(args);
   }
 
   /** With no arguments, it has every subcommand. */
   public static CommandLine commandLine(String... args) {
     // No option has these types, and loading them slows every start.
     System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+    System.setProperty("picocli.disable.closures", "true"); // So does a search for Groovy.
     CommandLine cubby = new CommandLine(new Cubby());
     subcommandsFor(args).forEach(cubby::addSubcommand);
     FailureReport report = new FailureReport(args);
