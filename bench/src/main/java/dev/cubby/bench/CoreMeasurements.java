@@ -18,13 +18,16 @@ record CoreMeasurements(
   private static final int EXEC_TARGET = 10;
   private static final double MEGABYTE = 1e6;
 
+  /** The medians of the server without a pool, taking turns with no other. */
+  private record Alone(double startMillis, double execMillis) {}
+
   String markdown() throws Exception {
     Measurements measure = new Measurements(plan, machine);
     Report report = new Report();
     Scorecard card = new Scorecard();
 
     say("execs");
-    Samples coldExecs = execs(measure, report, card);
+    execs(measure, report, card);
 
     say("starts");
     List<Samples> starts = measure.starts(List.of(warm, cold, docker));
@@ -57,6 +60,7 @@ record CoreMeasurements(
     for (String id : containers) {
       docker.remove(id);
     }
+    Alone empty = alone();
     List<String> sandboxes = new ArrayList<>();
     Measurements.MemoryBytes cubbys = measure.memory(cold, plan.idleSandboxes(), sandboxes);
     report.memory("Cubby (daemons: up, server, worker)", cubbys);
@@ -71,13 +75,12 @@ record CoreMeasurements(
         Scorecard.pair(cubbys.each() / MEGABYTE, dockers.each() / MEGABYTE, "MB"),
         cubbys.each() / dockers.each(),
         0.25);
-    whenFull(card, sandboxes, starts.get(1), coldExecs);
+    whenFull(card, sandboxes.size(), empty);
 
     return card.markdown() + "\n" + report.markdown(plan, machine.quietness());
   }
 
-  /** Returns those of the server without a pool. */
-  private Samples execs(Measurements measure, Report report, Scorecard card) throws Exception {
+  private void execs(Measurements measure, Report report, Scorecard card) throws Exception {
     String sandbox = warm.startIdle();
     String unpooled = cold.startIdle();
     String container = docker.startIdle();
@@ -115,7 +118,6 @@ record CoreMeasurements(
     warm.remove(sandbox);
     cold.remove(unpooled);
     docker.remove(container);
-    return execs.get(3);
   }
 
   /** In seconds. */
@@ -140,24 +142,23 @@ record CoreMeasurements(
   }
 
   /** The sandboxes are left to the installation's end. */
-  private void whenFull(
-      Scorecard card, List<String> sandboxes, Samples emptyStarts, Samples emptyExecs)
-      throws Exception {
+  private void whenFull(Scorecard card, int sandboxes, Alone empty) throws Exception {
     History.add(cold.data(), plan.stepsEach());
-    Measurements again = new Measurements(plan.shortened(), machine);
+    Alone full = alone();
     String what =
         "%,d sandboxes and %,d steps, against none"
-            .formatted(sandboxes.size(), sandboxes.size() * plan.stepsEach());
-    card.within(
-        "Start with " + what,
-        again.starts(List.of(cold)).getFirst().medianMillis(),
-        emptyStarts.medianMillis(),
-        1.5);
-    card.within(
-        "Exec with " + what,
-        again.roundTrips(List.of(() -> cold.exec(sandboxes.getFirst()))).getFirst().medianMillis(),
-        emptyExecs.medianMillis(),
-        1.5);
+            .formatted(sandboxes, sandboxes * plan.stepsEach());
+    card.within("Start with " + what, full.startMillis(), empty.startMillis(), 1.5);
+    card.within("Exec with " + what, full.execMillis(), empty.execMillis(), 1.5);
+  }
+
+  private Alone alone() throws Exception {
+    Measurements measure = new Measurements(plan.shortened(), machine);
+    double start = measure.starts(List.of(cold)).getFirst().medianMillis();
+    String sandbox = cold.startIdle();
+    double exec = measure.roundTrips(List.of(() -> cold.exec(sandbox))).getFirst().medianMillis();
+    cold.remove(sandbox);
+    return new Alone(start, exec);
   }
 
   private static void say(String subject) {
