@@ -78,10 +78,10 @@ record StatedLimit(String field, String limit, ErrorCode code, String route, Str
 
   private static void commands(Table table) {
     table
-        .at("POST " + RUNNING + "/processes", "{%s}")
+        .at("POST " + RESTING + "/processes", "{%s}")
         .tooLarge("ExecRequest.cmd", "120,000 bytes", quoted(120_001));
     table
-        .at("POST " + RUNNING + "/processes", "{'cmd': 'true', %s}")
+        .at("POST " + RESTING + "/processes", "{'cmd': 'true', %s}")
         .length("ExecRequest.note", 1000)
         .variables("ExecRequest.env");
     table

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Decides how a requested command runs: its shell, environment, input and limits. */
 final class Planner {
@@ -96,10 +97,21 @@ final class Planner {
         mask.apply(text),
         background,
         attached,
-        mask.applyOrNull(Texts.label("note", request.note(), 1000)),
+        mask.applyOrNull(note(request)),
         Objects.equals(request.readOnly(), true),
         request.stdin(),
         !keepInput);
+  }
+
+  /** Refuses what no sandbox could run, so that none is woken for it. */
+  static void check(ExecRequest request) {
+    words(request);
+    note(request);
+    Variables.check(request.env());
+  }
+
+  private static @Nullable String note(ExecRequest request) {
+    return Texts.label("note", request.note(), 1000);
   }
 
   static TerminalSize check(TerminalSize size) {

@@ -116,11 +116,6 @@ final class ProcessTable {
         .list(ProcessTable::row);
   }
 
-  static List<ProcessRow> undrained(Sql db, SandboxId sandbox) {
-    return db.select("SELECT * FROM processes WHERE sandbox_id = ? AND NOT drained", sandbox)
-        .list(ProcessTable::row);
-  }
-
   /** The commands that {@code server} is to drain. */
   static List<ProcessRow> undrained(Sql db, String server) {
     return db.select("SELECT * FROM processes WHERE NOT drained AND server = ?", server)

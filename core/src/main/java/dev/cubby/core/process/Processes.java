@@ -90,6 +90,7 @@ public final class Processes {
     Duration wait = Times.wait(context.settings(), request.waitSec());
     Readiness readiness = new Readiness(request);
     Results.checkTail(request.tailBytes());
+    Planner.check(request);
     Running sandbox = sandboxes.use(caller, reference, Collections.max(List.of(wait, WAKE_WAIT)));
     readiness.lookBefore(sandbox.guest());
     Plan plan = planner.plan(sandbox.row(), request, false);

@@ -118,7 +118,7 @@ public final class Branches {
       SandboxRow fork =
           waits.awaitMove(claim.sandbox(), Duration.ofNanos(deadline - System.nanoTime()));
       waits.awaitServices(fork, deadline);
-      forks.add(sandboxes.view(caller, fork, claim.created()));
+      forks.add(sandboxes.descriptions().view(caller, fork, claim.created()));
     }
     return forks;
   }

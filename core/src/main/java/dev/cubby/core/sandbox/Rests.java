@@ -75,7 +75,7 @@ public final class Rests {
       lifecycle.rest(sandbox, Rest.FROZEN, reason, caller.name(), _ -> true);
       sandbox = sandboxes.settled(caller, sandbox.id().value());
     }
-    return sandboxes.view(caller, sandbox);
+    return sandboxes.descriptions().view(caller, sandbox);
   }
 
   /** Ends a sandbox's processes and keeps its files. Safe to repeat. */
@@ -87,11 +87,11 @@ public final class Rests {
           "Parked by %s: its processes were ended, and its files are kept."
               .formatted(caller.name());
       if (lifecycle.rest(sandbox, Rest.PARKED, reason, caller.name(), _ -> true)) {
-        return sandboxes.view(caller, lifecycle.read(sandbox.id()));
+        return sandboxes.descriptions().view(caller, lifecycle.read(sandbox.id()));
       }
       sandbox = sandboxes.settled(caller, sandbox.id().value());
     }
-    return sandboxes.view(caller, sandbox);
+    return sandboxes.descriptions().view(caller, sandbox);
   }
 
   /** Wakes a sandbox, as any call that acts would. */
@@ -99,8 +99,9 @@ public final class Rests {
     caller.require(Scope.WRITE);
     SandboxRow sandbox = sandboxes.find(caller, reference);
     store.change(db -> SandboxTable.touch(db, sandbox.id(), caller, context.now()));
-    return sandboxes.view(
-        caller, waits.awaitReady(caller, sandbox, context.settings().get(Settings.WAIT)));
+    return sandboxes
+        .descriptions()
+        .view(caller, waits.awaitReady(caller, sandbox, context.settings().get(Settings.WAIT)));
   }
 
   /**

@@ -11,6 +11,7 @@ import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.id.Secrets;
 import dev.cubby.core.id.SnapshotId;
 import dev.cubby.core.id.WorkspaceId;
+import dev.cubby.core.paging.Position;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Image;
 import dev.cubby.core.runtime.NotYet;
@@ -133,12 +134,7 @@ public final class SandboxTable {
 
   /** Newest first, from just after the given place. */
   static List<SandboxRow> page(
-      Sql db,
-      ProjectId project,
-      SandboxQuery query,
-      long beforeMillis,
-      String beforeId,
-      int limit) {
+      Sql db, ProjectId project, SandboxQuery query, Position after, int limit) {
     String text = requireNonNullElse(Texts.label("query", query.query(), 200), "");
     return where(
         db,
@@ -149,8 +145,8 @@ public final class SandboxTable {
         ORDER BY created_at DESC, id DESC LIMIT ?
         """,
         project,
-        beforeMillis,
-        beforeId,
+        after.rank(),
+        after.id(),
         query.profile(),
         query.status(),
         query.status() != null || Objects.equals(query.all(), true),

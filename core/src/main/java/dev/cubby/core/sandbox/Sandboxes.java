@@ -8,11 +8,11 @@ import dev.cubby.core.call.IdempotencyKey;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.link.DashboardUrls;
+import dev.cubby.core.paging.Position;
 import dev.cubby.core.project.AgentHome;
 import dev.cubby.core.project.Caller;
 import dev.cubby.core.runtime.Consumption;
 import dev.cubby.core.runtime.Image;
-import dev.cubby.core.runtime.Limitation;
 import dev.cubby.core.runtime.Limits;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.settings.Settings;
@@ -21,7 +21,6 @@ import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Names;
-import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Isolation;
@@ -33,7 +32,6 @@ import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Scope;
 import dev.cubby.sdk.Service;
 import dev.cubby.sdk.StartRequest;
-import dev.cubby.sdk.Step;
 import dev.cubby.sdk.StepPage;
 import dev.cubby.sdk.StopResult;
 import dev.cubby.sdk.internal.Json;
@@ -44,10 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,19 +52,13 @@ import org.jspecify.annotations.Nullable;
 public final class Sandboxes {
   private static final int PAGE = 50;
   private static final int LARGEST_PAGE = 100;
-  private static final int RECENT_STEPS = 30;
-  private static final int PATHS_IN_STATUS = 5;
-  private static final String ONLY_WHILE_CHEAP =
-      "This machine copies files to take a checkpoint, so automatic ones are taken only while that"
-          + " is cheap.";
   private static final Duration STOP_WAIT = Duration.ofSeconds(15);
-  private static final Pattern LIST_CURSOR = Pattern.compile("(\\d{1,18})\\.(\\w{1,40})");
   private static final Pattern STEP_CURSOR = Pattern.compile("\\d{1,18}");
 
   private final Context context;
   private final Store store;
   private final Machine machine;
-  private final Instructions instructions;
+  private final Descriptions descriptions;
   private final Wiring wiring;
   private final Catalog catalog;
   private final Lifecycle lifecycle;
@@ -87,7 +76,7 @@ public final class Sandboxes {
     this.context = context;
     this.store = context.store();
     this.machine = machine;
-    this.instructions = instructions;
+    this.descriptions = new Descriptions(context, machine, wiring, instructions);
     this.catalog = new Catalog(context, machine, images);
     this.lifecycle =
         new Lifecycle(
@@ -127,7 +116,7 @@ public final class Sandboxes {
     SandboxRow earlier =
         key == null ? null : store.read(db -> Births.earlier(db, key, context.now())).orElse(null);
     if (earlier != null) {
-      return started(caller, waits.awaitMove(earlier, wait), false);
+      return descriptions.started(caller, waits.awaitMove(earlier, wait), false);
     }
     Births.Claim claim =
         namesake(caller, request)
@@ -151,7 +140,8 @@ public final class Sandboxes {
         });
       }
     }
-    return started(caller, waits.awaitReady(caller, claim.sandbox(), wait), claim.created());
+    return descriptions.started(
+        caller, waits.awaitReady(caller, claim.sandbox(), wait), claim.created());
   }
 
   /**
@@ -166,15 +156,6 @@ public final class Sandboxes {
         catalog.order(
             caller, request, new Wiring.Asked(asked.env(), asked.fitting().and(alongside)));
     return lifecycle.create(caller, List.of(order), false).getFirst().sandbox().id();
-  }
-
-  private Sandbox started(Caller caller, SandboxRow sandbox, boolean created) {
-    return Views.of(
-        sandbox,
-        caller,
-        context,
-        wiring.show(sandbox, false),
-        new Views.Extras(created, null, limitations(sandbox), null, null, instructions.read()));
   }
 
   /**
@@ -213,39 +194,27 @@ public final class Sandboxes {
           "limit cannot be %d.".formatted(size),
           "Pass a number from 1 to %d.".formatted(LARGEST_PAGE));
     }
-    String cursor = query.cursor();
-    Matcher after = cursor == null ? null : Cursors.parse(LIST_CURSOR, cursor);
-    long millis = after == null ? Long.MAX_VALUE : Long.parseLong(after.group(1));
-    String id = after == null ? "" : after.group(2);
+    Position after = Position.parse(query.cursor());
     List<SandboxRow> rows =
-        store.read(db -> SandboxTable.page(db, caller.project(), query, millis, id, size + 1));
+        store.read(db -> SandboxTable.page(db, caller.project(), query, after, size + 1));
     SandboxRow last = rows.size() > size ? rows.get(size - 1) : null;
     return new SandboxPage(
-        rows.stream().limit(size).map(row -> view(caller, row)).toList(),
-        last == null ? null : last.createdAt().toEpochMilli() + "." + last.id());
+        rows.stream().limit(size).map(row -> descriptions.view(caller, row)).toList(),
+        last == null ? null : new Position(last.createdAt(), last.id().value()).cursor());
   }
 
   /** Describes a sandbox. Looking wakes nothing and renews nothing. */
   public Sandbox status(Caller caller, String reference) {
-    SandboxRow row = find(caller, reference);
-    List<Step> steps =
-        store
-            .read(
-                db -> StepTable.page(db, row.id(), row.steps() + 1, RECENT_STEPS, PATHS_IN_STATUS))
-            .steps()
-            .reversed();
-    return Views.of(
-        row,
-        caller,
-        context,
-        wiring.show(row, true),
-        new Views.Extras(
-            null,
-            checkpointNote(row),
-            limitations(row),
-            Views.usage(row, consumption(row)),
-            steps,
-            instructions.read()));
+    return descriptions.status(caller, find(caller, reference));
+  }
+
+  /** Empty unless it has processes, and the machine answers. */
+  public Optional<Consumption> consumption(SandboxRow row) {
+    return descriptions.consumption(row);
+  }
+
+  Descriptions descriptions() {
+    return descriptions;
   }
 
   public List<Service> services(Caller caller, String reference) {
@@ -295,7 +264,7 @@ public final class Sandboxes {
           }
           return SandboxTable.get(db, id);
         });
-    return view(caller, renewed);
+    return descriptions.view(caller, renewed);
   }
 
   /**
@@ -308,7 +277,8 @@ public final class Sandboxes {
     SandboxId id = row.id();
     String url = DashboardUrls.sandbox(context.settings(), id);
     if (dryRun) {
-      return new StopResult(id.value(), row.status(), row.reason(), true, wouldLose(row), url);
+      return new StopResult(
+          id.value(), row.status(), row.reason(), true, descriptions.wouldLose(row), url);
     }
     SandboxRow ended = end(id, "Stopped by %s.".formatted(caller.name()), caller.name());
     return new StopResult(id.value(), ended.status(), ended.reason(), false, null, url);
@@ -402,19 +372,6 @@ public final class Sandboxes {
     return waits.awaitSettled(lifecycle.read(sandbox.id()), wait);
   }
 
-  Sandbox view(Caller caller, SandboxRow row) {
-    return Views.of(row, caller, context, wiring.show(row, false), Views.Extras.NONE);
-  }
-
-  Sandbox view(Caller caller, SandboxRow row, boolean created) {
-    return Views.of(
-        row,
-        caller,
-        context,
-        wiring.show(row, false),
-        new Views.Extras(created, null, null, null, null, null));
-  }
-
   /**
    * A repeated start finds its sandbox even if what that began from, or was linked to, has gone
    * since.
@@ -441,57 +398,8 @@ public final class Sandboxes {
     return Optional.of(new Births.Claim(found, false));
   }
 
-  /** Empty unless it has processes, and the machine answers. */
-  public Optional<Consumption> consumption(SandboxRow row) {
-    boolean started = row.status() == SandboxStatus.READY || row.status() == SandboxStatus.FROZEN;
-    return started ? ifAnswered(() -> machine.runtime().consumption(row.id())) : Optional.empty();
-  }
-
   /** The limits of a start that names no size. */
   public Limits standardLimits() {
     return SandboxRow.limits(catalog.resources(null, null));
-  }
-
-  private @Nullable List<Sandbox.Limitation> limitations(SandboxRow row) {
-    List<Sandbox.Limitation> all =
-        Stream.concat(machine.limitations().get().stream(), Limitation.of(row.isolation()).stream())
-            .sorted()
-            .map(each -> new Sandbox.Limitation(Json.name(each), each.effect()))
-            .toList();
-    return all.isEmpty() ? null : all;
-  }
-
-  private @Nullable String checkpointNote(SandboxRow row) {
-    if (row.isOver() || !row.disk().checkpoints()) {
-      return null;
-    }
-    return Optional.ofNullable(row.disk().note())
-        .or(() ->
-            ifAnswered(() ->
-                machine.disks().storage().instantSnapshots()
-                    ? Optional.empty()
-                    : Optional.of(ONLY_WHILE_CHEAP)))
-        .orElse(null);
-  }
-
-  /** While the worker is down, the rest of a status is still true, and worth having. */
-  private static <T> Optional<T> ifAnswered(Supplier<Optional<T>> question) {
-    try {
-      return question.get();
-    } catch (CubbyException workerIsDown) {
-      return Optional.empty();
-    }
-  }
-
-  private String wouldLose(SandboxRow row) {
-    if (row.isOver() || !row.everReady()) {
-      return "Nothing: it has no files or processes.";
-    }
-    if (row.disk().workspace() != null) {
-      return "All its running processes and unnamed checkpoints. Its files would stay, in the workspace %s."
-          .formatted(row.disk().workspace());
-    }
-    return "All its running processes and unnamed checkpoints, and every file that it has changed over its image (%s). Its steps, logs, artifacts and named snapshots would stay."
-        .formatted(Texts.bytes(machine.disks().usedBytes(row.disk().id())));
   }
 }

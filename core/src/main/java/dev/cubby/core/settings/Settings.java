@@ -252,7 +252,7 @@ public final class Settings {
           "The longest that building one E2B template may take.");
   public static final Setting<Long> TEMPLATE_FILES =
       define(
-          "template.max-uploads",
+          "template.max-upload-bytes",
           "10 GiB",
           Values::bytes,
           "The files that one project has uploaded for E2B templates to copy.");

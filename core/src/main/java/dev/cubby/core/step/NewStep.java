@@ -58,7 +58,31 @@ public record NewStep(
     boolean isAudited() {
       return switch (this) {
         case START, REWIND, RENEW, EXPOSE, SECRET, EGRESS, FREEZE, PARK, WAKE, STOP -> true;
-        default -> false;
+        case EXEC,
+            WRITE,
+            EDIT,
+            UPLOAD,
+            MKDIR,
+            MOVE,
+            REMOVE,
+            EXPORT,
+            BUILD,
+            FINISH,
+            KILL,
+            SAVE,
+            FORK,
+            WIRE,
+            SERVICE,
+            DEVICE,
+            SCENE,
+            SHOT,
+            INPUT,
+            CDP,
+            CONTROL,
+            TAKEOVER,
+            REVIEW,
+            ANSWER ->
+            false;
       };
     }
   }

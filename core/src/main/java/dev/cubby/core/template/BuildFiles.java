@@ -180,7 +180,7 @@ public final class BuildFiles {
   private CubbyException full() {
     return new CubbyException(
         ErrorCode.TOO_LARGE,
-        "This project's uploads for templates would be over template.max-uploads, %s."
+        "This project's uploads for templates would be over template.max-upload-bytes, %s."
             .formatted(Texts.bytes(context.settings().get(Settings.TEMPLATE_FILES))),
         "Copy less, or wait: each goes a day after its last use.");
   }

@@ -1,7 +1,6 @@
 package dev.cubby.core.guest;
 
 import static dev.cubby.sdk.ErrorCode.INVALID;
-import static dev.cubby.worker.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
