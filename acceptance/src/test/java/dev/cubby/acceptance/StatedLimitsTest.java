@@ -417,6 +417,7 @@ class StatedLimitsTest {
     for (String path :
         List.of(
             sandbox + "/files?path=f",
+            sandbox + "/archive?path=folder",
             link.getPath(),
             "/v1/images/archive",
             "/v1/snapshots/s/archive")) {

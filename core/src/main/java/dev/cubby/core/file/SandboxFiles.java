@@ -220,9 +220,11 @@ public final class SandboxFiles {
         });
   }
 
-  /** Unpacks a tar archive into a folder. */
-  public Written uploadTree(Caller caller, Place place, InputStream tar) throws IOException {
+  /** Unpacks a tar archive into a folder. {@code announcedBytes} is as for a file. */
+  public Written uploadTree(Caller caller, Place place, InputStream tar, long announcedBytes)
+      throws IOException {
     Target target = open(caller, place);
+    folderLimit(target).require(target.path(), announcedBytes);
     return record(
         caller,
         target,
@@ -315,7 +317,11 @@ public final class SandboxFiles {
   }
 
   private Meter folderMeter(Target target) {
-    return meter(target, TransferLimit.ofFolder(context.settings(), target.sandbox()));
+    return meter(target, folderLimit(target));
+  }
+
+  private TransferLimit folderLimit(Target target) {
+    return TransferLimit.ofFolder(context.settings(), target.sandbox());
   }
 
   private Meter meter(Target target, TransferLimit limit) {

@@ -2,6 +2,7 @@ package dev.cubby.core.guest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cubby.core.tar.RationedStream;
 import dev.cubby.sdk.CubbyException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -42,7 +43,7 @@ public final class TarUnpacker {
   /** Reads an archive as unpacking does, with the same refusals of a damaged one. */
   public static long read(InputStream archive, Visitor visitor) throws IOException {
     Source source = new Source(archive);
-    try (Metered plain = new Metered(decompress(source));
+    try (RationedStream plain = new RationedStream(decompress(source));
         StrictTar tar = new StrictTar(plain)) {
       long size = 0;
       TarArchiveEntry header = nextHeader(tar, plain);
@@ -51,7 +52,7 @@ public final class TarUnpacker {
         header = nextHeader(tar, plain);
       }
       // Reading to the end makes gzip compare its checksum.
-      plain.allowance = MAX_PADDING_BYTES;
+      plain.allow(MAX_PADDING_BYTES);
       plain.transferTo(OutputStream.nullOutputStream());
       return size;
     } catch (IOException
@@ -83,11 +84,11 @@ public final class TarUnpacker {
         .get();
   }
 
-  private static @Nullable TarArchiveEntry nextHeader(StrictTar tar, Metered plain)
+  private static @Nullable TarArchiveEntry nextHeader(StrictTar tar, RationedStream plain)
       throws IOException {
-    plain.allowance = MAX_HEADER_BYTES;
+    plain.allow(MAX_HEADER_BYTES);
     TarArchiveEntry header = tar.getNextEntry();
-    plain.allowance = Long.MAX_VALUE;
+    plain.allow(Long.MAX_VALUE);
     if (header != null && !header.isCheckSumOK()) {
       throw new IOException("a header has the wrong checksum");
     }
@@ -150,22 +151,6 @@ public final class TarUnpacker {
 
     @Override
     public void close() {}
-  }
-
-  private static final class Metered extends ProxyInputStream {
-    long allowance = Long.MAX_VALUE;
-
-    Metered(InputStream plain) {
-      super(plain);
-    }
-
-    @Override
-    protected void afterRead(int count) throws IOException {
-      allowance -= Math.max(count, 0);
-      if (allowance < 0) {
-        throw new IOException("a header, or what follows the last entry, is too long");
-      }
-    }
   }
 
   /** The library takes an archive that was cut off between two entries for a whole one. */

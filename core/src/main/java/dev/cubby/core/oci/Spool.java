@@ -10,6 +10,7 @@ import dev.cubby.core.id.Ids;
 import dev.cubby.core.id.ImageDigest;
 import dev.cubby.core.settings.HostSpace;
 import dev.cubby.core.tar.Compression;
+import dev.cubby.core.tar.RationedStream;
 import dev.cubby.core.text.Texts;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
@@ -31,7 +32,6 @@ import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.utils.BoundedSeekableByteChannelInputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
-import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +82,8 @@ public final class Spool implements Closeable {
   /** Reads a whole archive (plain, gzip or zstd), and leaves the stream open. */
   void fill(InputStream archive) {
     byte[] buffer = new byte[BUFFER_BYTES];
-    try (Metered plain = new Metered(Compression.plain(CloseShieldInputStream.wrap(archive)));
+    try (RationedStream plain =
+            new RationedStream(Compression.plain(CloseShieldInputStream.wrap(archive)));
         TarArchiveInputStream tar = new TarArchiveInputStream(plain, UTF_8.name())) {
       int count = 0;
       for (TarArchiveEntry header; (header = next(tar, plain)) != null; ) {
@@ -99,7 +100,7 @@ public final class Spool implements Closeable {
         }
       }
       // Reading to the end makes a decompressor compare its checksum.
-      plain.allowance = MAX_PADDING_BYTES;
+      plain.allow(MAX_PADDING_BYTES);
       plain.transferTo(OutputStream.nullOutputStream());
     } catch (IOException | IllegalArgumentException | ArithmeticException e) {
       throw new CubbyException(
@@ -125,11 +126,11 @@ public final class Spool implements Closeable {
     file.close();
   }
 
-  private static @Nullable TarArchiveEntry next(TarArchiveInputStream tar, Metered plain)
+  private static @Nullable TarArchiveEntry next(TarArchiveInputStream tar, RationedStream plain)
       throws IOException {
-    plain.allowance = MAX_HEADER_BYTES;
+    plain.allow(MAX_HEADER_BYTES);
     TarArchiveEntry header = tar.getNextEntry();
-    plain.allowance = Long.MAX_VALUE;
+    plain.allow(Long.MAX_VALUE);
     if (header != null
         && (!header.isCheckSumOK() || header.getExtraPaxHeaders().size() > MAX_KEPT_HEADERS)) {
       throw new IOException("A header is damaged");
@@ -188,21 +189,5 @@ public final class Spool implements Closeable {
         "The archive holds more than %s.".formatted(limit),
         "Send fewer or smaller images, made by docker save or another OCI tool and not by docker"
             + " export. The owner can raise image.max-size.");
-  }
-
-  private static final class Metered extends ProxyInputStream {
-    long allowance;
-
-    Metered(InputStream plain) {
-      super(plain);
-    }
-
-    @Override
-    protected void afterRead(int count) throws IOException {
-      allowance -= Math.max(count, 0);
-      if (allowance < 0) {
-        throw new IOException("A header, or what follows the last entry, is too long");
-      }
-    }
   }
 }

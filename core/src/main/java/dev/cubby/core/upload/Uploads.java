@@ -183,7 +183,7 @@ public final class Uploads {
             Place.Clearance.PATH);
     Written written =
         unpack
-            ? unpacking.unpack(content, maxBytes, tar -> files.uploadTree(maker, place, tar))
+            ? unpacking.unpack(content, maxBytes, tar -> files.uploadTree(maker, place, tar, -1))
             : files.upload(maker, place, null, content);
     return new Uploaded(written.path(), written.size(), unpack);
   }

@@ -130,7 +130,12 @@ final class FileRoutes {
                 Written.class,
                 call ->
                     call.exchange()
-                        .receive(tar -> files.uploadTree(call.caller(), place(call), tar))));
+                        .receive(tar ->
+                            files.uploadTree(
+                                call.caller(),
+                                place(call),
+                                tar,
+                                call.exchange().announcedBytes()))));
   }
 
   private static Route.Builder at(String line, String name, String summary) {
