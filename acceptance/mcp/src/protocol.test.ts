@@ -99,7 +99,6 @@ test("a tool list may be cached only for the key that asked", async () => {
 
 test("a malformed message gets a JSON-RPC error, never a 500", async () => {
   assert.deepEqual(await refusal(send("{")), [400, -32700]);
-  assert.deepEqual(await refusal(send("[".repeat(100_000))), [400, -32700]);
   const ping = request("ping");
   for (const body of ["", 7, null, {}, [], { ...ping, id: null }, { ...ping, method: 7 }]) {
     assert.deepEqual(await refusal(send(body)), [400, -32600]);
@@ -115,6 +114,13 @@ test("a request over the size limit is told the limit", async () => {
 
   assert.equal(response.status, 413);
   assert.match(response.text, /8 MiB/);
+});
+
+test("so is one that is nested too deeply", async () => {
+  const response = await send("[".repeat(100_000));
+
+  assert.equal(response.status, 413);
+  assert.match(response.text, /\b500\b/);
 });
 
 test("a notification is accepted, and there is no stream to open or session to end", async () => {
