@@ -119,7 +119,8 @@ final class Saves {
         CompletableFuture.runAsync(() -> copy(sandbox, begun), context.background());
     Futures.await(copy, wait);
     SnapshotId id = begun.snapshot();
-    return store.read(db -> SnapshotTable.find(db, id)).orElseThrow(() -> SnapshotTable.gone(id));
+    // The copy may have failed just after the wait.
+    return store.read(db -> SnapshotTable.find(db, id)).orElseThrow(() -> SnapshotTable.failed(id));
   }
 
   private record Begun(StepTable.Added step, SnapshotId snapshot, boolean isNamed) {}

@@ -100,13 +100,11 @@ public final class SnapshotTable {
         "List the checkpoints and choose one that is left. Save one with a name to keep it.");
   }
 
-  /**
-   * For one that a sandbox was to start from, and that was begun too lately to have rolled over.
-   */
+  /** For one that was begun too lately to have rolled over. */
   public static CubbyException failed(SnapshotId id) {
     return new CubbyException(
         ErrorCode.UNAVAILABLE,
-        "The checkpoint %s, from which the sandbox was to start, could not be taken.".formatted(id),
+        "The checkpoint %s could not be taken.".formatted(id),
         "Try again; if it fails again, run cubby doctor on the server.");
   }
 
