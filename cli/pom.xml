@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.cubby</groupId>
     <artifactId>cubby</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>cubby-cli</artifactId>
@@ -58,7 +58,7 @@
                   <includes>
                     <include>cubby.jar</include>
                     <include>lib/**</include>
-                    <include>cubby.aot*</include>
+                    <include>cubby-*.aot*</include>
                   </includes>
                 </fileset>
               </filesets>

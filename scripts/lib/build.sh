@@ -42,6 +42,28 @@ build_if_stale() {
   } 9<"$ROOT/pom.xml"
 }
 
+# A run must have these to use the JVM's ahead-of-time cache.
+AOT_FLAGS=(-XX:+UseSerialGC --enable-native-access=ALL-UNNAMED)
+
+# Sets AOT_CACHE. The JVM silently refuses one that is for another jar or JDK, so the name has their times.
+find_aot_cache() {
+  AOT_CACHE=${JAR%.jar}$(stat --dereference --printf -%Y -- "$JAR" "$JDK/lib/modules").aot
+}
+
+# Makes that cache, unless another process is at it. An empty one says that there is no use in trying again.
+train_aot_cache() {
+  find_aot_cache
+  {
+    flock --nonblock 8 && [[ ! -e $AOT_CACHE ]] || return 0
+    # Machine code is left out, as a package's cache must suit any processor.
+    CUBBY_API_KEY=none nice timeout 300 "$JDK/bin/java" "${AOT_FLAGS[@]}" \
+      -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching "-XX:AOTCacheOutput=$AOT_CACHE.new" \
+      -cp "$JAR" dev.cubby.cli.Training </dev/null &>/dev/null || : >"$AOT_CACHE.new"
+    chmod a+r "$AOT_CACHE.new"
+    mv "$AOT_CACHE.new" "$AOT_CACHE"
+  } 8<"${JAR%/*}"
+}
+
 # Puts the program in FOLDER/app, and as much of the JDK as it needs in FOLDER/java.
 assemble_program() {
   local modules=java.se,jdk.charsets,jdk.httpserver,jdk.management,jdk.naming.dns,jdk.net
