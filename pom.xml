@@ -5,7 +5,7 @@
 
   <groupId>dev.cubby</groupId>
   <artifactId>cubby</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Self-hosted sandbox computers for AI agents.</description>
 

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.cubby</groupId>
     <artifactId>cubby</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>cubby-acceptance</artifactId>
