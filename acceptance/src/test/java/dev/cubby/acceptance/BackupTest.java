@@ -58,7 +58,7 @@ class BackupTest {
             .isEqualTo(SandboxStatus.TERMINATED);
       }
 
-      assertThat(backup.join().succeeded().stdout()).contains("2 images");
+      assertThat(backup.join().succeeded().stdout()).hasLineCount(1).contains("2 images");
       assertThat(Files.getPosixFilePermissions(first))
           .isEqualTo(PosixFilePermissions.fromString("rw-------"));
       assertThat(original.run("backup", first.toString()).stderr()).contains("exists");

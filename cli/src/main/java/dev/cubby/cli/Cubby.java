@@ -132,6 +132,9 @@ public final class Cubby {
   private Cubby() {}
 
   public static void main(String[] args) {
+    // Libraries would otherwise chatter on standard output. The server and the worker choose their
+    // own.
+    System.getProperties().putIfAbsent("logback.configurationFile", "dev/cubby/cli/logback.xml");
     System.exit(run(args.length == 0 ? new String[] {"--help"} : args));
   }
 

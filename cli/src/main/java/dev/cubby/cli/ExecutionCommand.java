@@ -217,7 +217,8 @@ final class ExecutionCommand {
   }
 
   static int exitCode(Execution ended) {
-    return switch (ended.state()) {
+    // A newer server may have a state that reads as null.
+    return switch (requireNonNullElse(ended.state(), Execution.State.FAILED)) {
       case SUCCEEDED -> 0;
       case TIMED_OUT -> PassesExitCode.TIMED_OUT;
       case QUEUED, RUNNING, FAILED, CANCELLED ->

@@ -33,7 +33,7 @@ final class SandboxOptions {
   @Option(
       names = "--memory",
       paramLabel = "SIZE",
-      converter = Mebibytes.class,
+      converter = Sizes.InMebibytes.class,
       description = "Memory in place of the size's, such as 512m or 4g.")
   @Nullable Long memoryMiB;
 
@@ -122,7 +122,7 @@ final class SandboxOptions {
       LockSupport.parkNanos(POLL_INTERVAL.toNanos());
       sandbox = cubby.sandbox(started.id()).status();
     }
-    if (sandbox.status().isFinal()) {
+    if (sandbox.status() != null && sandbox.status().isFinal()) {
       throw new CubbyException(
           ErrorCode.ENDED,
           describe(sandbox),

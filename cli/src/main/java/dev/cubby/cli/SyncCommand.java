@@ -40,9 +40,9 @@ final class SyncCommand extends ClientCommand {
   @Option(
       names = "--max-size",
       paramLabel = "SIZE",
-      converter = Mebibytes.class,
+      converter = Sizes.InBytes.class,
       description = "Refuse to send more, such as 500m or 2g. Default: 100 MB.")
-  @Nullable Long maxMiB;
+  @Nullable Long maxBytes;
 
   @Mixin SyncOptions options = new SyncOptions();
   @Mixin Output output = new Output();
@@ -61,7 +61,7 @@ final class SyncCommand extends ClientCommand {
                 includeIgnored,
                 prune,
                 options.dryRun,
-                maxMiB == null ? null : (maxMiB << 20) / 1e6));
+                maxBytes == null ? null : maxBytes / 1e6));
     output.print(
         synced,
         () ->

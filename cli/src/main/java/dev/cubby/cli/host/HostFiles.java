@@ -61,7 +61,7 @@ final class HostFiles {
           default -> "";
         };
     return new CubbyException(
-        ErrorCode.INTERNAL,
+        ErrorCode.UNAVAILABLE,
         "%s: %s%s.".formatted(what, cause.getMessage(), reason),
         "Check that path, its permissions and the free space on its disk, then run this again.",
         cause);

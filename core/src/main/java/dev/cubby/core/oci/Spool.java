@@ -187,7 +187,7 @@ public final class Spool implements Closeable {
     return new CubbyException(
         ErrorCode.TOO_LARGE,
         "The archive holds more than %s.".formatted(limit),
-        "Send fewer or smaller images, made by docker save or another OCI tool and not by docker"
+        "Send a smaller one. Images must be from docker save or another OCI tool, not from docker"
             + " export. The owner can raise image.max-size.");
   }
 }
