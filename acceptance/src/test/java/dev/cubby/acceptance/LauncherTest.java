@@ -18,7 +18,18 @@ import tools.jackson.databind.JsonNode;
 /** The shell part of {@code ./cubby}, on machines that lack what it needs. */
 class LauncherTest {
   private static final List<String> BASICS =
-      List.of("bash", "readlink", "sort", "find", "flock", "date", "touch", "mkdir");
+      List.of(
+          "bash",
+          "readlink",
+          "sort",
+          "find",
+          "flock",
+          "date",
+          "touch",
+          "mkdir",
+          "stat",
+          "nice",
+          "timeout");
 
   /** Hides the machine's JDKs, in a mount namespace of the test's own. */
   private static final String HIDE_JDKS =
@@ -97,6 +108,7 @@ class LauncherTest {
     Files.writeString(jdk.resolve("release"), "JAVA_VERSION=\"25.0.1\"\n");
     Files.createSymbolicLink(jdk.resolve("bin/javac"), program("gcc", ""));
     Files.createSymbolicLink(jdk.resolve("bin/java"), program("java", "echo ran"));
+    Files.createFile(Files.createDirectory(jdk.resolve("lib")).resolve("modules"));
     program("musl-gcc", "");
     program("node", "");
     program("npm", "");
