@@ -1,5 +1,9 @@
 package dev.cubby.acceptance;
 
+import static dev.cubby.acceptance.RequestBodies.bytes;
+import static dev.cubby.acceptance.RequestBodies.files;
+import static dev.cubby.acceptance.RequestBodies.put;
+import static dev.cubby.acceptance.RequestBodies.tarGz;
 import static dev.cubby.acceptance.StatedLimit.items;
 import static dev.cubby.acceptance.StatedLimit.text;
 import static dev.cubby.sdk.ErrorCode.INVALID;
@@ -38,7 +42,6 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
@@ -731,34 +734,5 @@ class StatedLimitsTest {
 
   private static JsonNode json(HttpResponse<String> response) {
     return Json.MAPPER.readTree(response.body());
-  }
-
-  /** Of JSON that is written with single quotes. */
-  private static byte[] bytes(String json) {
-    return json.replace('\'', '"').getBytes(UTF_8);
-  }
-
-  private static Stream<TarArchiveEntry> files(int count) {
-    return IntStream.range(0, count).mapToObj(number -> new TarArchiveEntry("f" + number));
-  }
-
-  private static byte[] tarGz(Stream<TarArchiveEntry> empty) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (TarArchiveOutputStream tar = new TarArchiveOutputStream(new GZIPOutputStream(bytes))) {
-      tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);
-      for (var entries = empty.iterator(); entries.hasNext(); ) {
-        tar.putArchiveEntry(entries.next());
-        tar.closeArchiveEntry();
-      }
-    }
-    return bytes.toByteArray();
-  }
-
-  private static void put(TarArchiveOutputStream tar, String name, String json) throws IOException {
-    TarArchiveEntry entry = new TarArchiveEntry(name);
-    entry.setSize(bytes(json).length);
-    tar.putArchiveEntry(entry);
-    tar.write(bytes(json));
-    tar.closeArchiveEntry();
   }
 }
