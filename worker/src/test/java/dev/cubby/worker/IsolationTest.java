@@ -88,6 +88,11 @@ final class IsolationTest {
   }
 
   @Test
+  void takesNoPacingOfTcpFromTheHost() {
+    assertThat(shell.run("cat /proc/sys/net/ipv4/tcp_congestion_control")).startsWith("reno");
+  }
+
+  @Test
   void cannotWriteWhatTheHostShowsIt() {
     for (String file :
         new String[] {"/run/cubby/host/new", "/sys/new", "/proc/sys/user/max_inotify_watches"}) {

@@ -69,6 +69,8 @@ public final class SandboxNetwork {
   /** Sets what every sandbox's network has, before its links are made. */
   static void prepare() throws IOException {
     Kernel.write(Kernel.sysctlFile("net.ipv4.ip_unprivileged_port_start"), 0);
+    // No packet leaves the machine. A host's default, such as BBR, would pace them for nothing.
+    Kernel.write(Kernel.sysctlFile("net.ipv4.tcp_congestion_control"), "reno");
     // Loopback exists already and keeps ::1. Other IPv6 has no route, and so fails at once.
     Path noIpv6 = Kernel.sysctlFile("net.ipv6.conf.default.disable_ipv6");
     if (Files.exists(noIpv6)) {
