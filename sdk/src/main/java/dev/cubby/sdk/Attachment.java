@@ -1,5 +1,6 @@
 package dev.cubby.sdk;
 
+import dev.cubby.sdk.internal.AttachMessage;
 import dev.cubby.sdk.internal.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;

@@ -1,6 +1,9 @@
-package dev.cubby.sdk;
+package dev.cubby.sdk.internal;
 
-import dev.cubby.sdk.internal.Doc;
+import dev.cubby.sdk.ExecRequest;
+import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.Problem;
+import dev.cubby.sdk.TerminalSize;
 import org.jspecify.annotations.Nullable;
 
 /**
