@@ -1,5 +1,10 @@
 package dev.cubby.acceptance;
 
+import static dev.cubby.acceptance.Answers.assertProblem;
+import static dev.cubby.acceptance.Answers.assertSays;
+import static dev.cubby.acceptance.Answers.json;
+import static dev.cubby.acceptance.Answers.names;
+import static dev.cubby.acceptance.Answers.succeeded;
 import static dev.cubby.acceptance.RequestBodies.bytes;
 import static dev.cubby.acceptance.RequestBodies.files;
 import static dev.cubby.acceptance.RequestBodies.put;
@@ -14,9 +19,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.cubby.sdk.ErrorCode;
-import dev.cubby.sdk.KeyRequest;
-import dev.cubby.sdk.Scope;
-import dev.cubby.sdk.internal.Json;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -88,27 +90,6 @@ class StatedLimitsTest {
           // It needs a session, and has a test of its own.
           "PasswordChange.password");
 
-  private static final List<String> PROJECT_LISTS =
-      List.of(
-          "artifacts",
-          "audit",
-          "devices",
-          "environments",
-          "images",
-          "inbox",
-          "keys",
-          "logs/search",
-          "members",
-          "projects",
-          "reports",
-          "sandboxes",
-          "secrets",
-          "snapshots",
-          "versions",
-          "workspaces");
-  private static final List<String> SANDBOX_LISTS =
-      List.of("checkpoints", "egress", "executions", "ports", "processes", "services", "steps");
-
   private static TestInstallation cubby;
   private static HttpClient http;
 
@@ -116,7 +97,7 @@ class StatedLimitsTest {
   private static ServerSocket silentRegistry;
 
   private static int projects;
-  private String key;
+  private PlainProject project;
 
   @BeforeAll
   static void up() throws IOException {
@@ -148,32 +129,35 @@ class StatedLimitsTest {
 
   @BeforeEach
   void makeProject() {
-    key = cubby.client().createKey(new KeyRequest("own", Scope.OWNER, "p" + ++projects)).secret();
+    project = PlainProject.create(cubby, http, "p" + ++projects);
   }
 
   @AfterEach
   void stopSandboxes() {
-    sandboxes().forEach(each -> ok("DELETE /v1/sandboxes/" + each.get("id").asString(), ""));
+    project
+        .sandboxes()
+        .forEach(each -> project.ok("DELETE /v1/sandboxes/" + each.get("id").asString(), ""));
   }
 
   @TestFactory
   Stream<DynamicTest> aFieldPastItsLimitIsRefused() {
-    start("resting");
-    String running = start("running");
-    String execId = run(running, "true");
-    String invitation = invitation();
-    String shared = ok("POST " + running + "/reviews", review(0)).get("shareUrl").asString();
+    project.start("resting");
+    String running = project.start("running");
+    String execId = project.run(running, "true");
+    String invitation = project.invitation();
+    String shared =
+        project.ok("POST " + running + "/reviews", review(0)).get("shareUrl").asString();
     return StatedLimit.all("/v1/shared/" + shared.replaceAll(".*/", "") + "/answer").stream()
         .map(row ->
             dynamicTest(
                 row.field() + ": " + row.limit(),
                 () -> {
-                  ok("POST /v1/sandboxes/resting/park", "");
+                  project.ok("POST /v1/sandboxes/resting/park", "");
                   assertRefused(
                       row.code(),
                       row.limit(),
                       () ->
-                          send(
+                          project.send(
                               row.route().replace("{execId}", execId),
                               row.body().replace("{invitation}", invitation)));
                 }));
@@ -181,7 +165,7 @@ class StatedLimitsTest {
 
   @Test
   void theTableHasEachLimitThatTheOpenApiDocumentStatesForAField() {
-    JsonNode document = ok("GET /v1/openapi.json", "");
+    JsonNode document = project.ok("GET /v1/openapi.json", "");
     Map<String, String> stated = new TreeMap<>();
     for (JsonNode path : document.get("paths")) {
       for (JsonNode operation : path) {
@@ -225,64 +209,73 @@ class StatedLimitsTest {
           """)
   void oneTooManyIsRefused(int most, String path, String body) {
     if (path.startsWith("/v1/sandboxes/")) {
-      start("s");
+      project.start("s");
     }
-    assertTakes(most, number -> send("POST " + path, body.replace("#", Integer.toString(number))));
+    assertTakes(
+        most, number -> project.send("POST " + path, body.replace("#", Integer.toString(number))));
   }
 
   @Test
   void aProjectHasAThousandKeys() {
-    IntStream.range(1, 1000).forEach(_ -> ok("POST /v1/keys", "{'name': 'k'}"));
-    assertRefused(NO_CAPACITY, "1,000", () -> send("POST /v1/keys", "{'name': 'k'}"));
+    IntStream.range(1, 1000).forEach(_ -> project.ok("POST /v1/keys", "{'name': 'k'}"));
+    assertRefused(NO_CAPACITY, "1,000", () -> project.send("POST /v1/keys", "{'name': 'k'}"));
   }
 
   @Test
   @Order(Integer.MAX_VALUE) // It leaves no room for another test's project.
   void anInstallationHasAThousandProjects() {
-    IntStream.range(ok("GET /v1/projects", "").get("projects").size(), 1000)
-        .forEach(number -> ok("POST /v1/projects", "{'name': 'more" + number + "'}"));
-    assertRefused(NO_CAPACITY, "1,000", () -> send("POST /v1/projects", "{'name': 'last'}"));
+    IntStream.range(project.ok("GET /v1/projects", "").get("projects").size(), 1000)
+        .forEach(number -> project.ok("POST /v1/projects", "{'name': 'more" + number + "'}"));
+    assertRefused(
+        NO_CAPACITY, "1,000", () -> project.send("POST /v1/projects", "{'name': 'last'}"));
   }
 
   @Test
   void secretsAreLimitedTogether() {
     IntFunction<String> secret =
         number -> "{'name': 'S" + number + "', 'value': '" + text(31 << 10) + "'}";
-    IntStream.range(0, 16).forEach(number -> ok("POST /v1/secrets", secret.apply(number)));
-    assertRefused(TOO_LARGE, "512 KiB", () -> send("POST /v1/secrets", secret.apply(16)));
+    IntStream.range(0, 16).forEach(number -> project.ok("POST /v1/secrets", secret.apply(number)));
+    assertRefused(TOO_LARGE, "512 KiB", () -> project.send("POST /v1/secrets", secret.apply(16)));
   }
 
   @Test
   void snapshotsAreLimitedTogether() {
-    String sandbox = start("s");
-    run(sandbox, "head -c 9M /dev/urandom > large");
-    ok("POST " + sandbox + "/checkpoints", "{'name': 'first'}");
+    String sandbox = project.start("s");
+    project.run(sandbox, "head -c 9M /dev/urandom > large");
+    project.ok("POST " + sandbox + "/checkpoints", "{'name': 'first'}");
     assertRefused(
-        NO_CAPACITY, "8 MiB", () -> send("POST " + sandbox + "/checkpoints", "{'name': 'next'}"));
+        NO_CAPACITY,
+        "8 MiB",
+        () -> project.send("POST " + sandbox + "/checkpoints", "{'name': 'next'}"));
   }
 
   @Test
   void aReviewTooManyGetsNoPreviewAndARepeatStillWorks() {
-    String first = start("s0");
-    IntStream.range(0, 10).forEach(number -> ok("POST " + first + "/reviews", review(number)));
+    String first = project.start("s0");
+    IntStream.range(0, 10)
+        .forEach(number -> project.ok("POST " + first + "/reviews", review(number)));
     assertRefused(
-        NO_CAPACITY, "10", () -> send("POST " + first + "/reviews", "{'port': 81, 'waitSec': 0}"));
+        NO_CAPACITY,
+        "10",
+        () -> project.send("POST " + first + "/reviews", "{'port': 81, 'waitSec': 0}"));
 
     for (int count = 1; count < 20; count++) {
-      String next = start("s" + count);
-      IntStream.range(0, 10).forEach(number -> ok("POST " + next + "/reviews", review(number)));
+      String next = project.start("s" + count);
+      IntStream.range(0, 10)
+          .forEach(number -> project.ok("POST " + next + "/reviews", review(number)));
     }
-    String last = start("last");
-    assertRefused(NO_CAPACITY, "200", () -> send("POST " + last + "/reviews", review(0)));
-    ok("POST " + first + "/reviews", review(0));
+    String last = project.start("last");
+    assertRefused(NO_CAPACITY, "200", () -> project.send("POST " + last + "/reviews", review(0)));
+    project.ok("POST " + first + "/reviews", review(0));
   }
 
   @Test
   void aNewPasswordHasTheLimitsOfTheFirst() {
     HttpResponse<String> joined =
-        send(
+        project.send(
             "POST /v1/join",
-            "{'token': '%s', 'name': 'bob', 'password': 'long enough'}".formatted(invitation()));
+            "{'token': '%s', 'name': 'bob', 'password': 'long enough'}"
+                .formatted(project.invitation()));
     String cookie = joined.headers().firstValue("Set-Cookie").orElseThrow().replaceAll(";.*", "");
     String proof = json(joined).get("proof").asString();
     for (int length : List.of(7, 201)) {
@@ -291,19 +284,20 @@ class StatedLimitsTest {
           INVALID,
           "8 to 200",
           () ->
-              send(
-                  anonymous("POST /v1/session/password", bytes(change))
+              project.send(
+                  project
+                      .anonymous("POST /v1/session/password", bytes(change))
                       .headers("Cookie", cookie, "X-Cubby-Proof", proof)));
     }
-    ok("POST /v1/session", "{'name': 'bob', 'password': 'long enough'}");
+    project.ok("POST /v1/session", "{'name': 'bob', 'password': 'long enough'}");
   }
 
   @Test
   void unfinishedPromptsAreLimited() {
     String prompt = "{'prompt': 'hi', 'waitSec': 0}";
-    IntStream.range(0, 3).forEach(_ -> ok("POST /v1/prompts", prompt));
-    assertProblem(NO_CAPACITY, "3", send("POST /v1/prompts", prompt));
-    assertThat(ok("GET /v1/agent-sandbox", "").get("prompts")).hasSize(3);
+    IntStream.range(0, 3).forEach(_ -> project.ok("POST /v1/prompts", prompt));
+    assertProblem(NO_CAPACITY, "3", project.send("POST /v1/prompts", prompt));
+    assertThat(project.ok("GET /v1/agent-sandbox", "").get("prompts")).hasSize(3);
   }
 
   @Test
@@ -311,7 +305,7 @@ class StatedLimitsTest {
     assertTakes(
         8,
         number ->
-            send(
+            project.send(
                 "POST /v1/images/pulls",
                 "{'name': '%s/app%d', 'waitSec': 0}".formatted(registry(), number)));
   }
@@ -340,16 +334,21 @@ class StatedLimitsTest {
             "10,000 files", tarGz(files(10_001)))
         .forEach((limit, archive) ->
             assertRefused(
-                TOO_LARGE, limit, () -> send(request("PUT /v1/images/archive", archive))));
+                TOO_LARGE,
+                limit,
+                () -> project.send(project.request("PUT /v1/images/archive", archive))));
   }
 
   @Test
   void anUploadedArchiveWithTooMuchInItUnpacksNothing() throws IOException {
-    String sandbox = start("s");
+    String sandbox = project.start("s");
     String link =
         "PUT "
             + URI.create(
-                    ok("POST " + sandbox + "/uploads", "{'path': 'in/'}").get("url").asString())
+                    project
+                        .ok("POST " + sandbox + "/uploads", "{'path': 'in/'}")
+                        .get("url")
+                        .asString())
                 .getPath();
     byte[] deep = tarGz(Stream.of(new TarArchiveEntry("d/".repeat(101) + "f")));
     byte[] many = tarGz(files(200_001));
@@ -363,26 +362,30 @@ class StatedLimitsTest {
                   return entry;
                 }));
 
-    assertProblem(INVALID, "100 folders", send(anonymous(link, deep)));
-    assertProblem(TOO_LARGE, "200,000 entries", send(anonymous(link, many)));
-    assertProblem(TOO_LARGE, "20,000 links", send(anonymous(link, links)));
-    run(sandbox, "test -z \\\"$(ls -A)\\\"");
+    assertProblem(INVALID, "100 folders", project.send(project.anonymous(link, deep)));
+    assertProblem(TOO_LARGE, "200,000 entries", project.send(project.anonymous(link, many)));
+    assertProblem(TOO_LARGE, "20,000 links", project.send(project.anonymous(link, links)));
+    project.run(sandbox, "test -z \\\"$(ls -A)\\\"");
   }
 
   @Test
   void aFileTooLargeToEditAndAFolderTooLargeToListAreRefused() {
-    String sandbox = start("s");
-    run(sandbox, "echo old > large; truncate -s 8388609 large");
-    run(sandbox, "mkdir many; cd many; seq 100001 | xargs touch");
+    String sandbox = project.start("s");
+    project.run(sandbox, "echo old > large; truncate -s 8388609 large");
+    project.run(sandbox, "mkdir many; cd many; seq 100001 | xargs touch");
 
     assertProblem(
         TOO_LARGE,
         "8 MiB",
-        send("POST " + sandbox + "/files/edit", "{'path': 'large', 'old': 'old', 'new': 'new'}"));
-    run(sandbox, "grep -q old large");
-    assertProblem(TOO_LARGE, "100,000", send("GET " + sandbox + "/files/list?path=many", ""));
+        project.send(
+            "POST " + sandbox + "/files/edit", "{'path': 'large', 'old': 'old', 'new': 'new'}"));
+    project.run(sandbox, "grep -q old large");
     assertProblem(
-        TOO_LARGE, "100,000", send("POST " + sandbox + "/files/survey", "{'path': 'many'}"));
+        TOO_LARGE, "100,000", project.send("GET " + sandbox + "/files/list?path=many", ""));
+    assertProblem(
+        TOO_LARGE,
+        "100,000",
+        project.send("POST " + sandbox + "/files/survey", "{'path': 'many'}"));
   }
 
   @Test
@@ -391,20 +394,24 @@ class StatedLimitsTest {
     assertRefused(
         TOO_LARGE,
         "20,000",
-        () -> send(start, "{'secrets': [%s]}".formatted(items(20_000, "'S'"))));
-    assertRefused(TOO_LARGE, "500", () -> send(start, "[".repeat(501)));
-    assertSays(413, "20,000", send("POST /mcp", "[%s]".formatted(items(20_000, "1"))));
+        () -> project.send(start, "{'secrets': [%s]}".formatted(items(20_000, "'S'"))));
+    assertRefused(TOO_LARGE, "500", () -> project.send(start, "[".repeat(501)));
+    assertSays(413, "20,000", project.send("POST /mcp", "[%s]".formatted(items(20_000, "1"))));
     assertRefused(
-        INVALID, "32 KiB", () -> send(request(start, bytes("{}")).header("X-A", text(33 << 10))));
+        INVALID,
+        "32 KiB",
+        () -> project.send(project.request(start, bytes("{}")).header("X-A", text(33 << 10))));
     assertRefused(
         TOO_LARGE,
         "200 characters",
-        () -> send(request(start, bytes("{}")).header("X-Cubby-Conversation", text(201))));
+        () ->
+            project.send(
+                project.request(start, bytes("{}")).header("X-Cubby-Conversation", text(201))));
   }
 
   @Test
   void aBodyThatWillBeTooLargeIsRefusedBeforeItIsSent() throws IOException {
-    try (Socket socket = announce((8 << 20) + 1, "")) {
+    try (Socket socket = project.announce((8 << 20) + 1, "")) {
       assertThat(socket.getInputStream().readAllBytes())
           .asString(UTF_8)
           .startsWith("HTTP/1.1 413")
@@ -414,9 +421,10 @@ class StatedLimitsTest {
 
   @Test
   void anUploadThatWillBeTooLargeIsRefusedBeforeItIsSent() throws IOException {
-    String sandbox = start("s");
+    String sandbox = project.start("s");
     URI link =
-        URI.create(ok("POST " + sandbox + "/uploads", "{'path': 'f'}").get("url").asString());
+        URI.create(
+            project.ok("POST " + sandbox + "/uploads", "{'path': 'f'}").get("url").asString());
     for (String path :
         List.of(
             sandbox + "/files?path=f",
@@ -424,7 +432,7 @@ class StatedLimitsTest {
             link.getPath(),
             "/v1/images/archive",
             "/v1/snapshots/s/archive")) {
-      try (Socket socket = announce("PUT " + path, 1L << 40, "Expect: 100-continue\r\n")) {
+      try (Socket socket = project.announce("PUT " + path, 1L << 40, "Expect: 100-continue\r\n")) {
         assertThat(socket.getInputStream().readAllBytes())
             .asString(UTF_8)
             .as(path)
@@ -432,7 +440,7 @@ class StatedLimitsTest {
             .contains("too_large", "GiB");
       }
     }
-    succeeded(send(anonymous("PUT " + link.getPath(), bytes("small"))));
+    succeeded(project.send(project.anonymous("PUT " + link.getPath(), bytes("small"))));
   }
 
   @Test
@@ -442,7 +450,7 @@ class StatedLimitsTest {
       BufferedReader answer;
       do {
         assertThat(held).hasSizeLessThanOrEqualTo(CALLS);
-        held.add(announce(2, "Expect: 100-continue\r\n"));
+        held.add(project.announce(2, "Expect: 100-continue\r\n"));
         answer = new BufferedReader(new InputStreamReader(held.getLast().getInputStream(), UTF_8));
       } while (answer.readLine().startsWith("HTTP/1.1 100"));
       assertThat(answer.lines())
@@ -453,17 +461,17 @@ class StatedLimitsTest {
       }
     }
     SandboxFixture.patiently().until(cubby::isHealthy);
-    assertThat(sandboxes()).isEmpty();
+    assertThat(project.sandboxes()).isEmpty();
   }
 
   @Test
   void aPreviewRequestTooManyIsRefusedWhileTheOthersWait() {
-    String sandbox = start("s");
-    ok(
+    String sandbox = project.start("s");
+    project.ok(
         "POST " + sandbox + "/services",
         "{'name': 'web', 'port': 80, 'web': true, 'cmd': 'python3 -c \\\"import socket, time;"
             + " s = socket.create_server((str(), 80)); time.sleep(600)\\\"'}");
-    Visitor visitor = new Visitor(ok("GET " + sandbox, "").get("webUrl").asString());
+    Visitor visitor = new Visitor(project.ok("GET " + sandbox, "").get("webUrl").asString());
     CompletableFuture<HttpResponse<String>> first = new CompletableFuture<>();
     for (int count = 0; count < 4; count++) {
       var _ =
@@ -472,17 +480,18 @@ class StatedLimitsTest {
     }
     HttpResponse<String> refusal = first.join();
     assertThat(refusal.statusCode()).isEqualTo(503);
-    assertThat(refusal.body()).contains("too many requests open", "Try again");
+    assertThat(refusal.body())
+        .contains("too many requests open", "Try again", "preview.connections");
   }
 
   @Test
   void aWebSocketMessageThatIsTooLargeClosesTheSocket() {
-    String sandbox = start("s");
-    Map<String, Object> before = state();
+    String sandbox = project.start("s");
+    Map<String, Object> before = project.state();
     CompletableFuture<String> closed = new CompletableFuture<>();
     WebSocket socket =
         http.newWebSocketBuilder()
-            .header("Authorization", "Bearer " + key)
+            .header("Authorization", "Bearer " + project.key())
             .buildAsync(
                 URI.create(cubby.url().replace("http", "ws") + sandbox + "/attach"),
                 new WebSocket.Listener() {
@@ -502,7 +511,7 @@ class StatedLimitsTest {
     var _ = socket.sendText(command + " ".repeat((1 << 20) + 1 - command.length()), true);
 
     assertThat(closed.join()).startsWith("1009 ").matches(reason -> names(reason, "1,048,576"));
-    assertThat(state()).isEqualTo(before);
+    assertThat(project.state()).isEqualTo(before);
   }
 
   @Test
@@ -510,56 +519,79 @@ class StatedLimitsTest {
     String call =
         "{'jsonrpc': '2.0', 'id': #, 'method': 'tools/call', 'params': {'name': 'sandbox_start',"
             + " 'arguments': {'goal': 'g'}}}";
-    HttpResponse<String> refusal = send("POST /mcp", "[" + items(17, call) + "]");
+    HttpResponse<String> refusal = project.send("POST /mcp", "[" + items(17, call) + "]");
     assertSays(400, "16 messages", refusal);
     assertThat(json(refusal).at("/error/code").asInt()).isEqualTo(-32600);
-    assertThat(sandboxes()).isEmpty();
+    assertThat(project.sandboxes()).isEmpty();
   }
 
   @Test
   void anOAuthRegistrationWithTooMuchInItIsRefused() {
     String route = "POST /oauth/register";
-    assertSays(413, "16 KiB", send(route, "{'client_name': '%s'}".formatted(text(16 << 10))));
+    assertSays(
+        413, "16 KiB", project.send(route, "{'client_name': '%s'}".formatted(text(16 << 10))));
     assertSays(
         400,
         "10 redirect_uris",
-        send(route, "{'redirect_uris': [%s]}".formatted(items(11, "'https://app.test/#'"))));
+        project.send(
+            route, "{'redirect_uris': [%s]}".formatted(items(11, "'https://app.test/#'"))));
   }
 
   @Test
   void e2bTemplatesAreLimited() {
     String request = "POST /v3/templates";
     assertSays(
-        400, "100", e2b(request, "{'name': 't', 'tags': [%s]}".formatted(items(101, "'t#'"))));
+        400,
+        "100",
+        project.e2b(request, "{'name': 't', 'tags': [%s]}".formatted(items(101, "'t#'"))));
 
     List<JsonNode> builds =
         IntStream.range(0, 100)
-            .mapToObj(_ -> json(succeeded(e2b(request, "{'name': 't'}"))))
+            .mapToObj(_ -> json(succeeded(project.e2b(request, "{'name': 't'}"))))
             .toList();
-    assertSays(429, "100 builds", e2b(request, "{'name': 't'}"));
+    assertSays(429, "100 builds", project.e2b(request, "{'name': 't'}"));
 
     String template = "/templates/" + builds.getFirst().get("templateID").asString();
     IntFunction<String> begin =
         number -> "POST /v2" + template + "/builds/" + builds.get(number).get("buildID").asString();
     String steps = items(257, "{'type': 'RUN', 'args': ['true']}");
     assertSays(
-        413, "256 steps", e2b(begin.apply(0), "{'fromImage': 'slim', 'steps': [" + steps + "]}"));
+        413,
+        "256 steps",
+        project.e2b(begin.apply(0), "{'fromImage': 'slim', 'steps': [" + steps + "]}"));
 
     String stalling = "{'fromImage': '%s/app'}".formatted(registry());
-    IntStream.range(0, 8).forEach(number -> succeeded(e2b(begin.apply(number), stalling)));
-    assertSays(429, "8 builds", e2b(begin.apply(8), stalling));
+    IntStream.range(0, 8).forEach(number -> succeeded(project.e2b(begin.apply(number), stalling)));
+    assertSays(429, "8 builds", project.e2b(begin.apply(8), stalling));
 
     IntStream.range(0, 5000)
-        .forEach(number -> succeeded(e2b("GET " + template + "/files/h" + number, "")));
-    assertSays(429, "5,000 uploads", e2b("GET " + template + "/files/last", ""));
+        .forEach(number -> succeeded(project.e2b("GET " + template + "/files/h" + number, "")));
+    assertSays(429, "5,000 uploads", project.e2b("GET " + template + "/files/last", ""));
   }
 
   @Test
   void e2bWatchesAreLimited() {
     HttpRequest.Builder watch =
-        toNewE2bSandbox("POST /filesystem.Filesystem/CreateWatcher", "{'path': '/tmp'}");
-    IntStream.range(0, 32).forEach(_ -> succeeded(send(watch)));
-    assertSays(429, "32 watches", send(watch));
+        project.toNewE2bSandbox("POST /filesystem.Filesystem/CreateWatcher", "{'path': '/tmp'}");
+    IntStream.range(0, 32).forEach(_ -> succeeded(project.send(watch)));
+    assertSays(429, "32 watches", project.send(watch));
+  }
+
+  @Test
+  void anE2bWriteThatWillBeTooLargeIsRefusedBeforeItIsSent() throws IOException {
+    StringBuilder headers = new StringBuilder("Expect: 100-continue\r\n");
+    project
+        .toNewE2bSandbox("POST /files", "")
+        .build()
+        .headers()
+        .map()
+        .forEach((name, values) -> headers.append(name + ": " + values.getFirst() + "\r\n"));
+    try (Socket socket = project.announce("POST /files?path=f", 1L << 40, headers.toString())) {
+      assertThat(socket.getInputStream().readAllBytes())
+          .asString(UTF_8)
+          .startsWith("HTTP/1.1 413")
+          .contains("GiB");
+    }
   }
 
   @Test
@@ -567,21 +599,13 @@ class StatedLimitsTest {
     String part =
         "\r\n--b\r\nContent-Disposition: form-data; name=file; filename='/tmp/in/#'\r\n\r\n";
     HttpRequest.Builder write =
-        toNewE2bSandbox("POST /files", items(10_001, part) + "\r\n--b--\r\n")
+        project
+            .toNewE2bSandbox("POST /files", items(10_001, part) + "\r\n--b--\r\n")
             .setHeader("Content-Type", "multipart/form-data; boundary=b");
-    assertSays(413, "10,000 files", send(write));
-    run(
-        "/v1/sandboxes/" + sandboxes().get(0).get("id").asString(),
+    assertSays(413, "10,000 files", project.send(write));
+    project.run(
+        "/v1/sandboxes/" + project.sandboxes().get(0).get("id").asString(),
         "test $(ls /tmp/in | wc -l) = 10000");
-  }
-
-  private HttpRequest.Builder toNewE2bSandbox(String route, String body) {
-    JsonNode sandbox =
-        json(succeeded(e2b("POST /sandboxes", "{'templateID': 'base', 'timeout': 600}")));
-    return anonymous(route, bytes(body))
-        .header("E2b-Sandbox-Id", sandbox.get("sandboxID").asString())
-        .header("E2b-Sandbox-Port", "49983")
-        .header("X-Access-Token", sandbox.get("envdAccessToken").asString());
   }
 
   private void assertTakes(int most, IntFunction<HttpResponse<String>> request) {
@@ -590,48 +614,9 @@ class StatedLimitsTest {
   }
 
   private void assertRefused(ErrorCode code, String limit, Supplier<HttpResponse<String>> request) {
-    Map<String, Object> before = state();
+    Map<String, Object> before = project.state();
     assertProblem(code, limit, request.get());
-    assertThat(state()).containsExactlyInAnyOrderEntriesOf(before);
-  }
-
-  private static void assertProblem(ErrorCode code, String limit, HttpResponse<String> response) {
-    JsonNode problem = Json.MAPPER.readTree(response.body());
-    assertThat(problem.path("code").asString()).as(response.body()).isEqualTo(Json.name(code));
-    assertThat(problem.get("next").asString()).isNotBlank();
-    assertThat(response.body()).matches(body -> names(body, limit), "names " + limit);
-  }
-
-  /** For the protocols that have errors of their own form. */
-  private static void assertSays(int status, String limit, HttpResponse<String> response) {
-    assertThat(response.statusCode()).as(response.body()).isEqualTo(status);
-    assertThat(response.body()).matches(body -> names(body, limit), "names " + limit);
-  }
-
-  /** Whether the text has the limit, with or without commas, and not as part of a longer word. */
-  private static boolean names(String text, String limit) {
-    String comma = "(?<=\\d),(?=\\d)";
-    return Pattern.compile("\\b" + Pattern.quote(limit.replaceAll(comma, "")) + "\\b")
-        .matcher(text.replaceAll(comma, ""))
-        .find();
-  }
-
-  /** What the project has, and whether each of its sandboxes is awake. */
-  private Map<String, Object> state() {
-    Map<String, Object> state = new TreeMap<>();
-    List<String> lists = new ArrayList<>(PROJECT_LISTS);
-    for (JsonNode sandbox : sandboxes()) {
-      String path = "sandboxes/" + sandbox.get("id").asString();
-      state.put(path, sandbox.get("status"));
-      SANDBOX_LISTS.forEach(list -> lists.add(path + "/" + list));
-    }
-    for (String list : lists) {
-      JsonNode page = ok("GET /v1/" + list, "");
-      // A full page does not grow, but its ids change.
-      state.put(
-          list, List.of(page.valueStream().map(JsonNode::size).toList(), page.findValues("id")));
-    }
-    return state;
+    assertThat(project.state()).containsExactlyInAnyOrderEntriesOf(before);
   }
 
   private static void describeFields(JsonNode document, JsonNode part, Map<String, String> into) {
@@ -646,93 +631,11 @@ class StatedLimitsTest {
     }
   }
 
-  private JsonNode sandboxes() {
-    return ok("GET /v1/sandboxes", "").get("sandboxes");
-  }
-
-  /** Returns its path. */
-  private String start(String name) {
-    ok("POST /v1/sandboxes", "{'name': '%s', 'size': 0.5, 'waitSec': 120}".formatted(name));
-    return "/v1/sandboxes/" + name;
-  }
-
-  /** Returns the id of a command that must succeed. */
-  private String run(String sandbox, String cmd) {
-    JsonNode result =
-        ok("POST " + sandbox + "/processes", "{'cmd': '%s', 'waitSec': 110}".formatted(cmd));
-    assertThat(result.path("exitCode").asInt(-1)).as("the exit code of %s", result).isZero();
-    return result.get("execId").asString();
-  }
-
-  private String invitation() {
-    return URI.create(ok("POST /v1/invitations", "{}").get("url").asString()).getFragment();
-  }
-
   private static String review(int number) {
     return "{'what': 'Look %d', 'port': 80, 'waitSec': 0}".formatted(number);
   }
 
   private static String registry() {
     return "127.0.0.1:" + silentRegistry.getLocalPort();
-  }
-
-  /** Sends the headers of a start, and none of its body. */
-  private Socket announce(int length, String moreHeaders) throws IOException {
-    return announce("POST /v1/sandboxes", length, moreHeaders);
-  }
-
-  private Socket announce(String route, long length, String moreHeaders) throws IOException {
-    Socket socket = new Socket(InetAddress.getLoopbackAddress(), cubby.port());
-    socket.setSoTimeout((int) SandboxFixture.PATIENCE.toMillis());
-    String head =
-        "%s HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\nConnection: close\r\n%s\r\n"
-            .formatted(route, cubby.port(), key, length, moreHeaders);
-    socket.getOutputStream().write(head.getBytes(UTF_8));
-    return socket;
-  }
-
-  private JsonNode ok(String route, String body) {
-    return json(succeeded(send(route, body)));
-  }
-
-  private HttpResponse<String> send(String route, String body) {
-    return send(request(route, bytes(body)));
-  }
-
-  private HttpResponse<String> e2b(String route, String body) {
-    return send(anonymous(route, bytes(body)).header("X-API-Key", key));
-  }
-
-  private HttpRequest.Builder request(String route, byte[] body) {
-    return anonymous(route, body).header("Authorization", "Bearer " + key);
-  }
-
-  private static HttpRequest.Builder anonymous(String route, byte[] body) {
-    int space = route.indexOf(' ');
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(cubby.url() + route.substring(space + 1)))
-            .method(route.substring(0, space), HttpRequest.BodyPublishers.ofByteArray(body))
-            .header("Content-Type", "application/json")
-            .timeout(SandboxFixture.PATIENCE);
-    return route.matches("POST /v1/(join|session).*")
-        ? request.header("Origin", cubby.url())
-        : request;
-  }
-
-  private static HttpResponse<String> send(HttpRequest.Builder request) {
-    try {
-      return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
-    } catch (IOException | InterruptedException e) {
-      throw new AssertionError(e);
-    }
-  }
-
-  private static HttpResponse<String> succeeded(HttpResponse<String> response) {
-    assertThat(response.statusCode()).as("%s: %s", response, response.body()).isBetween(200, 299);
-    return response;
-  }
-
-  private static JsonNode json(HttpResponse<String> response) {
-    return Json.MAPPER.readTree(response.body());
   }
 }

@@ -42,8 +42,12 @@ public final class UserFiles {
   private final GuestPaths paths;
   private final String home;
 
-  /** A file to write. Its content is read to the end before the next file is asked for. */
-  public record Incoming(String path, InputStream content) {}
+  /**
+   * A file to write. Its content is read to the end before the next file is asked for.
+   *
+   * @param announcedBytes -1 if unknown
+   */
+  public record Incoming(String path, InputStream content, long announcedBytes) {}
 
   /** Files as they arrive. */
   public interface Source {
@@ -137,6 +141,7 @@ public final class UserFiles {
       for (Optional<Incoming> file = first; file.isPresent(); file = rest.next()) {
         String path = resolve(file.get().path());
         requireAnother(written, path);
+        limit().require(path, file.get().announcedBytes());
         paths.put(path, metadata, meter(path).watch(file.get().content()));
         written.add(path);
       }

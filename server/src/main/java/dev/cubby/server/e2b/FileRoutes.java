@@ -131,14 +131,17 @@ final class FileRoutes {
       return () ->
           form.next()
               .map(file ->
-                  new UserFiles.Incoming(requireNonNullElse(path, unescaped(file.name())), file));
+                  new UserFiles.Incoming(
+                      requireNonNullElse(path, unescaped(file.name())), file, -1));
     }
     if (path == null) {
       throw CubbyException.invalid(
           "The upload has no path.",
           "Pass path, or send a form whose files are named by their paths.");
     }
-    Deque<UserFiles.Incoming> one = new ArrayDeque<>(List.of(new UserFiles.Incoming(path, body)));
+    long announced = body instanceof GZIPInputStream ? -1 : call.exchange.announcedBytes();
+    Deque<UserFiles.Incoming> one =
+        new ArrayDeque<>(List.of(new UserFiles.Incoming(path, body, announced)));
     return () -> Optional.ofNullable(one.poll());
   }
 
