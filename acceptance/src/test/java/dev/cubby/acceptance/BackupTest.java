@@ -1,13 +1,16 @@
 package dev.cubby.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.github.luben.zstd.Zstd;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.store.TestPostgres;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.Secret;
 import dev.cubby.sdk.SecretRequest;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Step;
@@ -25,6 +28,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,6 +55,11 @@ class BackupTest {
           start(original.client(), StartRequest.builder().name("busy").checkpoints(true));
       run(busy, "echo steady > note");
       busy.save("steady");
+      run(busy, "rm -r /usr/share");
+      busy.rewind("steady");
+      run(busy, "touch more");
+      String afterUndo = busy.save("after-undo").checkpoint();
+      busy.rewind("steady");
 
       CompletableFuture<Outcome> backup =
           CompletableFuture.supplyAsync(() -> original.run("backup", first.toString()));
@@ -61,6 +72,9 @@ class BackupTest {
       assertThat(backup.join().succeeded().stdout()).hasLineCount(1).contains("2 images");
       assertThat(Files.getPosixFilePermissions(first))
           .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+      try (ZipFile zip = new ZipFile(first.toFile())) {
+        assertThat(zip.getEntry(afterUndo + ".zst").getSize()).isLessThan(100_000);
+      }
       assertThat(original.run("backup", first.toString()).stderr()).contains("exists");
       assertThat(original.run("restore", first.toString()).stderr()).contains("replaces none");
       SandboxFixture.patiently()
@@ -106,6 +120,41 @@ class BackupTest {
 
     assertThat(data.toFile().list()).containsExactly(identity.toFile().getName());
     assertThat(Files.getLastModifiedTime(data)).isEqualTo(before);
+  }
+
+  @Test
+  void aBackupHasTheStoreThatAVariableGaveTheServer(@TempDir Path folder) throws IOException {
+    Path backup = folder.resolve("backup.zip");
+    String url = TestPostgres.url(folder);
+    try (TestInstallation original =
+        TestInstallation.start(
+            Map.of("pool.size", "0"), up -> up.environment().put("CUBBY_STORE_URL", url))) {
+      original.client().secrets().set(SecretRequest.of("KEPT", "sealed-value"));
+      original.run("backup", backup.toString()).succeeded();
+    }
+    ProcessBuilder astray =
+        Launcher.command(
+            "restore", backup.toString(), "--data", folder.resolve("astray").toString());
+    astray.environment().put("CUBBY_STORE_URL", url);
+    assertThat(Outcome.of(astray).stderr()).contains("names another store", "--store-url");
+
+    try (TestInstallation restored = restored(Map.of("pool.size", "0"), backup.toString())) {
+      assertThat(restored.client().secrets().list()).map(Secret::name).containsExactly("KEPT");
+    }
+  }
+
+  @Test
+  void aBackupOfANewerVersionIsRefused(@TempDir Path folder) throws IOException {
+    Path backup = folder.resolve("backup.zip");
+    try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(backup))) {
+      zip.putNextEntry(new ZipEntry("backup.json.zst"));
+      zip.write(
+          Zstd.compress(
+              "{\"format\":1,\"store\":%d}".formatted(Store.VERSION + 1).getBytes(UTF_8)));
+    }
+
+    assertThat(restore(folder.resolve("new"), backup).stderr()).contains("newer Cubby");
+    assertThat(folder.resolve("new")).doesNotExist();
   }
 
   /** Stores one of each thing, and returns the check that all of them are there. */

@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.output.CloseShieldOutputStream;
@@ -57,12 +56,12 @@ public final class BackupCommand implements Callable<Integer> {
       }
       Rootless.becomeRoot(directory);
       Rootless.mountRunFolder(directory, installation);
-      Settings settings = directory.settingsFile().load(System.getenv(), Map.of());
+      RunningStorage storage = RunningStorage.read(installation);
       BackupFile.Manifest saved;
       try (Closeable _ = BackupLock.take(installation)) {
-        saved = write(installation, settings);
+        saved = write(installation, storage.asSettings());
       }
-      if (!settings.get(Settings.BLOBS_BUCKET).isEmpty()) {
+      if (!storage.bucket().isEmpty()) {
         System.err.println(
             "What is in the bucket is not in it: artifacts, cached builds and archived"
                 + " workspaces.");

@@ -109,6 +109,13 @@ public final class RestoreCommand implements Callable<Integer> {
       directory.settingsFile().set(Settings.STORE_URL, storeUrl.strip());
     }
     Settings settings = directory.settingsFile().load(System.getenv(), Map.of());
+    String stored = directory.settingsFile().load(Map.of(), Map.of()).get(Settings.STORE_URL);
+    if (!stored.equals(settings.get(Settings.STORE_URL))) {
+      throw CubbyException.invalid(
+          "%s names another store than the restored settings do, and a start without it would find nothing."
+              .formatted(Settings.STORE_URL.variable()),
+          "Unset it, or pass the same URL as --store-url.");
+    }
     StoreCopy.requireEmpty(settings);
     return settings;
   }

@@ -79,6 +79,7 @@ record Setup(
         Mirrors.discover(Path.of("/"), Path.of(System.getProperty("user.home")), System.getenv());
     Keyring keyring = KeyringFiles.readOrCreate(installation);
     mirrors.offer(installation.shared(), keyring.authority().certificates());
+    RunningStorage.record(installation, settings);
     directory.recordServerUrl(addresses.local());
     return new Launch(
         new Jvms(installation).makeServerView(),

@@ -54,6 +54,11 @@ public record Installation(Path data, Path run, String id, int firstHostId) {
     return run.resolve("worker.sock");
   }
 
+  /** Where the running server keeps its data, which a variable may have set. Only root reads it. */
+  public Path storageFile() {
+    return run.resolve("storage.json");
+  }
+
   /** Where {@code cubby up} answers the server with its checks of the machine. */
   public Path doctorSocket() {
     return run.resolve("doctor.sock");

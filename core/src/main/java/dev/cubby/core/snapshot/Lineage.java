@@ -17,12 +17,22 @@ public record Lineage(
     SequencedMap<SnapshotId, SnapshotId> snapshots, Map<DiskId, SnapshotId> disks) {
   public static Lineage of(Sql db) {
     SequencedMap<SnapshotId, SnapshotId> snapshots = new LinkedHashMap<>();
+    // The disk before its step, which after a rewind is not the snapshot before it. That one must
+    // do once the steps are forgotten.
     db.select(
             """
-            SELECT id, earlier FROM (
-              SELECT id, sandbox_id, ordinal, LAG(id) OVER (PARTITION BY sandbox_id ORDER BY ordinal) AS earlier
-              FROM snapshots WHERE state = 'READY' AND sandbox_id IS NOT NULL) chains
-            WHERE earlier IS NOT NULL ORDER BY sandbox_id, ordinal
+            SELECT it.id, base.id AS earlier FROM (
+              SELECT s.id, s.created_at, s.ordinal, CASE
+                WHEN own.id IS NULL THEN LAG(s.id) OVER (PARTITION BY s.sandbox_id ORDER BY s.ordinal)
+                ELSE (SELECT after_id FROM steps
+                      WHERE sandbox_id = s.sandbox_id AND ordinal < own.ordinal AND recorded
+                      AND (after_id IS NULL OR after_id IN (SELECT id FROM snapshots WHERE state = 'READY'))
+                      ORDER BY ordinal DESC LIMIT 1) END AS base_id
+              FROM snapshots s LEFT JOIN steps own ON own.id = s.step_id
+              WHERE s.state = 'READY' AND s.sandbox_id IS NOT NULL) it
+            JOIN snapshots base ON base.id = it.base_id
+            WHERE (base.created_at, base.ordinal) < (it.created_at, it.ordinal)
+            ORDER BY it.created_at, it.ordinal
             """)
         .list(row -> Map.entry(new SnapshotId(row.text("id")), new SnapshotId(row.text("earlier"))))
         .forEach(pair -> snapshots.put(pair.getKey(), pair.getValue()));

@@ -21,10 +21,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 @EnumSource(TestDatabase.class)
 class StoreTest {
   @Parameter TestDatabase database;
+  @TempDir Path directory;
   @AutoClose private Store store;
 
   @BeforeEach
-  void open(@TempDir Path directory) {
+  void open() {
     store = database.open(directory);
   }
 
@@ -79,6 +80,18 @@ class StoreTest {
 
   private long taken() {
     return store.read(db -> db.select("SELECT taken FROM locks").one(Row::asNumber));
+  }
+
+  @Test
+  void aDatabaseThatALaterVersionMigratedIsRefused() {
+    store.change(db ->
+        db.execute(
+            """
+            INSERT INTO flyway_schema_history (installed_rank, version, description, type, script, installed_by, execution_time, success)
+            VALUES (1000, '1000', 'later', 'SQL', 'V1000__later.sql', 'test', 0, TRUE)
+            """));
+
+    assertThatThrownBy(() -> database.open(directory)).hasMessageContaining("1000");
   }
 
   @Test
