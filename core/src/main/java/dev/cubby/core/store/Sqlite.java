@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,9 +51,14 @@ public final class Sqlite {
     return store;
   }
 
-  static boolean isLocked(SQLException failure) {
+  /** Whether it is locked, or cannot write. */
+  static boolean isAway(SQLException failure) {
     return failure instanceof SQLiteException
-        && failure.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code;
+        && Stream.of(
+                SQLiteErrorCode.SQLITE_BUSY,
+                SQLiteErrorCode.SQLITE_FULL,
+                SQLiteErrorCode.SQLITE_IOERR)
+            .anyMatch(each -> each.code == failure.getErrorCode());
   }
 
   /** Makes no file if there is none. */

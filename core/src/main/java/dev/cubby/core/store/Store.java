@@ -72,13 +72,13 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * Whether a read or write failed because the database cannot be reached, takes no connections, or
-   * is locked from outside.
+   * Whether a read or write failed because the database cannot be reached, takes no connections, is
+   * full, or is locked from outside.
    */
   public static boolean isAway(RuntimeException failure) {
     return failure.getCause() instanceof SQLException cause
-        && (String.valueOf(cause.getSQLState()).matches("08...|57P0.|55000|53300")
-            || Sqlite.isLocked(cause));
+        && (String.valueOf(cause.getSQLState()).matches("08...|57P0.|55000|53[13]00")
+            || Sqlite.isAway(cause));
   }
 
   public Locks locks() {
