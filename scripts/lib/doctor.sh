@@ -16,7 +16,7 @@ stop_unless_doctor_can_run() {
   if has_argument --json "$@"; then
     local objects
     objects=$(print_findings '{"name":"%s","level":"failed","detail":"%s","remedy":"%s"},' "${findings[@]}")
-    printf '{"findings":[%s]}\n' "${objects%,}"
+    printf '{"ready":false,"checks":[%s]}\n' "${objects%,}"
   else
     print_findings 'FAILED   %s: %s\n         %s\n' "${findings[@]}"
   fi

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.internal.Json;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -154,6 +155,17 @@ abstract class OpenApiTest extends SandboxFixture {
   }
 
   @Test
+  void anArgumentInTheWrongPlaceIsRefusedAndNothingIsDone() throws Exception {
+    assertThat(refusalOf("stopSandbox", "", "{\"dryRun\": true}"))
+        .contains("dryRun in the URL's query");
+    assertThat(refusalOf("stopSandbox", "", "{\"force\": true}")).contains("no parameter");
+    assertThat(refusalOf("renewSandbox", "?ttlSeconds=1", ""))
+        .contains("ttlSeconds in the JSON body");
+
+    assertThat(cubby.client().sandbox(id).status().status()).isEqualTo(SandboxStatus.READY);
+  }
+
+  @Test
   void theCopyInTheDocsIsCurrent() {
     assertThat(Json.MAPPER.readTree(Outcome.text(Launcher.CHECKOUT.resolve("docs/openapi.json"))))
         .as("docs/openapi.json; save /v1/openapi.json over it")
@@ -193,6 +205,17 @@ abstract class OpenApiTest extends SandboxFixture {
     return mediaType.equals("application/json")
         ? Json.MAPPER.readTree(response.body())
         : Json.MAPPER.valueToTree(response.body());
+  }
+
+  private String refusalOf(String name, String query, String body) throws Exception {
+    Operation operation =
+        operations().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
+    HttpResponse<String> response =
+        http.send(
+            request(operation, query, body).header("Authorization", "Bearer " + key).build(),
+            HttpResponse.BodyHandlers.ofString());
+    assertThat(response.statusCode()).as(response.body()).isEqualTo(400);
+    return response.body();
   }
 
   /** Also fails on a field that the document does not describe. */

@@ -35,6 +35,8 @@ class RestingTest extends UndoFixture {
     assertThat(List.of(sandbox().freeze(), sandbox().freeze(), sandbox().status()))
         .extracting(Sandbox::status)
         .containsOnly(SandboxStatus.FROZEN);
+    assertThat(refusal(() -> sandbox().files().onlyLooking().list(".", 0, null)).code())
+        .isEqualTo(ErrorCode.CONFLICT);
     assertThat(List.of(sandbox().park(), sandbox().park(), sandbox().freeze(), sandbox().status()))
         .extracting(Sandbox::status)
         .containsOnly(SandboxStatus.PARKED);

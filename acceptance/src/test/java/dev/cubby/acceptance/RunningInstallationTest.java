@@ -81,7 +81,7 @@ class RunningInstallationTest {
   void doctorFindsNothingFailed(TestInstallation cubby) {
     Map<String, String> levels = new HashMap<>();
     for (JsonNode finding :
-        Json.MAPPER.readTree(cubby.run("doctor", "--json").succeeded().stdout()).get("findings")) {
+        Json.MAPPER.readTree(cubby.run("doctor", "--json").succeeded().stdout()).get("checks")) {
       levels.put(finding.get("name").asString(), finding.get("level").asString());
     }
 

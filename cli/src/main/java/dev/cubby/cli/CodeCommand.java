@@ -72,6 +72,9 @@ final class CodeCommand extends ClientCommand {
       description = "Run nothing; end this context, and lose its variables.")
   @Nullable String remove;
 
+  @Option(names = "--dry-run", description = "With --rm, only say what would be lost.")
+  boolean dryRun;
+
   @Mixin Output output = new Output();
 
   @Override
@@ -81,9 +84,14 @@ final class CodeCommand extends ClientCommand {
           "It needs exactly one of CODE, --file, --list and --rm.",
           "For example: cubby code SANDBOX 'print(6 * 7)'");
     }
+    if (dryRun && remove == null) {
+      throw CubbyException.invalid(
+          "--dry-run goes only with --rm, so nothing was run.", "Leave it out.");
+    }
     CodeClient interpreter = sandbox.in(cubby).code();
     if (remove != null) {
-      output.removal(interpreter.deleteContext(remove));
+      output.removal(
+          dryRun ? interpreter.deleteContextDryRun(remove) : interpreter.deleteContext(remove));
       return 0;
     }
     if (list) {

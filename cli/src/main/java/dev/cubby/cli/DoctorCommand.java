@@ -22,7 +22,6 @@ import picocli.CommandLine.Option;
           + " this machine has no data directory."
     })
 final class DoctorCommand implements Callable<Integer> {
-  record Report(List<HostReport.Check> findings) {}
 
   @Mixin Connection connection = new Connection();
 
@@ -39,8 +38,9 @@ final class DoctorCommand implements Callable<Integer> {
     } else {
       checks = Examination.of(connection.data);
     }
+    boolean ready = checks.stream().noneMatch(check -> check.level() == HostReport.Level.FAILED);
     if (json) {
-      Output.line(Printable.json(new Report(checks)));
+      Output.line(Printable.json(new HostReport(ready, checks)));
     } else {
       for (HostReport.Check check : checks) {
         Output.line(
@@ -50,6 +50,6 @@ final class DoctorCommand implements Callable<Integer> {
         }
       }
     }
-    return checks.stream().anyMatch(check -> check.level() == HostReport.Level.FAILED) ? 1 : 0;
+    return ready ? 0 : 1;
   }
 }

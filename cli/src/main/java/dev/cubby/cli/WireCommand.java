@@ -57,10 +57,16 @@ final class WireCommand extends ClientCommand {
   @Option(names = "--cmd", paramLabel = "LINE", description = "Run this, and keep it running.")
   @Nullable String cmd;
 
-  @Option(names = "--cwd", paramLabel = "DIR", description = "The directory of --cmd.")
+  @Option(
+      names = {"-C", "--cwd"},
+      paramLabel = "DIR",
+      description = "The directory of --cmd.")
   @Nullable String cwd;
 
-  @Option(names = "--user", paramLabel = "USER", description = "The account that runs --cmd.")
+  @Option(
+      names = {"-u", "--user"},
+      paramLabel = "USER",
+      description = "The account that runs --cmd.")
   @Nullable String user;
 
   @Mixin Variables variables = new Variables();

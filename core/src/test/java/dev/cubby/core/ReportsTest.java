@@ -36,6 +36,10 @@ class ReportsTest extends HandoverFixture {
     assertThat(reports.claim(stranger, any).report()).isNull();
     assertThat(reports.claim(owner, new ClaimRequest("another", null, null, null)).report())
         .isNull();
+    assertThat(
+            refusal(() -> reports.claim(owner, new ClaimRequest(null, "mistyped", null, null)))
+                .code())
+        .isEqualTo(ErrorCode.NOT_FOUND);
     ReportClaim lapsed = reports.claim(owner, new ClaimRequest("talk", sandbox.id(), 60.0, null));
     String id = lapsed.report().reportId();
     assertThat(reports.screenshot(owner, id, "1").bytes()).isEqualTo(GIF);

@@ -65,7 +65,7 @@ class RestsTest extends CoreFixture {
 
   @Test
   void trafficWakesAndPreventsFreezingButRenewsNoDeadline() {
-    sandboxes.renew(owner, sandbox.id(), new RenewRequest(null, 30.0));
+    sandboxes.renew(owner, sandbox.id(), new RenewRequest(null, null, 1800L));
     core.rests().park(owner, sandbox.id());
     pass(Duration.ofMinutes(15));
 

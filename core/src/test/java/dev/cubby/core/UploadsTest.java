@@ -11,7 +11,7 @@ import dev.cubby.sdk.ApiKey;
 import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.Step;
-import dev.cubby.sdk.Uploaded;
+import dev.cubby.sdk.internal.Uploaded;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -18,8 +18,15 @@ public final class FileClient {
   private final Transport transport;
   private final Route sandbox;
   private final @Nullable String user;
+  private final @Nullable Boolean look;
 
   FileClient(Transport transport, Route sandbox, @Nullable String user) {
+    this(transport, sandbox, user, null);
+  }
+
+  private FileClient(
+      Transport transport, Route sandbox, @Nullable String user, @Nullable Boolean look) {
+    this.look = look;
     this.transport = transport;
     this.sandbox = sandbox;
     this.user = user;
@@ -27,7 +34,14 @@ public final class FileClient {
 
   /** The same files as another account sees them: a name, uid or uid:gid; null for the default. */
   public FileClient as(@Nullable String user) {
-    return new FileClient(transport, sandbox, user);
+    return new FileClient(transport, sandbox, user, look);
+  }
+
+  /**
+   * The same files, for which {@link #list} and {@link #page} wake nothing and renew no deadline.
+   */
+  public FileClient onlyLooking() {
+    return new FileClient(transport, sandbox, user, true);
   }
 
   /** Streams a file. The caller closes it; a transfer that breaks is an IOException on reading. */
@@ -63,13 +77,15 @@ public final class FileClient {
 
   public FileListing list(String path, long offset, @Nullable Integer limit) {
     return transport.get(
-        route("files/list", path).with("offset", offset).with("limit", limit), FileListing.class);
+        route("files/list", path).with("look", look).with("offset", offset).with("limit", limit),
+        FileListing.class);
   }
 
   public FileContent page(
       String path, long offset, @Nullable Integer limit, FileContent.Encoding encoding) {
     return transport.get(
         route("files/page", path)
+            .with("look", look)
             .with("offset", offset)
             .with("limit", limit)
             .with("encoding", Json.name(encoding)),

@@ -36,7 +36,7 @@ public final class LogClient {
     Double waitSec = query.waitSec();
     return transport.get(
         LOGS.slash(view)
-            .with("id", query.id())
+            .with("sandboxId", query.sandboxId())
             .with("since", query.since())
             .with("query", query.query())
             .with("cursor", query.cursor())

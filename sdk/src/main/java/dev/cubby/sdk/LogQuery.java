@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Selects log entries. Every field may be left out. */
 public record LogQuery(
-    @Doc("A sandbox's id or name. Default: the whole project.") @Nullable String id,
+    @Doc("A sandbox's id or name. Default: the whole project.") @Nullable String sandboxId,
     @Doc(
             "Only entries from this time on: an age such as 30s, 10m, 2h or 1d, or a time such as"
                 + " 2030-01-31T12:00:00Z.")
@@ -20,19 +20,19 @@ public record LogQuery(
         @Nullable Double waitSec) {
 
   /** All entries of one sandbox. */
-  public static LogQuery of(String id) {
-    return new LogQuery(id, null, null, null, null);
+  public static LogQuery of(String sandboxId) {
+    return new LogQuery(sandboxId, null, null, null, null);
   }
 
   public LogQuery withQuery(String words) {
-    return new LogQuery(id, since, words, cursor, waitSec);
+    return new LogQuery(sandboxId, since, words, cursor, waitSec);
   }
 
   public LogQuery withCursor(@Nullable String place) {
-    return new LogQuery(id, since, query, place, waitSec);
+    return new LogQuery(sandboxId, since, query, place, waitSec);
   }
 
   public LogQuery withWait(Duration wait) {
-    return new LogQuery(id, since, query, cursor, Durations.seconds(wait));
+    return new LogQuery(sandboxId, since, query, cursor, Durations.seconds(wait));
   }
 }

@@ -9,7 +9,12 @@ public record RenewRequest(
     @Doc("End the sandbox this many seconds from now; 0 removes the limit.")
         @Nullable Long ttlSeconds,
     @Doc("End the sandbox after this many idle minutes, counted from now; 0 removes the limit.")
-        @Nullable Double idleTimeoutMin) {
+        @Nullable Double idleTimeoutMin,
+    @Doc("In place of idleTimeoutMin, in seconds.") @Nullable Long idleSeconds) {
+
+  public RenewRequest(@Nullable Long ttlSeconds, @Nullable Double idleTimeoutMin) {
+    this(ttlSeconds, idleTimeoutMin, null);
+  }
 
   /** Zero removes a limit, and null keeps it. */
   public static RenewRequest of(@Nullable Duration ttl, @Nullable Duration idleTimeout) {

@@ -42,7 +42,9 @@ public final class FeedbackBox {
       throw CubbyException.invalid("message is empty.", "Say what went wrong or is missing.");
     }
     String sandbox =
-        request.id() == null ? null : sandboxes.find(caller, request.id()).id().value();
+        request.sandboxId() == null
+            ? null
+            : sandboxes.find(caller, request.sandboxId()).id().value();
     return store.write(db -> {
       ProjectTable.lock(db, caller.project());
       List<Feedback> had =

@@ -40,7 +40,7 @@ public record Handovers(
 
   public static Handovers of(Context context, Needs needs) {
     Reviews reviews = new Reviews(context, needs);
-    Reports reports = new Reports(context);
+    Reports reports = new Reports(context, needs.sandboxes());
     return new Handovers(
         reviews,
         new SharedReviews(context, reviews, reports, needs),

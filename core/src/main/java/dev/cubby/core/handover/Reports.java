@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.cubby.core.call.Context;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.Ids;
+import dev.cubby.core.id.SandboxId;
 import dev.cubby.core.link.DashboardUrls;
 import dev.cubby.core.paging.Position;
 import dev.cubby.core.project.Caller;
+import dev.cubby.core.sandbox.Sandboxes;
 import dev.cubby.core.store.Row;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
@@ -37,12 +39,14 @@ public final class Reports {
 
   private final Context context;
   private final Store store;
+  private final Sandboxes sandboxes;
 
   /** A screenshot's content, which was checked to be a picture of that type. */
   @SuppressWarnings("ArrayRecordComponent") // Handed on without a copy; never compared.
   public record Image(String type, byte[] bytes) {}
 
-  Reports(Context context) {
+  Reports(Context context, Sandboxes sandboxes) {
+    this.sandboxes = sandboxes;
     this.context = context;
     this.store = context.store();
   }
@@ -92,7 +96,12 @@ public final class Reports {
             Times.deadline("leaseSec", request.leaseSec(), Duration.ofSeconds(1)), LEASE);
     Duration wait = Times.wait(context.settings(), requireNonNullElse(request.waitSec(), 0.0));
     String conversation = Texts.label("conversation", request.conversation(), 200);
-    String sandbox = Texts.label("sandboxId", request.sandboxId(), 100);
+    String typed = Texts.label("sandboxId", request.sandboxId(), 100);
+    // A report outlasts the record of its sandbox, so an id is taken as it is.
+    String sandbox =
+        typed == null || Ids.isValid(SandboxId.PREFIX, typed)
+            ? typed
+            : sandboxes.find(caller, typed).id().value();
     String claim = Ids.randomText(32);
     return context
         .hints()

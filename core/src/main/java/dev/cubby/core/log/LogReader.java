@@ -149,7 +149,7 @@ public final class LogReader {
   }
 
   private Question question(Caller caller, LogQuery query) {
-    SandboxId sandbox = journal.sandboxOf(caller, query.id());
+    SandboxId sandbox = journal.sandboxOf(caller, query.sandboxId());
     String words = Texts.label("query", query.query(), 500);
     Question question =
         new Question(

@@ -1,6 +1,5 @@
 package dev.cubby.core.sandbox;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cubby.core.call.Context;
@@ -110,10 +109,15 @@ final class Catalog {
 
   /** What a start asks of the sandbox that stands in for it. */
   static RenewRequest renewal(StartRequest request) {
+    return new RenewRequest(request.ttlSeconds(), request.idleTimeoutMin(), request.idleSeconds());
+  }
+
+  /** Null if the request keeps it, or removes it. */
+  static @Nullable Duration idleTimeout(RenewRequest request) {
+    requireOneIdleTimeout(request.idleSeconds(), request.idleTimeoutMin());
     return request.idleSeconds() == null
-        ? new RenewRequest(request.ttlSeconds(), request.idleTimeoutMin())
-        : new RenewRequest(
-            request.ttlSeconds(), requireNonNull(idleTimeout(request)).toSeconds() / 60.0);
+        ? Times.limit("idleTimeoutMin", request.idleTimeoutMin(), Duration.ofMinutes(1))
+        : Times.limit("idleSeconds", request.idleSeconds(), Duration.ofSeconds(1));
   }
 
   private static @Nullable Duration lifetime(StartRequest request) {
@@ -129,14 +133,17 @@ final class Catalog {
   }
 
   private static @Nullable Duration idleTimeout(StartRequest request) {
-    if (request.idleSeconds() == null) {
-      return deadline(request, "idleTimeoutMin", request.idleTimeoutMin(), Duration.ofMinutes(1));
-    }
-    if (request.idleTimeoutMin() != null) {
+    requireOneIdleTimeout(request.idleSeconds(), request.idleTimeoutMin());
+    return request.idleSeconds() == null
+        ? deadline(request, "idleTimeoutMin", request.idleTimeoutMin(), Duration.ofMinutes(1))
+        : Times.deadline("idleSeconds", request.idleSeconds(), Duration.ofSeconds(1));
+  }
+
+  private static void requireOneIdleTimeout(@Nullable Long seconds, @Nullable Double minutes) {
+    if (seconds != null && minutes != null) {
       throw CubbyException.invalid(
           "idleSeconds and idleTimeoutMin set the same thing.", "Pass only one of them.");
     }
-    return Times.deadline("idleSeconds", request.idleSeconds(), Duration.ofSeconds(1));
   }
 
   private Sandbox.Resources browserResources(StartRequest request) {

@@ -234,8 +234,7 @@ public final class Sandboxes {
     caller.require(Scope.WRITE);
     SandboxId id = find(caller, reference).id();
     Duration lifetime = Times.limit("ttlSeconds", request.ttlSeconds(), Duration.ofSeconds(1));
-    Duration idleTimeout =
-        Times.limit("idleTimeoutMin", request.idleTimeoutMin(), Duration.ofMinutes(1));
+    Duration idleTimeout = Catalog.idleTimeout(request);
     SandboxRow renewed =
         store.write(db -> {
           Instant now = context.now();
@@ -247,7 +246,7 @@ public final class Sandboxes {
             changes.add(
                 lifetime == null ? "no lifetime" : "a lifetime of " + Times.describe(lifetime));
           }
-          if (request.idleTimeoutMin() != null) {
+          if (request.idleTimeoutMin() != null || request.idleSeconds() != null) {
             SandboxTable.setIdleTimeout(db, id, idleTimeout);
             changes.add(
                 idleTimeout == null

@@ -71,6 +71,10 @@ public record Exchange(Request request, Response response, Callback callback, Bu
     return Content.Source.asInputStream(request);
   }
 
+  public boolean hasBody() {
+    return request.getLength() > 0 || header("Transfer-Encoding") != null;
+  }
+
   /** The length that the request announces for its body, or -1. */
   public long announcedBytes() {
     return request.getLength();

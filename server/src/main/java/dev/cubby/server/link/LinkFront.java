@@ -8,7 +8,7 @@ import dev.cubby.core.artifact.Artifacts;
 import dev.cubby.core.upload.Uploads;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.Problem;
-import dev.cubby.sdk.Uploaded;
+import dev.cubby.sdk.internal.Uploaded;
 import dev.cubby.server.http.Attachments;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.http.FormParts;

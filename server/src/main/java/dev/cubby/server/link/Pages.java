@@ -6,7 +6,7 @@ import dev.cubby.core.call.Times;
 import dev.cubby.core.text.Texts;
 import dev.cubby.core.upload.Uploads;
 import dev.cubby.sdk.Problem;
-import dev.cubby.sdk.Uploaded;
+import dev.cubby.sdk.internal.Uploaded;
 import dev.cubby.server.http.Page;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

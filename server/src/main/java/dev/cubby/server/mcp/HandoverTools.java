@@ -141,9 +141,10 @@ final class HandoverTools {
         """,
         Set.of(IDEMPOTENT),
         Scope.WRITE,
-        Shape.of(FeedbackRequest.class),
+        Shape.of(FeedbackRequest.class).renaming("sandboxId", "id"),
         List.of(Feedback.class),
-        (caller, arguments) -> feedback.send(caller, arguments.as(FeedbackRequest.class)));
+        (caller, arguments) ->
+            feedback.send(caller, arguments.renaming("id", "sandboxId").as(FeedbackRequest.class)));
   }
 
   private static Illustrated read(Handovers handovers, Caller caller, Reading reading) {

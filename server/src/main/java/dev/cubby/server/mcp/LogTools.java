@@ -63,8 +63,9 @@ final class LogTools {
         description + " " + SOURCES,
         Set.of(READ_ONLY, IDEMPOTENT),
         Scope.READ,
-        Shape.of(LogQuery.class),
+        Shape.of(LogQuery.class).renaming("sandboxId", "id"),
         List.of(LogPage.class),
-        (caller, arguments) -> read.apply(caller, arguments.as(LogQuery.class)));
+        (caller, arguments) ->
+            read.apply(caller, arguments.renaming("id", "sandboxId").as(LogQuery.class)));
   }
 }

@@ -70,7 +70,7 @@ final class Notices {
               503,
               "This preview is busy",
               "It has too many requests open, or the machine has no room to wake it. Try again in a"
-                  + " moment. The owner can raise preview.connections.");
+                  + " moment. For more requests, the owner can raise preview.connections.");
       case UNAUTHENTICATED, CONFLICT, BUSY, INTERNAL, UNAVAILABLE ->
           new Notice(
               503,

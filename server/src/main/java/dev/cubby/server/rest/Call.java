@@ -14,6 +14,7 @@ import dev.cubby.sdk.internal.Json;
 import dev.cubby.server.http.Exchange;
 import dev.cubby.server.oauth.Bearers;
 import dev.cubby.server.wire.Arguments;
+import dev.cubby.server.wire.Shape;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.util.Optional;
@@ -27,12 +28,14 @@ import tools.jackson.databind.node.ObjectNode;
 final class Call {
   private final Exchange exchange;
   private final Settings settings;
+  private final Route route;
   private final Matcher path;
   private final @Nullable Caller caller;
   private final Arguments query;
   private final @Nullable String proof;
 
-  Call(Exchange exchange, Core core, Route route, Matcher path) {
+  Call(Exchange exchange, Core core, Route route, Matcher path) throws IOException {
+    this.route = route;
     this.exchange = exchange;
     this.settings = core.settings();
     this.path = path;
@@ -49,7 +52,14 @@ final class Call {
           case ANY_KEY -> core.keys().identify(exchange.bearer(), Resources.REST);
           case READING_KEY -> authenticate(core, project);
         };
+    if (route.request() instanceof Content.Document(Class<?> body)) {
+      requireInPlace(parameters, route.query(), Shape.of(body), "the JSON body");
+    }
     this.query = Arguments.read(route.query(), parameters);
+    // Ignoring it could turn a dry run into a deletion.
+    if (route.request() instanceof Content.None && exchange.hasBody()) {
+      var _ = body(Shape.EMPTY);
+    }
   }
 
   SessionCookie cookie() {
@@ -90,7 +100,23 @@ final class Call {
   }
 
   <T extends Record> T body(Class<T> record) throws IOException {
-    return Arguments.parse(record, exchange.body(settings));
+    return body(Shape.of(record)).as(record);
+  }
+
+  private Arguments body(Shape shape) throws IOException {
+    JsonNode given = Arguments.document(exchange.body(settings));
+    requireInPlace(given, shape, route.query(), "the URL's query");
+    return Arguments.read(shape, given);
+  }
+
+  private static void requireInPlace(JsonNode given, Shape here, Shape there, String otherPlace) {
+    for (String name : there.names()) {
+      if (given.hasNonNull(name) && !here.names().contains(name)) {
+        throw CubbyException.invalid(
+            "This route takes %s in %s, so nothing was done.".formatted(name, otherPlace),
+            "Move it there.");
+      }
+    }
   }
 
   private Caller authenticate(Core core, @Nullable String project) {

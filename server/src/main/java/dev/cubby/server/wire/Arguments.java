@@ -67,8 +67,13 @@ public final class Arguments {
 
   /** Reads a JSON body, of which an empty one is as good as {@code {}}. */
   public static <T extends Record> T parse(Class<T> record, byte[] json) {
+    return read(Shape.of(record), document(json)).as(record);
+  }
+
+  /** As {@link #tree}, and throws {@code INVALID} for what is not JSON. */
+  public static JsonNode document(byte[] json) {
     try {
-      return read(Shape.of(record), tree(json)).as(record);
+      return tree(json);
     } catch (JacksonException e) {
       throw CubbyException.invalid(
           "The request is not JSON: " + Texts.abbreviate(e.getOriginalMessage(), 200),
@@ -98,6 +103,13 @@ public final class Arguments {
     return message.contains("nesting depth")
         ? "more than %d levels of nesting".formatted(MAX_DEPTH)
         : "a name, number or string that is too long";
+  }
+
+  /** Undoes {@link Shape#renaming}, if given its names in reverse. */
+  public Arguments renaming(String from, String to) {
+    ObjectNode renamed = values.deepCopy();
+    renamed.set(to, renamed.remove(from));
+    return new Arguments(renamed);
   }
 
   /** Those of the arguments that {@code record} has components for. */

@@ -12,4 +12,8 @@ public record Field(
   Field asRequired() {
     return new Field(name, type, description, true, verbatim);
   }
+
+  Field named(String other) {
+    return new Field(other, type, description, required, verbatim);
+  }
 }

@@ -46,6 +46,14 @@ public record Shape(List<Field> fields) {
             .toList());
   }
 
+  public Shape renaming(String from, String to) {
+    Set<String> renamed = known(from);
+    return new Shape(
+        fields.stream()
+            .map(field -> renamed.contains(field.name()) ? field.named(to) : field)
+            .toList());
+  }
+
   private Set<String> known(String... names) {
     if (!names().containsAll(List.of(names))) {
       throw new IllegalArgumentException(List.of(names) + " are not all among " + names());

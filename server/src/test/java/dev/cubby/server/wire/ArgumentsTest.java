@@ -8,6 +8,7 @@ import dev.cubby.sdk.BuildRequest;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.EditRequest;
 import dev.cubby.sdk.ExecRequest;
+import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.TerminalSize;
 import dev.cubby.sdk.internal.Json;
 import java.time.Duration;
@@ -61,6 +62,15 @@ class ArgumentsTest {
     assertThatThrownBy(() -> parse("{\"timeout_sec\": 5}"))
         .isInstanceOfSatisfying(
             CubbyException.class, e -> assertThat(e.next()).isEqualTo("Did you mean timeoutSec?"));
+  }
+
+  @Test
+  void aNameWithTheSameFirstWordIsSuggestedBeforeANearerOne() {
+    Shape shape = Shape.of(RenewRequest.class).without("idleSeconds");
+    assertThatThrownBy(() -> Arguments.read(shape, Json.MAPPER.readTree("{\"idleSeconds\": 5}")))
+        .isInstanceOfSatisfying(
+            CubbyException.class,
+            e -> assertThat(e.next()).isEqualTo("Did you mean idleTimeoutMin?"));
   }
 
   @Test

@@ -1,6 +1,4 @@
-package dev.cubby.sdk;
-
-import dev.cubby.sdk.internal.Doc;
+package dev.cubby.sdk.internal;
 
 /** What came of an upload to a link. */
 public record Uploaded(
