@@ -4,19 +4,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.cubby.sdk.BuildRequest;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
+import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.ExecuteRequest;
 import dev.cubby.sdk.Execution;
+import dev.cubby.sdk.ExposedPort;
 import dev.cubby.sdk.ForkRequest;
+import dev.cubby.sdk.ProcessClient;
+import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.Removal;
+import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Review;
 import dev.cubby.sdk.ReviewRequest;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.SaveResult;
+import dev.cubby.sdk.SecretRequest;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Workspace;
@@ -30,6 +37,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,6 +45,7 @@ import java.util.Random;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -46,9 +55,9 @@ final class SoakClient {
   private static final Duration WAIT = Duration.ofSeconds(30);
   private static final int MAX_KEPT = 3;
 
-  /** Those after which a caller tries again. A locked store gives the last. */
+  /** Those after which a caller tries again. */
   private static final Set<ErrorCode> PASSING =
-      Set.of(ErrorCode.UNAVAILABLE, ErrorCode.CONFLICT, ErrorCode.NO_CAPACITY, ErrorCode.INTERNAL);
+      Set.of(ErrorCode.UNAVAILABLE, ErrorCode.CONFLICT, ErrorCode.NO_CAPACITY);
 
   private final CubbyClient cubby;
   private final String url;
@@ -81,6 +90,12 @@ final class SoakClient {
             this::command,
             this::command,
             this::job,
+            this::feed,
+            this::background,
+            this::build,
+            this::upload,
+            this::useSecret,
+            this::configure,
             this::write,
             this::write,
             this::check,
@@ -93,6 +108,7 @@ final class SoakClient {
             this::rest,
             this::replace);
     persist(() -> cubby.workspaces().create(name));
+    persist(() -> cubby.secrets().set(SecretRequest.of(secret(), "value-of-" + name)));
     start(StartRequest.builder());
     for (; goOn.getAsBoolean(); operations++) {
       mix.get(random.nextInt(mix.size())).run();
@@ -127,26 +143,86 @@ final class SoakClient {
             .isEqualTo(notes));
   }
 
-  /** Sent once, since nothing would tell a repeat from a new command. */
   private void command() {
+    runOnce(word -> sandbox.exec(ExecRequest.shell(append(word)).waitUpTo(WAIT).build()));
+  }
+
+  private void feed() {
+    runOnce(word ->
+        sandbox.exec(ExecRequest.shell("cat >> ledger").stdin(word + "\n").waitUpTo(WAIT).build()));
+  }
+
+  private void background() {
+    runOnce(word -> {
+      ProcessClient process =
+          sandbox.process(
+              sandbox
+                  .exec(ExecRequest.shell("sleep 1; " + append(word)).background(true).build())
+                  .execId());
+      return persist(() -> process.await(WAIT), result -> !result.stillRunning());
+    });
+  }
+
+  private void build() {
+    runOnce(word ->
+        sandbox.build(
+            BuildRequest.shell("date > built; " + append(word))
+                .out("built")
+                .waitUpTo(WAIT)
+                .build()));
+  }
+
+  /** Sent once, since nothing would tell a repeat from a new command. */
+  private void runOnce(Function<String, ExecResult> appending) {
     String word = word();
-    ExecRequest request =
-        ExecRequest.shell("echo %s >> ledger".formatted(word)).waitUpTo(WAIT).build();
     record(
         word,
-        once(() -> sandbox.exec(request))
+        once(() -> appending.apply(word))
             .filter(result -> Objects.equals(result.exitCode(), 0))
             .isPresent());
+  }
+
+  private static String append(String word) {
+    return "echo %s >> ledger".formatted(word);
+  }
+
+  private void upload() {
+    String word = word();
+    URI link = URI.create(persist(() -> sandbox.files().uploadLink(word)).url());
+    record(word, isTaken("PUT", link.getPath(), word + "\n"));
+  }
+
+  private void useSecret() {
+    persist(() -> sandbox.inject(List.of(secret())));
+    ExecRequest compare =
+        ExecRequest.shell("test $%s = value-of-%s".formatted(secret(), name))
+            .waitUpTo(WAIT)
+            .build();
+    assertThat(
+            persist(() -> sandbox.exec(compare), result -> result.status() == ProcessStatus.EXITED)
+                .exitCode())
+        .isZero();
+  }
+
+  private String secret() {
+    return name.toUpperCase(Locale.ROOT);
+  }
+
+  private void configure() {
+    persist(() -> sandbox.renew(RenewRequest.of(Duration.ofDays(1), null)));
+    ExposedPort exposed = persist(() -> sandbox.ports().expose(9000));
+    assertThat(persist(sandbox::status).expiresAt()).isNotNull();
+    assertThat(persist(sandbox.ports()::list))
+        .map(ExposedPort::hostPort)
+        .contains(exposed.hostPort());
+    forget(() -> sandbox.ports().delete(9000));
   }
 
   /** Sent until it is answered, which its key makes safe. */
   private void job() {
     String word = word();
     ExecuteRequest request =
-        ExecuteRequest.program("sh", "-c", "echo %s >> ledger".formatted(word))
-            .key(word)
-            .waitUpTo(WAIT)
-            .build();
+        ExecuteRequest.program("sh", "-c", append(word)).key(word).waitUpTo(WAIT).build();
     Execution ended =
         persist(() -> sandbox.execute(request), execution -> execution.state().isFinal());
     record(word, ended.state() == Execution.State.SUCCEEDED);
@@ -220,23 +296,25 @@ final class SoakClient {
     persist(
         () -> sandbox.services().wire(ServiceRequest.named("web").port(8000).web(true).build()));
     Review review = persist(() -> sandbox.review(ReviewRequest.of(notes)));
-    HttpRequest answer =
-        HttpRequest.newBuilder(
-                URI.create(
-                    url
-                        + URI.create(review.shareUrl()).getPath().replace("/review/", "/v1/shared/")
-                        + "/answer"))
-            .POST(
-                HttpRequest.BodyPublishers.ofString(
-                    "{\"verdict\": \"approved\", \"notes\": \"%s\"}".formatted(notes)))
-            .timeout(PATIENCE)
-            .build();
-    if (Visitor.HTTP
-        .sendAsync(answer, HttpResponse.BodyHandlers.discarding())
-        .handle((reply, _) -> reply != null && reply.statusCode() / 100 == 2)
-        .join()) {
+    String answer =
+        URI.create(review.shareUrl()).getPath().replace("/review/", "/v1/shared/") + "/answer";
+    if (isTaken(
+        "POST", answer, "{\"verdict\": \"approved\", \"notes\": \"%s\"}".formatted(notes))) {
       reports.put(review.reviewId(), notes);
     }
+  }
+
+  /** Sends to a link, once. */
+  private boolean isTaken(String method, String path, String body) {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(url + path))
+            .method(method, HttpRequest.BodyPublishers.ofString(body))
+            .timeout(PATIENCE)
+            .build();
+    return Visitor.HTTP
+        .sendAsync(request, HttpResponse.BodyHandlers.discarding())
+        .handle((reply, _) -> reply != null && reply.statusCode() / 100 == 2)
+        .join();
   }
 
   private void rest() {

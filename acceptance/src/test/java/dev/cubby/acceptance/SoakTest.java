@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.Storage;
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.OwnedSandbox;
 import dev.cubby.sdk.StartRequest;
@@ -14,11 +13,7 @@ import dev.cubby.sdk.internal.Json;
 import dev.cubby.worker.linux.Folders;
 import dev.cubby.worker.rpc.WorkerClient;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -49,47 +44,25 @@ class SoakTest {
 
   private static final Map<String, String> SETTINGS =
       Map.of(
-          "capacity.overcommit", "100", "sandbox.disk", "64 MiB", "storage.collect-interval", "1s");
+          "capacity.overcommit",
+          "100",
+          "sandbox.disk",
+          "64 MiB",
+          "storage.collect-interval",
+          "1s",
+          "disk.reserve",
+          "64 MiB");
 
   @Test
   void nothingAcknowledgedIsLostNoCommandRunsTwiceAndNothingIsOrphaned() throws Exception {
     System.out.println("The soak's seed is " + SEED);
-    AtomicBoolean faulty = new AtomicBoolean(true);
     try (TestInstallation cubby = TestInstallation.start(SETTINGS);
-        FlakyProxy proxy = new FlakyProxy(cubby.port());
-        CubbyClient through = CubbyClient.create(proxy.url(), cubby.key(), Duration.ZERO);
-        ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-      List<Future<Integer>> clients =
-          IntStream.range(0, CLIENTS)
-              .mapToObj(number -> new SoakClient(through, proxy.url(), number, SEED))
-              .map(client ->
-                  threads.submit(() -> {
-                    int operations = client.work(faulty::get);
-                    client.checkAllAndDelete();
-                    return operations;
-                  }))
-              .toList();
-      try {
-        Random random = new Random(SEED);
-        // A client that ends early has found something.
-        for (int kill = 0; kill < KILLS && clients.stream().noneMatch(Future::isDone); kill++) {
-          harm(cubby, proxy, kill, random);
-        }
-      } finally {
-        faulty.set(false);
-      }
-      int operations = 0;
-      for (Future<Integer> client : clients) {
-        operations += client.get();
-      }
-
-      System.out.printf(
-          "%d clients did %,d operations through %d kills.%n", CLIENTS, operations, KILLS);
-      assertThat(operations).isGreaterThan(KILLS);
+        SoakFaults faults = new SoakFaults(cubby)) {
+      work(cubby, faults);
       assertThat(Stream.of(cubby.output().split("ERROR server Fault ", -1)).skip(1))
-          .as("the server's faults, each with its first cause")
           .map(fault -> fault.lines().filter(line -> !line.startsWith("\t")).limit(3).toList())
-          .allMatch(fault -> fault.toString().contains("SQLITE_BUSY"));
+          .as("the server's faults, each with its first cause")
+          .isEmpty();
       assertNothingIsOrphaned(cubby);
     }
   }
@@ -110,53 +83,42 @@ class SoakTest {
           "After %,d sandboxes: %s%nAfter %,d: %s%n", SANDBOXES / 4, early, SANDBOXES, late);
       assertThat(late)
           .allSatisfy((what, amount) ->
-              assertThat(amount).as(what).isLessThan(early.get(what) * 5 / 4 + 16));
+              assertThat(amount).as(what).isLessThanOrEqualTo(early.get(what) * 11 / 10 + 3));
     }
   }
 
-  /** One kill, after another fault that may still be having its effect. */
-  private static void harm(TestInstallation cubby, FlakyProxy proxy, int round, Random random)
-      throws Exception {
-    Thread.sleep(1000 + random.nextInt(3000)); // The clients get on with their work.
-    switch (round % 4) {
-      case 0 -> proxy.cutAll();
-      case 1 -> stallTheStore(cubby, Duration.ofMillis(random.nextInt(KILLS > 10 ? 15_000 : 2000)));
-      case 2 -> fillADisk(cubby.client());
-      default -> {}
-    }
-    Thread.sleep(random.nextInt(1000));
-    cubby.restart(
-        random.nextBoolean() ? TestInstallation.Part.SERVER : TestInstallation.Part.WORKER);
-  }
+  private static void work(TestInstallation cubby, SoakFaults faults) throws Exception {
+    AtomicBoolean faulty = new AtomicBoolean(true);
+    try (FlakyProxy proxy = new FlakyProxy(cubby.port());
+        CubbyClient through = CubbyClient.create(proxy.url(), cubby.key(), Duration.ZERO);
+        ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      List<Future<Integer>> clients =
+          IntStream.range(0, CLIENTS)
+              .mapToObj(number -> new SoakClient(through, proxy.url(), number, SEED))
+              .map(client ->
+                  threads.submit(() -> {
+                    int operations = client.work(faulty::get);
+                    client.checkAllAndDelete();
+                    return operations;
+                  }))
+              .toList();
+      try {
+        Random random = new Random(SEED);
+        // A client that ends early has found something.
+        for (int kill = 0; kill < KILLS && clients.stream().noneMatch(Future::isDone); kill++) {
+          faults.strike(kill, proxy, random, Duration.ofSeconds(KILLS > 10 ? 15 : 2));
+        }
+      } finally {
+        faulty.set(false);
+      }
+      int operations = 0;
+      for (Future<Integer> client : clients) {
+        operations += client.get();
+      }
 
-  private static void stallTheStore(TestInstallation cubby, Duration time) throws Exception {
-    try (Connection store =
-            DriverManager.getConnection(
-                "jdbc:sqlite:"
-                    + cubby.data().resolve("server/cubby.db").toUri()
-                    + "?busy_timeout=60000");
-        Statement statement = store.createStatement()) {
-      statement.execute("BEGIN IMMEDIATE");
-      Thread.sleep(time);
-    }
-  }
-
-  private static void fillADisk(CubbyClient cubby) {
-    CubbyClient patient = cubby.retryingFor(SandboxFixture.PATIENCE);
-    try (OwnedSandbox hog =
-        patient.open(
-            StartRequest.builder()
-                .size(0.5)
-                .checkpoints(true)
-                .waitUpTo(SandboxFixture.PATIENCE)
-                .build())) {
-      assertThat(
-              hog.exec(
-                      ExecRequest.shell("cat /dev/zero > full")
-                          .waitUpTo(SandboxFixture.PATIENCE)
-                          .build())
-                  .exitCode())
-          .isNotZero();
+      System.out.printf(
+          "%d clients did %,d operations through %d kills.%n", CLIENTS, operations, KILLS);
+      assertThat(operations).isGreaterThan(KILLS);
     }
   }
 
@@ -176,6 +138,7 @@ class SoakTest {
               .list(null, null)
               .artifacts()
               .forEach(artifact -> client.artifacts().delete(artifact.id()));
+          client.clearBuildCache();
           assertThat(machine.runtime().running()).as("sandboxes").isEmpty();
           assertThat(machine.disks().list()).as("disks").isEmpty();
           assertThat(machine.snapshots().list()).as("snapshots").isEmpty();
@@ -221,7 +184,13 @@ class SoakTest {
           Json.name(part) + " descriptors",
           (long) Folders.names(Path.of("/proc", pid, "fd")).size());
     }
-    amounts.put("store", Files.size(cubby.data().resolve("server/cubby.db")) >> 20);
+    // SQLite's log has a limit of its own, and reaches it by chance.
+    String[] server = {
+      "du", "-sm", "--exclude=cubby.db-wal", cubby.data().resolve("server").toString()
+    };
+    amounts.put(
+        "server folder",
+        Long.parseLong(Outcome.of(server).succeeded().stdout().split("\t", -1)[0]));
     Storage storage = WorkerClient.of(cubby.installation()).disks().storage();
     amounts.put("pool", (storage.poolBytes() - storage.poolFreeBytes()) >> 20);
     return amounts;
