@@ -13,7 +13,10 @@ export function Logs({ sandbox }: { sandbox: Sandbox }) {
   const [view, setView] = useState<"search" | "errors">("search");
   const [typed, setTyped] = useState("");
   const pages = usePages(["logs", id, view, typed], (cursor, signal) =>
-    api.GET(`/v1/logs/${view}`, { params: { query: { sandboxId: id, query: typed, cursor } }, signal }),
+    api.GET(`/v1/logs/${view}`, {
+      params: { query: { sandboxId: id, query: typed, cursor } },
+      signal,
+    }),
   );
   return (
     <>
