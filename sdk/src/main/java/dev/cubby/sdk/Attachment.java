@@ -1,6 +1,5 @@
 package dev.cubby.sdk;
 
-import dev.cubby.sdk.internal.AttachMessage;
 import dev.cubby.sdk.internal.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;

@@ -1,9 +1,6 @@
-package dev.cubby.sdk.internal;
+package dev.cubby.sdk;
 
-import dev.cubby.sdk.ExecRequest;
-import dev.cubby.sdk.ExecResult;
-import dev.cubby.sdk.Problem;
-import dev.cubby.sdk.TerminalSize;
+import dev.cubby.sdk.internal.Doc;
 import org.jspecify.annotations.Nullable;
 
 /**
