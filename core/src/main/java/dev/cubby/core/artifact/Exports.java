@@ -20,6 +20,7 @@ import dev.cubby.core.sandbox.Turns;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.step.NewStep;
 import dev.cubby.core.step.StepTable;
+import dev.cubby.core.store.Outages;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.text.Texts;
@@ -257,11 +258,13 @@ public final class Exports {
       return new Part(
           path,
           null,
-          new Problem(
-              ErrorCode.INTERNAL,
-              "Cubby could not store this path.",
-              "Export it again. The owner finds the cause in the server's log under %s."
-                  .formatted(job.id())));
+          Outages.explain(e)
+              .orElseGet(() ->
+                  new Problem(
+                      ErrorCode.INTERNAL,
+                      "Cubby could not store this path.",
+                      "Export it again. The owner finds the cause in the server's log under %s."
+                          .formatted(job.id()))));
     }
   }
 

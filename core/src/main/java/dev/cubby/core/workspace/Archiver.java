@@ -10,6 +10,7 @@ import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.Slow;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.snapshot.SnapshotKeeper;
+import dev.cubby.core.store.Outages;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.workspace.WorkspaceRow.State;
@@ -124,8 +125,12 @@ public final class Archiver {
       LOG.error("Workspace {} failed while {}", moving.id(), Json.name(moving.state()), e);
       undo(
           moving,
-          new Problem(
-              ErrorCode.INTERNAL, "Copying its files failed.", "The server's log has the cause."));
+          Outages.explain(e)
+              .orElseGet(() ->
+                  new Problem(
+                      ErrorCode.INTERNAL,
+                      "Copying its files failed.",
+                      "The server's log has the cause.")));
     } finally {
       turns.release();
     }

@@ -1,6 +1,5 @@
-package dev.cubby.core;
+package dev.cubby.core.store;
 
-import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Problem;
