@@ -1,6 +1,7 @@
 package dev.cubby.core.image;
 
 import dev.cubby.core.call.Context;
+import dev.cubby.core.call.Outages;
 import dev.cubby.core.call.Times;
 import dev.cubby.core.id.ProjectId;
 import dev.cubby.core.id.PullId;
@@ -49,10 +50,12 @@ record Puller(Context context, Library library, Registries registries) {
       LOG.error("The pull of {} failed", order.name(), e);
       fail(
           id,
-          new Problem(
-              ErrorCode.INTERNAL,
-              "The pull of %s failed inside Cubby.".formatted(order.name()),
-              "Pull again. If it fails again, Cubby's log has the cause."));
+          Outages.explain(e)
+              .orElseGet(() ->
+                  new Problem(
+                      ErrorCode.INTERNAL,
+                      "The pull of %s failed inside Cubby.".formatted(order.name()),
+                      "Pull again. If it fails again, Cubby's log has the cause.")));
     } finally {
       context.hints().changed(id);
     }

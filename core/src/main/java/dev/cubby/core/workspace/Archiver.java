@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cubby.core.blob.Blobs;
 import dev.cubby.core.call.Context;
+import dev.cubby.core.call.Outages;
 import dev.cubby.core.id.BlobId;
 import dev.cubby.core.id.DiskId;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.core.runtime.Slow;
 import dev.cubby.core.settings.Settings;
 import dev.cubby.core.snapshot.SnapshotKeeper;
-import dev.cubby.core.store.Outages;
 import dev.cubby.core.store.Sql;
 import dev.cubby.core.store.Store;
 import dev.cubby.core.workspace.WorkspaceRow.State;

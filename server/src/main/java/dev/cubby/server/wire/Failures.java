@@ -1,7 +1,7 @@
 package dev.cubby.server.wire;
 
+import dev.cubby.core.call.Outages;
 import dev.cubby.core.id.Ids;
-import dev.cubby.core.store.Outages;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Problem;

@@ -1,5 +1,6 @@
-package dev.cubby.core.store;
+package dev.cubby.core.call;
 
+import dev.cubby.core.store.Store;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Problem;
