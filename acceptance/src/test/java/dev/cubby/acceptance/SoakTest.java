@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.cubby.core.runtime.Machine;
-import dev.cubby.core.runtime.Storage;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.OwnedSandbox;
@@ -78,12 +77,18 @@ class SoakTest {
 
       churn(cubby.client(), SANDBOXES - SANDBOXES / 4);
 
-      Map<String, Long> late = footprint(cubby);
-      System.out.printf(
-          "After %,d sandboxes: %s%nAfter %,d: %s%n", SANDBOXES / 4, early, SANDBOXES, late);
-      assertThat(late)
-          .allSatisfy((what, amount) ->
-              assertThat(amount).as(what).isLessThanOrEqualTo(early.get(what) * 11 / 10 + 3));
+      // btrfs frees what was deleted some time later.
+      await()
+          .atMost(Duration.ofMinutes(3))
+          .pollInterval(Duration.ofSeconds(10))
+          .untilAsserted(() -> {
+            Map<String, Long> late = footprint(cubby);
+            System.out.printf(
+                "After %,d sandboxes: %s%nAfter %,d: %s%n", SANDBOXES / 4, early, SANDBOXES, late);
+            assertThat(late)
+                .allSatisfy((what, amount) ->
+                    assertThat(amount).as(what).isLessThanOrEqualTo(early.get(what) * 11 / 10 + 3));
+          });
     }
   }
 
@@ -191,8 +196,13 @@ class SoakTest {
     amounts.put(
         "server folder",
         Long.parseLong(Outcome.of(server).succeeded().stdout().split("\t", -1)[0]));
-    Storage storage = WorkerClient.of(cubby.installation()).disks().storage();
-    amounts.put("pool", (storage.poolBytes() - storage.poolFreeBytes()) >> 20);
+    // Its free space also falls by whole chunks that btrfs merely sets aside.
+    String pool = cubby.data().resolve("worker/pool.btrfs").toString();
+    String described =
+        Outcome.of("btrfs", "inspect-internal", "dump-super", pool).succeeded().stdout();
+    amounts.put(
+        "pool",
+        Long.parseLong(described.replaceFirst("(?s).*?\\nbytes_used\\s+(\\d+).*", "$1")) >> 20);
     return amounts;
   }
 }
