@@ -1,6 +1,7 @@
 package dev.cubby.server;
 
 import dev.cubby.core.Core;
+import dev.cubby.core.call.Carriers;
 import dev.cubby.core.egress.EgressGateway;
 import dev.cubby.core.settings.TlsIdentity;
 import dev.cubby.core.step.StoredEgressLedger;
@@ -33,6 +34,7 @@ final class Serving {
   /** Ends the process with the reason if the server cannot start. */
   static void startOrExit(Start start) throws IOException {
     System.setProperty("logback.configurationFile", "dev/cubby/server/logback.xml");
+    var _ = Carriers.watch();
     try {
       start.run();
     } catch (RuntimeException e) {
