@@ -57,7 +57,7 @@ final class ArtifactKeeper {
       return kept;
     } finally {
       if (kept == null || !kept.blob().equals(blob)) {
-        store.change(db -> LooseBlobs.giveUp(db, blob));
+        store.settle(db -> LooseBlobs.giveUp(db, blob));
         remove(blob);
       }
     }

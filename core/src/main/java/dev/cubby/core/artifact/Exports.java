@@ -238,7 +238,7 @@ public final class Exports {
   private void copyAll(Job job, StepId step) {
     for (String path : job.paths()) {
       Part part = attempt(job, path);
-      store.change(db -> {
+      store.settle(db -> {
         ExportTable.finish(db, job.id(), part);
         List<Part> parts = ExportTable.parts(db, job.sandbox().id(), job.id());
         if (parts.stream().noneMatch(Part::isOpen)) {

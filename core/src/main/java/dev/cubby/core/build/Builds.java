@@ -163,7 +163,7 @@ public final class Builds {
         return Optional.of(
             replays.finish(sandbox, step, run.began(), command, remark, parcel::nextOutput));
       } catch (IOException | RuntimeException e) {
-        store.change(db -> StepTable.finish(db, step.id(), false));
+        store.settle(db -> StepTable.finish(db, step.id(), false));
         throw e;
       } finally {
         context.hints().changed(StepDisks.DUE);

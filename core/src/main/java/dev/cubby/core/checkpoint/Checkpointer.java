@@ -79,7 +79,7 @@ public final class Checkpointer {
       // Trying again would hold up every later step, and the disk would have moved on.
       keeper.discard(snapshot);
       String why = e instanceof CubbyException ? e.getMessage() : "The server's log has the cause.";
-      store.change(db -> skip(db, id, steps, "The last step got no checkpoint. " + why));
+      store.settle(db -> skip(db, id, steps, "The last step got no checkpoint. " + why));
       if (!(e instanceof CubbyException)) {
         throw e;
       }

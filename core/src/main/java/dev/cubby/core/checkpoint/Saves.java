@@ -153,17 +153,17 @@ final class Saves {
             machine.snapshots().take(id, sandbox.disk().id(), sandbox.disk().last());
             return id;
           });
-    } catch (CubbyException e) {
-      store.change(db -> StepTable.finish(db, step, false));
+      store.change(db -> {
+        StepTable.finish(db, step, true);
+        StepDisks.record(
+            db, step, begun.snapshot(), !StepDisks.isOverlapped(db, sandbox.id(), begun.step()));
+        StepDisks.compareWith(db, step, sandbox.disk().last());
+        DiskTable.setLast(db, sandbox, begun.snapshot());
+      });
+    } catch (RuntimeException e) {
+      store.settle(db -> StepTable.finish(db, step, false));
       throw e;
     }
-    store.change(db -> {
-      StepTable.finish(db, step, true);
-      StepDisks.record(
-          db, step, begun.snapshot(), !StepDisks.isOverlapped(db, sandbox.id(), begun.step()));
-      StepDisks.compareWith(db, step, sandbox.disk().last());
-      DiskTable.setLast(db, sandbox, begun.snapshot());
-    });
     // The comparer finds it within a second. Sooner, it would slow the forks that are starting.
     if (begun.isNamed()) {
       context.background().execute(collector::measure);

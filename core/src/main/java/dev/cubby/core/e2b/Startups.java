@@ -50,7 +50,7 @@ final class Startups {
               request -> request.user(account.name()).cwd(account.directory()))
           .run(startup.command(), startup.readyCommand());
     } finally {
-      context.store().change(db -> E2bTable.endStartup(db, sandbox.id()));
+      context.store().settle(db -> E2bTable.endStartup(db, sandbox.id()));
       context.hints().changed(sandbox.row().id());
     }
   }

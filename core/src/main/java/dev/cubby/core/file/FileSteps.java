@@ -45,7 +45,7 @@ final class FileSteps {
   }
 
   private void finish(StepId step, boolean ok) {
-    context.store().change(db -> StepTable.finish(db, step, ok));
+    context.store().settle(db -> StepTable.finish(db, step, ok));
     context.hints().changed(StepDisks.DUE);
   }
 }

@@ -63,7 +63,7 @@ final class WatchErrands {
             return answer.changes();
           });
     } finally {
-      store.change(db -> db.execute("DELETE FROM watch_errands WHERE id = ?", id));
+      store.settle(db -> db.execute("DELETE FROM watch_errands WHERE id = ?", id));
     }
   }
 

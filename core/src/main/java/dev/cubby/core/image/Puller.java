@@ -131,7 +131,7 @@ record Puller(Context context, Library library, Registries registries) {
 
   private void fail(PullId id, Problem failure) {
     if (!Thread.currentThread().isInterrupted()) {
-      context.store().change(db -> PullTable.fail(db, id, failure, context.now()));
+      context.store().settle(db -> PullTable.fail(db, id, failure, context.now()));
     }
   }
 }

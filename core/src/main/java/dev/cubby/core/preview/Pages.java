@@ -155,7 +155,7 @@ public final class Pages {
     try {
       return awaitResult(sandbox.id(), page, scene, wait);
     } finally {
-      store.change(db -> {
+      store.settle(db -> {
         StepTable.finish(
             db,
             step,

@@ -174,14 +174,14 @@ final class Drains {
     try {
       harness.before(process.id());
     } catch (RuntimeException e) {
-      store.change(db -> ProcessTable.retract(db, process));
+      store.settle(db -> ProcessTable.retract(db, process));
       throw e;
     }
     try {
       return start.get();
     } catch (CubbyException e) {
       if (e.code() != ErrorCode.UNAVAILABLE) {
-        store.change(db -> ProcessTable.retract(db, process));
+        store.settle(db -> ProcessTable.retract(db, process));
         throw e;
       }
       throw new CubbyException(

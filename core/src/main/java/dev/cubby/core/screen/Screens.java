@@ -199,7 +199,7 @@ public final class Screens {
       boolean ok = taken != null && taken.shot().ok();
       context
           .store()
-          .change(db -> {
+          .settle(db -> {
             SandboxTable.touch(db, sandbox.id(), context.now());
             StepTable.finish(db, step, ok);
           });

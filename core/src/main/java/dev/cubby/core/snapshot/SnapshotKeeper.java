@@ -93,7 +93,7 @@ public final class SnapshotKeeper {
 
   /** Deletes a snapshot whatever refers to it. */
   public void discard(SnapshotId id) {
-    store.change(db -> SnapshotTable.markDeleting(db, id));
+    store.settle(db -> SnapshotTable.markDeleting(db, id));
     context.background().execute(() -> delete(id));
   }
 

@@ -2,7 +2,9 @@ package dev.cubby.core.store;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.flywaydb.core.Flyway;
@@ -18,6 +20,7 @@ public final class Store implements AutoCloseable {
 
   private static final String DEADLOCK = "40P01";
   private static final int ATTEMPTS = 5;
+  private static final Duration RETRY = Duration.ofSeconds(1);
 
   private final Peers peers;
   private final Locks locks;
@@ -100,6 +103,32 @@ public final class Store implements AutoCloseable {
       transaction.accept(db);
       return true;
     });
+  }
+
+  /**
+   * A change that ends some work, which would otherwise look unfinished until a restart. While the
+   * store {@linkplain #isAway is away}, it returns at once and the change is made later.
+   */
+  public void settle(Consumer<Sql> ending) {
+    if (!tryTo(ending)) {
+      Thread.startVirtualThread(() -> {
+        do {
+          LockSupport.parkNanos(RETRY.toNanos());
+        } while (!isClosed() && !tryTo(ending));
+      });
+    }
+  }
+
+  private boolean tryTo(Consumer<Sql> transaction) {
+    try {
+      change(transaction);
+      return true;
+    } catch (IllegalStateException e) {
+      if (isAway(e)) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   /** Rises with each transaction of this server, before {@link #write} returns. */

@@ -99,7 +99,7 @@ public final class BuildFiles {
       outcome = State.WHOLE;
     } finally {
       if (outcome == State.UNWANTED) {
-        store.change(db -> move(db, blob, State.UNWANTED));
+        store.settle(db -> move(db, blob, State.UNWANTED));
       }
     }
   }

@@ -287,7 +287,7 @@ final class BuildRun implements Runnable {
     } finally {
       context
           .store()
-          .change(
+          .settle(
               db -> TemplateTable.fail(db, build.id(), new TemplateBuild.Failure(step, message)));
     }
   }

@@ -174,7 +174,7 @@ public final class Templates {
               new Stage(origin.user(), origin.directory(), sandbox.env()),
               origin.startup()));
     } catch (CubbyException e) {
-      store.change(db ->
+      store.settle(db ->
           TemplateTable.fail(
               db, build.id(), new TemplateBuild.Failure(null, e.problem().message())));
       throw e;

@@ -71,13 +71,13 @@ final class Attempts {
 
   /** Gives up what this server had begun before it was restarted. */
   void recover() {
-    store.change(db -> AttemptTable.endOrphans(db, context.holder(), context.now()));
+    store.settle(db -> AttemptTable.endOrphans(db, context.holder(), context.now()));
     context.background().execute(this::sweep);
   }
 
   /** Stops the sandboxes of attempts that have ended or lost their server. */
   void sweep() {
-    store.change(db -> AttemptTable.endOrphans(db, "", context.now()));
+    store.settle(db -> AttemptTable.endOrphans(db, "", context.now()));
     for (Attempt attempt : store.read(AttemptTable::ended)) {
       dismiss(attempt);
       store.change(db -> AttemptTable.forget(db, attempt, context.now().minus(KEPT)));
@@ -117,7 +117,7 @@ final class Attempts {
     try {
       dismiss(attempt);
     } finally {
-      store.change(db -> AttemptTable.end(db, attempt.id(), failure.orElse(null), context.now()));
+      store.settle(db -> AttemptTable.end(db, attempt.id(), failure.orElse(null), context.now()));
       context.hints().changed(attempt.id());
     }
   }

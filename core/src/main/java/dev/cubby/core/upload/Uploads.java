@@ -153,7 +153,7 @@ public final class Uploads {
       arriving.computeIfPresent(slot.hash(), (_, count) -> count == 1 ? null : count - 1);
       boolean used = uploaded != null;
       if (taken.get()) {
-        store.change(db -> UploadTable.release(db, slot.hash(), used));
+        store.settle(db -> UploadTable.release(db, slot.hash(), used));
       }
     }
   }

@@ -182,18 +182,20 @@ public final class Archiver {
             cause.next());
     LOG.warn("{}", failure.message());
     Instant now = context.now();
-    ifUnchanged(
-        moving,
-        db -> {
-          if (archiving) {
-            WorkspaceTable.markPresent(db, moving.id());
-          } else {
-            WorkspaceTable.markArchived(db, moving.id());
-          }
-          WorkspaceTable.setFailure(db, moving.id(), failure, now);
-          // The worker, or a server that only seems dead, may still be making the new copy.
-          Litter.add(db, archiving ? moving.archive() : moving.disk(), now.plus(LONGEST_COPY));
-        });
+    store.settle(db -> {
+      if (!WorkspaceTable.lock(db, moving)) {
+        return;
+      }
+      if (archiving) {
+        WorkspaceTable.markPresent(db, moving.id());
+      } else {
+        WorkspaceTable.markArchived(db, moving.id());
+      }
+      WorkspaceTable.setFailure(db, moving.id(), failure, now);
+      // The worker, or a server that only seems dead, may still be making the new copy.
+      Litter.add(db, archiving ? moving.archive() : moving.disk(), now.plus(LONGEST_COPY));
+    });
+    context.hints().changed(moving.id());
   }
 
   private boolean ifUnchanged(WorkspaceRow workspace, Consumer<Sql> change) {

@@ -2,12 +2,15 @@ package dev.cubby.core.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,6 +43,21 @@ class StoreTest {
     store.change(db -> db.execute("UPDATE locks SET taken = taken + 1"));
 
     assertThat(taken()).isEqualTo(1);
+  }
+
+  @Test
+  void anEndingThatFindsTheStoreAwayIsMadeOnceItIsBack() {
+    AtomicBoolean away = new AtomicBoolean(true);
+    store.settle(db -> {
+      db.execute("UPDATE locks SET taken = taken + 1");
+      if (away.get()) {
+        throw new IllegalStateException(new SQLException("No room", "53100"));
+      }
+    });
+    assertThat(taken()).isZero();
+
+    away.set(false);
+    await().until(() -> taken() == 1);
   }
 
   @Test
