@@ -26,12 +26,14 @@ public final class SandboxNetwork {
 
   /**
    * A packet needs a route before the rules see it, and browsers take a machine with only loopback
-   * to be offline. Both ends of the pair stay inside, so it leads nowhere.
+   * to be offline. Both ends of the pair stay inside, so it leads nowhere. The far end is too
+   * narrow for IPv6, which spares the kernel its tables for it.
    */
   private static final String LINKS =
       """
       link set lo up
-      link add eth0 numtxqueues 1 numrxqueues 1 type veth peer name void numtxqueues 1 numrxqueues 1
+      link add eth0 numtxqueues 1 numrxqueues 1 type veth \
+      peer name void numtxqueues 1 numrxqueues 1 mtu 68
       address add %s/32 dev eth0
       link set void up
       link set eth0 up
