@@ -10,7 +10,6 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 public final class Turns {
   /** A caller that has just hung up may be back before the server has noticed. */
   private static final Duration GRACE = Duration.ofMillis(300);
-
-  private static final Duration RETRY = Duration.ofSeconds(1);
 
   private final Context context;
 
@@ -52,27 +49,14 @@ public final class Turns {
     return () -> end(sandbox.id(), id);
   }
 
-  /**
-   * A turn that stayed would keep its sandbox busy for good, so this tries until the store can be
-   * written.
-   */
   private void end(SandboxId sandbox, String id) {
-    try {
-      context
-          .store()
-          .change(db -> {
-            SandboxTable.touch(db, sandbox, context.now());
-            release(db, id);
-          });
-      context.hints().changed(sandbox);
-    } catch (IllegalStateException _) {
-      context
-          .background()
-          .execute(() -> {
-            LockSupport.parkNanos(RETRY.toNanos());
-            end(sandbox, id);
-          });
-    }
+    context
+        .store()
+        .settle(db -> {
+          SandboxTable.touch(db, sandbox, context.now());
+          release(db, id);
+        });
+    context.hints().changed(sandbox);
   }
 
   /** Gives the job that holds an exclusive sandbox a moment to end. */
