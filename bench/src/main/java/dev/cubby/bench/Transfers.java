@@ -33,9 +33,19 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
       String files = cubby.url() + "/%s/files?path=large".formatted(id);
       Path header =
           Files.writeString(scratch.resolve("header"), "Authorization: " + cubby.bearer());
-      double in = speed(() -> curl("-T", file.toString(), direct));
+      // Each upload makes a new file. The last one goes first, outside the time.
+      double in =
+          speed(
+              () -> Files.deleteIfExists(scratch.resolve("copy")),
+              () -> curl("-T", file.toString(), direct));
       double out = speed(() -> curl(direct));
-      add(card, "File in", speed(() -> curl("-H", "@" + header, "-T", file.toString(), files)), in);
+      add(
+          card,
+          "File in",
+          speed(
+              () -> cubby.run(id, List.of("rm", "-f", "large")),
+              () -> curl("-H", "@" + header, "-T", file.toString(), files)),
+          in);
       add(card, "File out", speed(() -> curl("-H", "@" + header, files)), out);
       List<String> fetch = List.of("curl", "-fsSo/dev/null", "host.cubby.internal:" + port);
       add(card, "Through the gateway", speed(() -> cubby.run(id, fetch)), out);
@@ -54,7 +64,6 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
         exchange -> {
           try (exchange) {
             if (exchange.getRequestMethod().equals("PUT")) {
-              Files.deleteIfExists(scratch.resolve("copy"));
               try (OutputStream copy = Files.newOutputStream(scratch.resolve("copy"))) {
                 copy(exchange.getRequestBody(), copy);
               }
@@ -87,8 +96,13 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
   }
 
   private double speed(Measurements.Action transfer) throws Exception {
+    return speed(() -> {}, transfer);
+  }
+
+  private double speed(Measurements.Action prepare, Measurements.Action transfer) throws Exception {
     Samples samples = new Samples();
     for (int round = 0; round < ROUNDS; round++) {
+      prepare.run();
       machine.awaitQuiet();
       samples.time(transfer);
     }
