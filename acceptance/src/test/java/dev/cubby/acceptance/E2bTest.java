@@ -129,7 +129,10 @@ class E2bTest {
       assertThat(code.await(slow.execId(), SandboxFixture.PATIENCE).value()).isEqualTo("6");
       assertThat(cli.apply("", List.of("--list")).succeeded().stdout())
           .contains("python", "/workspace");
-      assertThat(code.deleteContextDryRun("python").wouldLose()).contains("variables");
+      assertThat(cli.apply("", List.of("--rm", "python", "--dry-run")).succeeded().stdout())
+          .contains("variables");
+      assertThat(cli.apply("", List.of("--dry-run", "x = 0")).stderr()).contains("only with --rm");
+      assertThat(code.run("x").value()).isEqualTo("6");
       cli.apply("", List.of("--rm", "python")).succeeded();
       assertThat(code.contexts()).isEmpty();
     }

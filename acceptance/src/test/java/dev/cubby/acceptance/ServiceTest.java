@@ -95,6 +95,17 @@ class ServiceTest extends SandboxFixture {
   }
 
   @Test
+  void theCommandLineWiresACommandWithItsFolderAndUser() {
+    String command = "echo $(id -un) $PWD > /tmp/seen; sleep 600";
+    cubby
+        .run("wire", sandbox().status().id(), "job", "--cmd", command, "-C", "/srv", "-u", "user")
+        .succeeded();
+
+    patiently()
+        .untilAsserted(() -> assertThat(run("cat /tmp/seen; true")).isEqualTo("user /srv\n"));
+  }
+
+  @Test
   void onlyAChangeToWhatRunsRestartsACommand() {
     Visitor visitor = EchoApp.serve(sandbox());
     String first = service("web").execId();
