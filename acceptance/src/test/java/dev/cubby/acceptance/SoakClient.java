@@ -1,13 +1,20 @@
 package dev.cubby.acceptance;
 
+import static dev.cubby.acceptance.SoakCalls.PATIENCE;
+import static dev.cubby.acceptance.SoakCalls.WAIT;
+import static dev.cubby.acceptance.SoakCalls.comesUp;
+import static dev.cubby.acceptance.SoakCalls.content;
+import static dev.cubby.acceptance.SoakCalls.forget;
+import static dev.cubby.acceptance.SoakCalls.once;
+import static dev.cubby.acceptance.SoakCalls.persist;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import dev.cubby.sdk.Action;
+import dev.cubby.sdk.Artifact;
 import dev.cubby.sdk.BuildRequest;
+import dev.cubby.sdk.CellRequest;
 import dev.cubby.sdk.CubbyClient;
-import dev.cubby.sdk.CubbyException;
-import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.ExecuteRequest;
@@ -16,19 +23,15 @@ import dev.cubby.sdk.ExposedPort;
 import dev.cubby.sdk.ForkRequest;
 import dev.cubby.sdk.ProcessClient;
 import dev.cubby.sdk.ProcessStatus;
-import dev.cubby.sdk.Removal;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.Review;
 import dev.cubby.sdk.ReviewRequest;
 import dev.cubby.sdk.SandboxClient;
-import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.SaveResult;
 import dev.cubby.sdk.SecretRequest;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.Workspace;
-import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -40,42 +43,45 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Random;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /** Does random work in sandboxes of its own, and holds Cubby to all that it acknowledged. */
 final class SoakClient {
-  private static final Duration PATIENCE = Duration.ofMinutes(4);
-  private static final Duration WAIT = Duration.ofSeconds(30);
   private static final int MAX_KEPT = 3;
-
-  /** Those after which a caller tries again. */
-  private static final Set<ErrorCode> PASSING =
-      Set.of(ErrorCode.UNAVAILABLE, ErrorCode.CONFLICT, ErrorCode.NO_CAPACITY);
 
   private final CubbyClient cubby;
   private final String url;
   private final String name;
   private final Random random;
+  private final SoakImages images;
+  private final boolean hasDesktop;
   private final Set<String> doubtful = new HashSet<>();
   private final SequencedMap<String, SoakFiles> snapshots = new LinkedHashMap<>();
   private final SequencedMap<String, String> artifacts = new LinkedHashMap<>();
   private final Map<String, String> reports = new HashMap<>();
   private SandboxClient sandbox;
-  private String id;
   private SoakFiles files = new SoakFiles();
   private SoakFiles inWorkspace = new SoakFiles();
   private boolean usesWorkspace;
   private int words;
   private int operations;
 
-  SoakClient(CubbyClient cubby, String url, int number, long seed) {
+  /**
+   * @param hasDesktop whether it uses the default image, with its screen and interpreter
+   */
+  SoakClient(
+      CubbyClient cubby,
+      String url,
+      TestRegistry registry,
+      int number,
+      long seed,
+      boolean hasDesktop) {
+    this.images = new SoakImages(cubby, registry);
+    this.hasDesktop = hasDesktop;
     this.cubby = cubby;
     this.url = url;
     this.name = "c" + number;
@@ -87,8 +93,8 @@ final class SoakClient {
     List<Runnable> mix =
         List.of(
             this::command,
-            this::command,
-            this::command,
+            hasDesktop ? this::cell : this::command,
+            hasDesktop ? this::click : this::command,
             this::job,
             this::feed,
             this::background,
@@ -106,10 +112,11 @@ final class SoakClient {
             this::export,
             this::report,
             this::rest,
+            this::bringImage,
             this::replace);
     persist(() -> cubby.workspaces().create(name));
     persist(() -> cubby.secrets().set(SecretRequest.of(secret(), "value-of-" + name)));
-    start(StartRequest.builder());
+    start(fresh());
     for (; goOn.getAsBoolean(); operations++) {
       mix.get(random.nextInt(mix.size())).run();
     }
@@ -130,6 +137,7 @@ final class SoakClient {
     check();
     stop();
     forget(() -> cubby.workspaces().delete(name));
+    images.checkAndDelete();
     while (!artifacts.isEmpty()) {
       checkAndDeleteAnArtifact();
     }
@@ -170,6 +178,31 @@ final class SoakClient {
                 .out("built")
                 .waitUpTo(WAIT)
                 .build()));
+  }
+
+  private void cell() {
+    String word = word();
+    CellRequest request = CellRequest.of("import os; os.system('%s')".formatted(append(word)));
+    record(
+        word,
+        once(() -> sandbox.code().submit(request))
+            .filter(cell -> "0".equals(cell.value()))
+            .isPresent());
+  }
+
+  private void click() {
+    Artifact picture = persist(() -> sandbox.screen().input(Action.click(9, 9))).artifact();
+    assertThat(content(cubby, picture.id()))
+        .hasSize((int) picture.size())
+        .startsWith(0x89, 'P', 'N', 'G');
+  }
+
+  private void bringImage() {
+    if (random.nextBoolean()) {
+      images.load(word());
+    } else {
+      images.pull(word());
+    }
   }
 
   /** Sent once, since nothing would tell a repeat from a new command. */
@@ -235,11 +268,7 @@ final class SoakClient {
   }
 
   private void check() {
-    ExecRequest read = ExecRequest.shell(SoakFiles.READ).waitUpTo(WAIT).build();
-    files.check(
-        id,
-        persist(() -> sandbox.exec(read), result -> Objects.equals(result.exitCode(), 0)).stdout(),
-        doubtful);
+    files.check(persist(sandbox::status).id(), SoakCalls.output(sandbox, SoakFiles.READ), doubtful);
   }
 
   private void save() {
@@ -267,10 +296,11 @@ final class SoakClient {
 
   private void fork() {
     ForkRequest request = new ForkRequest(null, 1, word(), 0.0);
-    String fork = persist(() -> sandbox.fork(request)).sandboxes().getFirst().id();
+    SandboxClient fork =
+        cubby.sandbox(persist(() -> sandbox.fork(request)).sandboxes().getFirst().id());
     if (comesUp(fork)) {
       stop();
-      use(fork);
+      sandbox = fork;
       check();
     }
   }
@@ -286,8 +316,7 @@ final class SoakClient {
 
   private void checkAndDeleteAnArtifact() {
     Map.Entry<String, String> artifact = artifacts.pollFirstEntry();
-    assertThat(persist(() -> read(cubby.artifacts().open(artifact.getKey())), Optional::isPresent))
-        .hasValue(artifact.getValue());
+    assertThat(content(cubby, artifact.getKey())).asString(UTF_8).isEqualTo(artifact.getValue());
     forget(() -> cubby.artifacts().delete(artifact.getKey()));
   }
 
@@ -331,7 +360,7 @@ final class SoakClient {
       start(StartRequest.builder().snapshot(snapshots.lastEntry().getKey()));
     } else {
       files = new SoakFiles();
-      start(StartRequest.builder());
+      start(fresh());
     }
     check();
   }
@@ -344,42 +373,22 @@ final class SoakClient {
           now -> now.status() == Workspace.Status.RETAINED);
     }
     files = inWorkspace;
-    start(StartRequest.builder().workspace(name));
+    start(fresh().workspace(name));
     usesWorkspace = true;
   }
 
-  /** A start may fail, if it says so. One that has been ready may not. */
-  private void start(StartRequest.Builder builder) {
-    Supplier<String> attempt =
-        () -> {
-          StartRequest request =
-              builder
-                  .key(word())
-                  .size(0.5)
-                  .checkpoints(random.nextBoolean())
-                  .waitUpTo(Duration.ZERO)
-                  .build();
-          return persist(() -> cubby.start(request)).id();
-        };
-    use(persist(attempt, this::comesUp));
+  private StartRequest.Builder fresh() {
+    return StartRequest.builder().image(hasDesktop ? "default" : "slim");
   }
 
-  private boolean comesUp(String started) {
-    return !persist(
-            cubby.sandbox(started)::status,
-            now -> !Set.of(SandboxStatus.QUEUED, SandboxStatus.STARTING).contains(now.status()))
-        .status()
-        .isFinal();
-  }
-
-  private void use(String started) {
-    id = started;
-    sandbox = cubby.sandbox(started);
+  private void start(StartRequest.Builder request) {
+    sandbox =
+        SoakCalls.start(
+            cubby, request.size(hasDesktop ? 1 : 0.5).checkpoints(random.nextBoolean()));
   }
 
   private void stop() {
-    assertThat(persist(sandbox::stop, stopped -> stopped.status().isFinal()).status())
-        .isEqualTo(SandboxStatus.TERMINATED);
+    SoakCalls.stop(sandbox);
     if (usesWorkspace) {
       inWorkspace = files;
       usesWorkspace = false;
@@ -396,48 +405,5 @@ final class SoakClient {
 
   private String word() {
     return "word-%s-%d".formatted(name, ++words);
-  }
-
-  private static Optional<String> read(InputStream download) {
-    try (download) {
-      return Optional.of(new String(download.readAllBytes(), UTF_8));
-    } catch (IOException cut) {
-      return Optional.empty();
-    }
-  }
-
-  /** Deletes something, which a try whose answer was lost may have done. */
-  private static void forget(Supplier<Removal> deletion) {
-    try {
-      persist(deletion);
-    } catch (CubbyException e) {
-      assertThat(e.code()).as(e::getMessage).isEqualTo(ErrorCode.NOT_FOUND);
-    }
-  }
-
-  private static <T> Optional<T> once(Supplier<T> call) {
-    try {
-      return Optional.of(call.get());
-    } catch (CubbyException e) {
-      if (PASSING.contains(e.code())) {
-        return Optional.empty();
-      }
-      throw e;
-    }
-  }
-
-  private static <T> T persist(Supplier<T> call) {
-    return persist(call, _ -> true);
-  }
-
-  private static <T> T persist(Supplier<T> call, Predicate<T> done) {
-    return await()
-        .pollInSameThread()
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(500))
-        .atMost(PATIENCE)
-        .ignoreExceptionsMatching(
-            failure -> failure instanceof CubbyException e && PASSING.contains(e.code()))
-        .until(call::get, done);
   }
 }

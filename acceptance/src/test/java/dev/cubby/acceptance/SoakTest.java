@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Short by default. {@code scripts/soak} runs it at full length. */
 @Tag("root")
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.Timeout;
 class SoakTest {
   private static final long SEED = Long.getLong("seed", 1);
   private static final int CLIENTS = Integer.getInteger("soak.clients", 4);
+  private static final int DESKTOPS = Integer.getInteger("soak.desktops", 0);
   private static final int KILLS = Integer.getInteger("soak.kills", 4);
   private static final int SANDBOXES = Integer.getInteger("soak.sandboxes", 2000);
 
@@ -53,16 +55,25 @@ class SoakTest {
           "64 MiB");
 
   @Test
-  void nothingAcknowledgedIsLostNoCommandRunsTwiceAndNothingIsOrphaned() throws Exception {
+  void nothingAcknowledgedIsLostNoCommandRunsTwiceAndNothingIsOrphaned(@TempDir Path registered)
+      throws Exception {
     System.out.println("The soak's seed is " + SEED);
     try (TestInstallation cubby = TestInstallation.start(SETTINGS);
-        SoakFaults faults = new SoakFaults(cubby)) {
-      work(cubby, faults);
+        SoakFaults faults = new SoakFaults(cubby);
+        TestRegistry registry = TestRegistry.open(registered)) {
+      if (DESKTOPS > 0) {
+        cubby.client().sandbox(ScreenFixture.ready(cubby, StartRequest.builder())).stop();
+      }
+      List<String> builtIn = ImageFixture.unpacked(cubby);
+      work(cubby, faults, registry);
       assertThat(Stream.of(cubby.output().split("ERROR server Fault ", -1)).skip(1))
           .map(fault -> fault.lines().filter(line -> !line.startsWith("\t")).limit(3).toList())
           .as("the server's faults, each with its first cause")
           .isEmpty();
       assertNothingIsOrphaned(cubby);
+      await()
+          .atMost(SandboxFixture.PATIENCE)
+          .untilAsserted(() -> assertThat(ImageFixture.unpacked(cubby)).hasSameElementsAs(builtIn));
     }
   }
 
@@ -92,14 +103,16 @@ class SoakTest {
     }
   }
 
-  private static void work(TestInstallation cubby, SoakFaults faults) throws Exception {
+  private static void work(TestInstallation cubby, SoakFaults faults, TestRegistry registry)
+      throws Exception {
     AtomicBoolean faulty = new AtomicBoolean(true);
     try (FlakyProxy proxy = new FlakyProxy(cubby.port());
         CubbyClient through = CubbyClient.create(proxy.url(), cubby.key(), Duration.ZERO);
         ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
       List<Future<Integer>> clients =
           IntStream.range(0, CLIENTS)
-              .mapToObj(number -> new SoakClient(through, proxy.url(), number, SEED))
+              .mapToObj(number ->
+                  new SoakClient(through, proxy.url(), registry, number, SEED, number < DESKTOPS))
               .map(client ->
                   threads.submit(() -> {
                     int operations = client.work(faulty::get);
