@@ -71,7 +71,7 @@ final class SoakClient {
   private int operations;
 
   /**
-   * @param hasDesktop whether it uses the default image, with its screen and interpreter
+   * @param hasDesktop whether it also uses the screen and the interpreter
    */
   SoakClient(
       CubbyClient cubby,
@@ -377,8 +377,12 @@ final class SoakClient {
     usesWorkspace = true;
   }
 
+  static StartRequest.Builder desktop() {
+    return StartRequest.builder().image("default").toolchains(List.of("jupyter"));
+  }
+
   private StartRequest.Builder fresh() {
-    return StartRequest.builder().image(hasDesktop ? "default" : "slim");
+    return hasDesktop ? desktop() : StartRequest.builder();
   }
 
   private void start(StartRequest.Builder request) {

@@ -62,7 +62,7 @@ class SoakTest {
         SoakFaults faults = new SoakFaults(cubby);
         TestRegistry registry = TestRegistry.open(registered)) {
       if (DESKTOPS > 0) {
-        cubby.client().sandbox(ScreenFixture.ready(cubby, StartRequest.builder())).stop();
+        cubby.client().sandbox(ScreenFixture.ready(cubby, SoakClient.desktop())).stop();
       }
       List<String> builtIn = ImageFixture.unpacked(cubby);
       work(cubby, faults, registry);
