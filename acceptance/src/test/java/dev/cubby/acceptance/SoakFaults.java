@@ -1,5 +1,7 @@
 package dev.cubby.acceptance;
 
+import java.nio.file.StandardOpenOption;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,8 +28,8 @@ final class SoakFaults implements AutoCloseable {
   private final TestInstallation cubby;
   private final Path folder;
 
-  /** Restarts the installation, with the server's folder moved. */
-  SoakFaults(TestInstallation cubby) {
+  /** Restarts the installation, with the server's folder moved and small disks for sandboxes. */
+  SoakFaults(TestInstallation cubby) throws IOException {
     this.cubby = cubby;
     this.folder = cubby.data().resolve("server");
     cubby.terminate();
@@ -37,6 +39,7 @@ final class SoakFaults implements AutoCloseable {
         cp -a "$0.old/." "$0"; rm -r "$0.old"
         """;
     Outcome.of("sh", "-ec", move, folder.toString()).succeeded();
+    Files.writeString(cubby.data().resolve("cubby.conf"), "sandbox.disk = 64 MiB\n", StandardOpenOption.APPEND);
     cubby.up();
   }
 

@@ -47,8 +47,6 @@ class SoakTest {
       Map.of(
           "capacity.overcommit",
           "100",
-          "sandbox.disk",
-          "64 MiB",
           "storage.collect-interval",
           "1s",
           "disk.reserve",
@@ -59,12 +57,12 @@ class SoakTest {
       throws Exception {
     System.out.println("The soak's seed is " + SEED);
     try (TestInstallation cubby = TestInstallation.start(SETTINGS);
-        SoakFaults faults = new SoakFaults(cubby);
         TestRegistry registry = TestRegistry.open(registered)) {
       if (DESKTOPS > 0) {
         cubby.client().sandbox(ScreenFixture.ready(cubby, SoakClient.desktop())).stop();
       }
       List<String> builtIn = ImageFixture.unpacked(cubby);
+      try (SoakFaults faults = new SoakFaults(cubby)) {
       work(cubby, faults, registry);
       assertThat(Stream.of(cubby.output().split("ERROR server Fault ", -1)).skip(1))
           .map(fault -> fault.lines().filter(line -> !line.startsWith("\t")).limit(3).toList())
@@ -74,6 +72,7 @@ class SoakTest {
       await()
           .atMost(SandboxFixture.PATIENCE)
           .untilAsserted(() -> assertThat(ImageFixture.unpacked(cubby)).hasSameElementsAs(builtIn));
+}
     }
   }
 
@@ -81,7 +80,7 @@ class SoakTest {
   @Tag("slow")
   void heapDescriptorsAndDiskUseStayFlat() throws Exception {
     Map<String, String> settings = new HashMap<>(SETTINGS);
-    settings.putAll(Map.of("history.keep", "1s", "audit.keep", "1s"));
+    settings.putAll(Map.of("history.keep", "1s", "audit.keep", "1s", "sandbox.disk", "64 MiB"));
     try (TestInstallation cubby = TestInstallation.start(settings)) {
       churn(cubby.client(), SANDBOXES / 4);
       Map<String, Long> early = footprint(cubby);
