@@ -137,6 +137,7 @@ class BackupTest {
             "restore", backup.toString(), "--data", folder.resolve("astray").toString());
     astray.environment().put("CUBBY_STORE_URL", url);
     assertThat(Outcome.of(astray).stderr()).contains("names another store", "--store-url");
+    assertThat(folder.resolve("astray/cubby.conf")).doesNotExist();
 
     try (TestInstallation restored = restored(Map.of("pool.size", "0"), backup.toString())) {
       assertThat(restored.client().secrets().list()).map(Secret::name).containsExactly("KEPT");

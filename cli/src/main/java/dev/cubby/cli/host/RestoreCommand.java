@@ -71,7 +71,7 @@ public final class RestoreCommand implements Callable<Integer> {
       directory.adopt();
       try (Claim _ = Claim.take(directory)) {
         requireNew(directory);
-        Settings settings = settle(directory, file, manifest);
+        Settings settings = configureOrLeave(directory, file, manifest);
         directory.setRestoring(true);
         restore(directory.install(), settings, file, manifest);
         directory.setRestoring(false);
@@ -97,8 +97,26 @@ public final class RestoreCommand implements Callable<Integer> {
     }
   }
 
+  /** Settings that were refused must not stay, or the next try would take them for the owner's. */
+  private Settings configureOrLeave(
+      DataDirectory directory, BackupFile.Reader file, BackupFile.Manifest manifest)
+      throws IOException {
+    Path path = directory.path().resolve(DataDirectory.SETTINGS);
+    byte[] owners = Files.exists(path) ? Files.readAllBytes(path) : null;
+    try {
+      return configure(directory, file, manifest);
+    } catch (IOException | RuntimeException e) {
+      if (owners == null) {
+        Files.deleteIfExists(path);
+      } else {
+        Files.write(path, owners);
+      }
+      throw e;
+    }
+  }
+
   /** Writes the settings, and checks them while a retry can still change them. */
-  private Settings settle(
+  private Settings configure(
       DataDirectory directory, BackupFile.Reader file, BackupFile.Manifest manifest)
       throws IOException {
     if (manifest.files().contains(DataDirectory.SETTINGS)
