@@ -205,7 +205,7 @@ public final class Cdp {
   private void end(SandboxRow sandbox, StepId step, Turns.Turn turn) {
     leases.keySet().removeIf(CdpLease::isClosed);
     try (turn) {
-      store.change(db -> StepTable.finish(db, step, true));
+      store.settle(db -> StepTable.finish(db, step, true));
     }
     context.hints().changed(StepDisks.DUE);
     thumbnails.after(sandbox, step);

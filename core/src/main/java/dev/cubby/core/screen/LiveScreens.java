@@ -136,7 +136,7 @@ public final class LiveScreens {
               .id();
         });
     return () -> {
-      store.change(db -> StepTable.finish(db, step, true));
+      store.settle(db -> StepTable.finish(db, step, true));
       context.hints().changed(StepDisks.DUE);
       thumbnails.after(sandbox, step);
     };
