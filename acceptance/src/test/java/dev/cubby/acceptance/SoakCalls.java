@@ -7,7 +7,6 @@ import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecRequest;
-import dev.cubby.sdk.Removal;
 import dev.cubby.sdk.SandboxClient;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
@@ -59,7 +58,7 @@ final class SoakCalls {
   }
 
   /** Deletes something, which a try whose answer was lost may have done. */
-  static void forget(Supplier<Removal> deletion) {
+  static void forget(Supplier<?> deletion) {
     try {
       persist(deletion);
     } catch (CubbyException e) {

@@ -1,6 +1,5 @@
 package dev.cubby.acceptance;
 
-import static dev.cubby.acceptance.SoakCalls.PATIENCE;
 import static dev.cubby.acceptance.SoakCalls.WAIT;
 import static dev.cubby.acceptance.SoakCalls.comesUp;
 import static dev.cubby.acceptance.SoakCalls.content;
@@ -11,16 +10,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.sdk.Action;
+import dev.cubby.sdk.ApiKey;
 import dev.cubby.sdk.Artifact;
 import dev.cubby.sdk.BuildRequest;
 import dev.cubby.sdk.CellRequest;
 import dev.cubby.sdk.CubbyClient;
+import dev.cubby.sdk.EgressRules;
 import dev.cubby.sdk.ExecRequest;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.ExecuteRequest;
 import dev.cubby.sdk.Execution;
 import dev.cubby.sdk.ExposedPort;
 import dev.cubby.sdk.ForkRequest;
+import dev.cubby.sdk.KeyRequest;
 import dev.cubby.sdk.ProcessClient;
 import dev.cubby.sdk.ProcessStatus;
 import dev.cubby.sdk.RenewRequest;
@@ -31,10 +33,9 @@ import dev.cubby.sdk.SaveResult;
 import dev.cubby.sdk.SecretRequest;
 import dev.cubby.sdk.ServiceRequest;
 import dev.cubby.sdk.StartRequest;
+import dev.cubby.sdk.TakeoverRequest;
 import dev.cubby.sdk.Workspace;
 import java.net.URI;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -48,13 +49,15 @@ import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Does random work in sandboxes of its own, and holds Cubby to all that it acknowledged. */
 final class SoakClient {
   private static final int MAX_KEPT = 3;
 
   private final CubbyClient cubby;
-  private final String url;
+  private final SoakFronts fronts;
   private final String name;
   private final Random random;
   private final SoakImages images;
@@ -73,17 +76,11 @@ final class SoakClient {
   /**
    * @param hasDesktop whether it also uses the screen and the interpreter
    */
-  SoakClient(
-      CubbyClient cubby,
-      String url,
-      TestRegistry registry,
-      int number,
-      long seed,
-      boolean hasDesktop) {
-    this.images = new SoakImages(cubby, registry);
+  SoakClient(SoakFronts fronts, TestRegistry registry, int number, long seed, boolean hasDesktop) {
+    this.images = new SoakImages(fronts.cubby(), registry);
     this.hasDesktop = hasDesktop;
-    this.cubby = cubby;
-    this.url = url;
+    this.cubby = fronts.cubby();
+    this.fronts = fronts;
     this.name = "c" + number;
     this.random = new Random(seed * 1000 + number);
   }
@@ -103,8 +100,6 @@ final class SoakClient {
             this::useSecret,
             this::configure,
             this::write,
-            this::write,
-            this::check,
             this::check,
             this::save,
             this::rewind,
@@ -113,6 +108,12 @@ final class SoakClient {
             this::report,
             this::rest,
             this::bringImage,
+            this::commandOverMcp,
+            this::attach,
+            this::restrict,
+            this::useKey,
+            hasDesktop ? this::browse : this::write,
+            hasDesktop ? this::takeOver : this::check,
             this::replace);
     persist(() -> cubby.workspaces().create(name));
     persist(() -> cubby.secrets().set(SecretRequest.of(secret(), "value-of-" + name)));
@@ -124,6 +125,10 @@ final class SoakClient {
   }
 
   void checkAllAndDelete() {
+    // Amid the faults, a call that never works would pass for one whose answers are lost.
+    Stream.<Supplier<Boolean>>of(
+            this::upload, this::commandOverMcp, this::attach, () -> !hasDesktop || cell())
+        .forEach(call -> persist(call, acknowledged -> acknowledged));
     check();
     stop();
     for (String snapshot : List.copyOf(snapshots.keySet())) {
@@ -137,7 +142,7 @@ final class SoakClient {
     check();
     stop();
     forget(() -> cubby.workspaces().delete(name));
-    images.checkAndDelete();
+    images.finish(word());
     while (!artifacts.isEmpty()) {
       checkAndDeleteAnArtifact();
     }
@@ -180,10 +185,49 @@ final class SoakClient {
                 .build()));
   }
 
-  private void cell() {
+  private boolean commandOverMcp() {
+    String word = word();
+    return record(word, fronts.execOverMcp(id(), append(word)));
+  }
+
+  private boolean attach() {
+    String word = word();
+    return record(word, SoakFronts.execAttached(sandbox, append(word)));
+  }
+
+  private void restrict() {
+    EgressRules rules = EgressRules.allowing(word() + ".example");
+    persist(() -> sandbox.setEgress(rules));
+    command();
+    assertThat(persist(sandbox::egress).sandbox().allow()).isEqualTo(rules.allow());
+  }
+
+  private void useKey() {
+    once(() -> cubby.createKey(new KeyRequest(word(), null, null)))
+        .ifPresent(key -> {
+          command();
+          assertThat(persist(cubby::keys)).map(ApiKey::id).contains(key.id());
+          forget(() -> cubby.revokeKey(key.id()));
+          assertThat(persist(cubby::keys)).map(ApiKey::id).doesNotContain(key.id());
+        });
+  }
+
+  private void browse() {
+    persist(() -> fronts.connect(sandbox.screen().cdp()), connected -> connected);
+  }
+
+  private void takeOver() {
+    String message = word();
+    String takeover =
+        persist(() -> sandbox.takeover(new TakeoverRequest(message, null, 0.0))).takeoverId();
+    persist(() -> cubby.inbox().handBack(takeover, message));
+    assertThat(persist(() -> cubby.inbox().takeover(takeover)).message()).isEqualTo(message);
+  }
+
+  private boolean cell() {
     String word = word();
     CellRequest request = CellRequest.of("import os; os.system('%s')".formatted(append(word)));
-    record(
+    return record(
         word,
         once(() -> sandbox.code().submit(request))
             .filter(cell -> "0".equals(cell.value()))
@@ -219,10 +263,10 @@ final class SoakClient {
     return "echo %s >> ledger".formatted(word);
   }
 
-  private void upload() {
+  private boolean upload() {
     String word = word();
     URI link = URI.create(persist(() -> sandbox.files().uploadLink(word)).url());
-    record(word, isTaken("PUT", link.getPath(), word + "\n"));
+    return record(word, fronts.sendToLink("PUT", link.getPath(), word + "\n"));
   }
 
   private void useSecret() {
@@ -268,7 +312,7 @@ final class SoakClient {
   }
 
   private void check() {
-    files.check(persist(sandbox::status).id(), SoakCalls.output(sandbox, SoakFiles.READ), doubtful);
+    files.check(id(), SoakCalls.output(sandbox, SoakFiles.READ), doubtful);
   }
 
   private void save() {
@@ -327,23 +371,10 @@ final class SoakClient {
     Review review = persist(() -> sandbox.review(ReviewRequest.of(notes)));
     String answer =
         URI.create(review.shareUrl()).getPath().replace("/review/", "/v1/shared/") + "/answer";
-    if (isTaken(
+    if (fronts.sendToLink(
         "POST", answer, "{\"verdict\": \"approved\", \"notes\": \"%s\"}".formatted(notes))) {
       reports.put(review.reviewId(), notes);
     }
-  }
-
-  /** Sends to a link, once. */
-  private boolean isTaken(String method, String path, String body) {
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create(url + path))
-            .method(method, HttpRequest.BodyPublishers.ofString(body))
-            .timeout(PATIENCE)
-            .build();
-    return Visitor.HTTP
-        .sendAsync(request, HttpResponse.BodyHandlers.discarding())
-        .handle((reply, _) -> reply != null && reply.statusCode() / 100 == 2)
-        .join();
   }
 
   private void rest() {
@@ -399,12 +430,17 @@ final class SoakClient {
     }
   }
 
-  private void record(String word, boolean acknowledged) {
+  private boolean record(String word, boolean acknowledged) {
     if (acknowledged) {
       files = files.with(word);
     } else {
       doubtful.add(word);
     }
+    return acknowledged;
+  }
+
+  private String id() {
+    return persist(sandbox::status).id();
   }
 
   private String word() {

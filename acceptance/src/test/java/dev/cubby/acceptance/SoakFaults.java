@@ -1,7 +1,5 @@
 package dev.cubby.acceptance;
 
-import java.nio.file.StandardOpenOption;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +11,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -39,7 +38,8 @@ final class SoakFaults implements AutoCloseable {
         cp -a "$0.old/." "$0"; rm -r "$0.old"
         """;
     Outcome.of("sh", "-ec", move, folder.toString()).succeeded();
-    Files.writeString(cubby.data().resolve("cubby.conf"), "sandbox.disk = 64 MiB\n", StandardOpenOption.APPEND);
+    Files.writeString(
+        cubby.data().resolve("cubby.conf"), "sandbox.disk = 64 MiB\n", StandardOpenOption.APPEND);
     cubby.up();
   }
 

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.cubby.core.runtime.Machine;
 import dev.cubby.sdk.CubbyClient;
 import dev.cubby.sdk.ExecResult;
+import dev.cubby.sdk.ImageInfo;
 import dev.cubby.sdk.OwnedSandbox;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.internal.Json;
@@ -45,12 +46,7 @@ class SoakTest {
 
   private static final Map<String, String> SETTINGS =
       Map.of(
-          "capacity.overcommit",
-          "100",
-          "storage.collect-interval",
-          "1s",
-          "disk.reserve",
-          "64 MiB");
+          "capacity.overcommit", "100", "storage.collect-interval", "1s", "disk.reserve", "64 MiB");
 
   @Test
   void nothingAcknowledgedIsLostNoCommandRunsTwiceAndNothingIsOrphaned(@TempDir Path registered)
@@ -63,16 +59,17 @@ class SoakTest {
       }
       List<String> builtIn = ImageFixture.unpacked(cubby);
       try (SoakFaults faults = new SoakFaults(cubby)) {
-      work(cubby, faults, registry);
-      assertThat(Stream.of(cubby.output().split("ERROR server Fault ", -1)).skip(1))
-          .map(fault -> fault.lines().filter(line -> !line.startsWith("\t")).limit(3).toList())
-          .as("the server's faults, each with its first cause")
-          .isEmpty();
-      assertNothingIsOrphaned(cubby);
-      await()
-          .atMost(SandboxFixture.PATIENCE)
-          .untilAsserted(() -> assertThat(ImageFixture.unpacked(cubby)).hasSameElementsAs(builtIn));
-}
+        work(cubby, faults, registry);
+        assertThat(Stream.of(cubby.output().split("ERROR server Fault ", -1)).skip(1))
+            .map(fault -> fault.lines().filter(line -> !line.startsWith("\t")).limit(3).toList())
+            .as("the server's faults, each with its first cause")
+            .isEmpty();
+        assertNothingIsOrphaned(cubby);
+        await()
+            .atMost(SandboxFixture.PATIENCE)
+            .untilAsserted(
+                () -> assertThat(ImageFixture.unpacked(cubby)).hasSameElementsAs(builtIn));
+      }
     }
   }
 
@@ -111,7 +108,12 @@ class SoakTest {
       List<Future<Integer>> clients =
           IntStream.range(0, CLIENTS)
               .mapToObj(number ->
-                  new SoakClient(through, proxy.url(), registry, number, SEED, number < DESKTOPS))
+                  new SoakClient(
+                      new SoakFronts(through, proxy.url(), cubby.key()),
+                      registry,
+                      number,
+                      SEED,
+                      number < DESKTOPS))
               .map(client ->
                   threads.submit(() -> {
                     int operations = client.work(faulty::get);
@@ -155,6 +157,10 @@ class SoakTest {
               .list(null, null)
               .artifacts()
               .forEach(artifact -> client.artifacts().delete(artifact.id()));
+          client.images().list().images().stream()
+              .map(ImageInfo::name)
+              .filter(name -> name.contains("word-"))
+              .forEach(client.images()::delete);
           client.clearBuildCache();
           assertThat(machine.runtime().running()).as("sandboxes").isEmpty();
           assertThat(machine.disks().list()).as("disks").isEmpty();
