@@ -34,7 +34,7 @@ export function Timeline({ sandbox }: { sandbox: Sandbox }) {
           rewound to.
         </Notice>
       )}
-      {sandbox.checkpointNote && <Notice>{sandbox.checkpointNote}</Notice>}
+      {sandbox.checkpointNotice && <Notice>{sandbox.checkpointNotice}</Notice>}
       <Loaded query={pages.query}>
         {(data) => {
           const steps = data.pages.flatMap((page) => page.steps);

@@ -64,11 +64,11 @@ class CheckpointLimitsTest extends UndoFixture {
       strings = {"head -c 6000000 /dev/urandom > bulk/file", "cd bulk; seq 300 | xargs touch"})
   void copiesAreAutomaticOnlyWhileCheapAndStatusSaysSo(String bulky) {
     assertThat(step("mkdir bulk").checkpoint()).isNotNull();
-    assertThat(sandbox().status().checkpointNote()).contains("only while that is cheap");
+    assertThat(sandbox().status().checkpointNotice()).contains("only while that is cheap");
 
     String skipped = succeeded(exec(shell(bulky))).stepId();
 
-    patiently().until(() -> sandbox().status().checkpointNote().contains("got no checkpoint"));
+    patiently().until(() -> sandbox().status().checkpointNotice().contains("got no checkpoint"));
     assertThat(sandbox().checkpoints(null).notice()).contains("Save one");
     assertThat(refusal(() -> sandbox().rewind(skipped)).message()).contains("too much to copy");
     assertThat(cubby.run("status", id).succeeded().stdout()).contains("too much to copy");

@@ -81,8 +81,8 @@ final class ExposeCommand extends ClientCommand {
                       : removal.id() + " closed"));
     } else {
       ExposedPort exposed = ports.expose(new ExposeRequest(port, host, hostPort));
-      if (exposed.reason() != null) {
-        Output.remark(exposed.reason());
+      if (exposed.detail() != null) {
+        Output.remark(exposed.detail());
       }
       output.print(exposed, () -> Printable.line(exposed.address()));
     }
@@ -91,7 +91,7 @@ final class ExposeCommand extends ClientCommand {
 
   private void list(List<ExposedPort> ports) throws IOException {
     Table table = new Table().row("PORT", "ADDRESS", "PROBLEM");
-    ports.forEach(each -> table.row(each.sandboxPort(), each.address(), each.reason()));
+    ports.forEach(each -> table.row(each.sandboxPort(), each.address(), each.detail()));
     output.print(new ExposedPortList(ports), table::toString);
   }
 }

@@ -83,7 +83,12 @@ final class StartCommand extends ClientCommand {
     Sandbox usable = SandboxOptions.awaitUsable(cubby, started);
     // Only the first answer says whether this call made it.
     ObjectNode answer = Json.MAPPER.valueToTree(usable);
-    output.print(answer.put("created", started.created()), () -> Printable.line(usable.id()));
+    answer.put("created", started.created());
+    if (started.notice() != null) {
+      answer.put("notice", started.notice());
+      Output.remark(started.notice());
+    }
+    output.print(answer, () -> Printable.line(usable.id()));
     return 0;
   }
 }

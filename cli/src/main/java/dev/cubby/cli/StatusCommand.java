@@ -71,7 +71,7 @@ final class StatusCommand extends ClientCommand {
             .toString();
     // These can hold a remedy, which a table's cell would cut short.
     List<Sandbox.Limitation> limitations = requireNonNullElse(sandbox.limitations(), List.of());
-    return Stream.of(sandbox.statusReason(), sandbox.checkpointNote())
+    return Stream.of(sandbox.statusReason(), sandbox.checkpointNotice())
             .filter(Objects::nonNull)
             .map(remark -> "\n\n" + Printable.line(remark))
             .collect(Collectors.joining("", facts, limitations.isEmpty() ? "" : "\n\nLimitations:"))

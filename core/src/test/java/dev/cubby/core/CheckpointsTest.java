@@ -191,14 +191,14 @@ class CheckpointsTest extends CoreFixture {
   void aStepThatWasTooCostlySaysSoAndMakesTheNextInexact() {
     machine.snapshots.costly = true;
     String skipped = step("one");
-    assertThat(status(sandbox).checkpointNote()).contains("got no checkpoint");
+    assertThat(status(sandbox).checkpointNotice()).contains("got no checkpoint");
     assertThat(refusal(() -> rewind(skipped)).message()).contains("has no checkpoint", "last step");
     step("one and a half");
     assertThat(refusal(() -> rewind(skipped)).message()).doesNotContain("last step");
 
     machine.snapshots.costly = false;
     step("two");
-    assertThat(status(sandbox).checkpointNote()).isNull();
+    assertThat(status(sandbox).checkpointNotice()).isNull();
     assertThat(checkpoints()).singleElement().extracting(Snapshot::exact).isEqualTo(false);
   }
 

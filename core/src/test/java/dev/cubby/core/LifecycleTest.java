@@ -97,6 +97,19 @@ class LifecycleTest extends CoreFixture {
   }
 
   @Test
+  void aRepeatedStartSaysWhatItCouldNotChange() {
+    StartRequest.Builder web = StartRequest.builder().name("web").size(0.5).env(Map.of("A", "1"));
+    String id = start(web).id();
+    assertThat(start(web).notice()).isNull();
+    assertThat(start(StartRequest.builder().name("web")).notice()).isNull();
+
+    Sandbox again = start(web.size(1.0).env(Map.of("A", "2")).checkpoints(true));
+
+    assertThat(again.id()).isEqualTo(id);
+    assertThat(again.notice()).contains("size, env, checkpoints");
+  }
+
+  @Test
   void aNameLeadsToItsEndedSandboxUntilAnotherTakesIt() {
     Sandbox first = start(StartRequest.builder().name("web"));
     assertThat(sandboxes.stop(owner, "web", false)).isEqualTo(sandboxes.stop(owner, "web", false));

@@ -173,7 +173,7 @@ class ShellTest extends CoreFixture {
     try (ServerSocket _ =
         new ServerSocket(exposed.hostPort(), 1, InetAddress.getLoopbackAddress())) {
       core.exposedPorts().converge();
-      assertThat(core.exposedPorts().list(owner, sandbox).ports().getFirst().reason())
+      assertThat(core.exposedPorts().list(owner, sandbox).ports().getFirst().detail())
           .contains("cannot listen");
     }
     core.exposedPorts().converge();

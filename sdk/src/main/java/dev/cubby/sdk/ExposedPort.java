@@ -9,7 +9,7 @@ public record ExposedPort(
     int hostPort,
     String sandboxId,
     int sandboxPort,
-    @Doc("Why it takes no connections at present.") @Nullable String reason) {
+    @Doc("Why it takes no connections at present.") @Nullable String detail) {
   /** Such as {@code 127.0.0.1:8080} or {@code [::1]:8080}. */
   public String address() {
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + hostPort;

@@ -33,5 +33,6 @@ public record Report(
   }
 
   /** A picture that the person marked up. They are numbered from 1. */
-  public record Screenshot(int number, @Nullable String note, String type, long bytes) {}
+  public record Screenshot(
+      int number, @Nullable String note, String type, @Doc("In bytes.") long size) {}
 }

@@ -12,6 +12,8 @@ public record Sandbox(
     @Doc("Why it has this status.") @Nullable String statusReason,
     @Doc("On a start: true if this call made it, false if it already existed.")
         @Nullable Boolean created,
+    @Doc("On a start that found it: what the request asked for and it does not have.")
+        @Nullable String notice,
     @Nullable String name,
     @Nullable String goal,
     String image,
@@ -37,7 +39,7 @@ public record Sandbox(
     @Doc("On a status call: the rules that limit where it connects, if any.")
         @Nullable Egress egress,
     @Doc("Whether each step that changes the disk gets a checkpoint.") boolean checkpoints,
-    @Doc("On a status call: when steps get none all the same.") @Nullable String checkpointNote,
+    @Doc("On a status call: when steps get none all the same.") @Nullable String checkpointNotice,
     @Doc("On a start or status call: where it does less than usual, if anywhere.")
         @Nullable List<Limitation> limitations,
     @Doc("What it may use.") Resources resources,

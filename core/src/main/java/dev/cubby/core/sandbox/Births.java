@@ -21,8 +21,11 @@ import dev.cubby.sdk.CubbyException;
 import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.Isolation;
 import dev.cubby.sdk.SandboxStatus;
+import dev.cubby.sdk.StartRequest;
 import dev.cubby.sdk.internal.Json;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -153,6 +156,29 @@ final class Births {
           "Sandbox %s already has that name or workspace, and it %s.".formatted(found.id(), lack),
           "Use it as it is, by its id; or stop it first; or choose another name and workspace.");
     }
+  }
+
+  /** What a sandbox that stands in cannot take on, though it is still of use without. */
+  static @Nullable String unmet(SandboxRow found, StartRequest request) {
+    List<String> kept = new ArrayList<>();
+    if (differs(request.size(), found.resources().size())
+        || differs(request.memoryMiB(), found.resources().memoryMiB())) {
+      kept.add("size");
+    }
+    if (request.env() != null && !found.env().entrySet().containsAll(request.env().entrySet())) {
+      kept.add("env");
+    }
+    if (differs(request.checkpoints(), found.disk().checkpoints())) {
+      kept.add("checkpoints");
+    }
+    return kept.isEmpty()
+        ? null
+        : "It existed already, so these stay as they were: %s. To change them, stop it and start again."
+            .formatted(String.join(", ", kept));
+  }
+
+  private static <T> boolean differs(@Nullable T asked, T had) {
+    return asked != null && !asked.equals(had);
   }
 
   private static boolean beganAs(Sql db, SandboxRow found, Order.Source source) {

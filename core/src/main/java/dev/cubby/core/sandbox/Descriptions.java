@@ -41,20 +41,22 @@ record Descriptions(Context context, Machine machine, Wiring wiring, Instruction
         wiring.show(row, true),
         new Views.Extras(
             null,
-            checkpointNote(row),
+            null,
+            checkpointNotice(row),
             limitations(row),
             Views.usage(row, consumption(row)),
             steps,
             instructions.read()));
   }
 
-  Sandbox started(Caller caller, SandboxRow sandbox, boolean created) {
+  Sandbox started(Caller caller, SandboxRow sandbox, boolean created, @Nullable String notice) {
     return Views.of(
         sandbox,
         caller,
         context,
         wiring.show(sandbox, false),
-        new Views.Extras(created, null, limitations(sandbox), null, null, instructions.read()));
+        new Views.Extras(
+            created, notice, null, limitations(sandbox), null, null, instructions.read()));
   }
 
   Sandbox view(Caller caller, SandboxRow row) {
@@ -67,7 +69,7 @@ record Descriptions(Context context, Machine machine, Wiring wiring, Instruction
         caller,
         context,
         wiring.show(row, false),
-        new Views.Extras(created, null, null, null, null, null));
+        new Views.Extras(created, null, null, null, null, null, null));
   }
 
   Optional<Consumption> consumption(SandboxRow row) {
@@ -96,7 +98,7 @@ record Descriptions(Context context, Machine machine, Wiring wiring, Instruction
     return all.isEmpty() ? null : all;
   }
 
-  private @Nullable String checkpointNote(SandboxRow row) {
+  private @Nullable String checkpointNotice(SandboxRow row) {
     if (row.isOver() || !row.disk().checkpoints()) {
       return null;
     }

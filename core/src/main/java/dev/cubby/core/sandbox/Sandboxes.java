@@ -116,7 +116,7 @@ public final class Sandboxes {
     SandboxRow earlier =
         key == null ? null : store.read(db -> Births.earlier(db, key, context.now())).orElse(null);
     if (earlier != null) {
-      return descriptions.started(caller, waits.awaitMove(earlier, wait), false);
+      return descriptions.started(caller, waits.awaitMove(earlier, wait), false, null);
     }
     Births.Claim claim =
         namesake(caller, request)
@@ -141,7 +141,10 @@ public final class Sandboxes {
       }
     }
     return descriptions.started(
-        caller, waits.awaitReady(caller, claim.sandbox(), wait), claim.created());
+        caller,
+        waits.awaitReady(caller, claim.sandbox(), wait),
+        claim.created(),
+        claim.created() ? null : Births.unmet(claim.sandbox(), request));
   }
 
   /**

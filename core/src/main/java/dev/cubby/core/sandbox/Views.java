@@ -24,12 +24,13 @@ final class Views {
   /** What only some calls return. */
   record Extras(
       @Nullable Boolean created,
-      @Nullable String checkpointNote,
+      @Nullable String notice,
+      @Nullable String checkpointNotice,
       @Nullable List<Sandbox.Limitation> limitations,
       Sandbox.@Nullable Usage usage,
       @Nullable List<Step> steps,
       @Nullable String instructions) {
-    static final Extras NONE = new Extras(null, null, null, null, null, null);
+    static final Extras NONE = new Extras(null, null, null, null, null, null, null);
   }
 
   static Sandbox of(
@@ -42,6 +43,7 @@ final class Views {
         row.status(),
         row.status() == SandboxStatus.READY ? row.notice() : row.reason(),
         extras.created(),
+        extras.notice(),
         row.name(),
         row.goal(),
         row.obtained() == null ? row.wish().name() : row.image().name(),
@@ -59,7 +61,7 @@ final class Views {
         wiring.secrets(),
         wiring.egress(),
         row.disk().checkpoints(),
-        extras.checkpointNote(),
+        extras.checkpointNotice(),
         extras.limitations(),
         row.resources(),
         agent(row, caller, context),

@@ -83,7 +83,7 @@ final class SandboxTools {
         the last 30 steps, each with the files that it changed and the hosts that it contacted or \
         was refused. Use it before you resume a sandbox, after a lost reply, when a download fails, \
         or to find the step to rewind to. A frozen sandbox has kept its processes, and a parked one \
-        only its files; the next call that acts wakes either. checkpointNote says when steps get no \
+        only its files; the next call that acts wakes either. checkpointNotice says when steps get no \
         checkpoint. agent.thisConversation is \
         true if you are known to have acted in it last. agent.state is working (someone acted in \
         the last 3 minutes), away (not since), idle (not for an hour) or untracked (the client did \
