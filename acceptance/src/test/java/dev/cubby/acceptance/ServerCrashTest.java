@@ -6,11 +6,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.cubby.core.id.SandboxId;
 import dev.cubby.sdk.Attachment;
+import dev.cubby.sdk.ErrorCode;
 import dev.cubby.sdk.ExecResult;
 import dev.cubby.sdk.RenewRequest;
 import dev.cubby.sdk.SandboxStatus;
 import dev.cubby.sdk.StartRequest;
 import dev.cubby.worker.rpc.WorkerClient;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -30,6 +33,21 @@ class ServerCrashTest extends SandboxFixture {
       }
     }
     assertThat(sandbox().process(fed).await(Duration.ZERO).stillRunning()).isTrue();
+  }
+
+  @Test
+  void anAttachedCallerThatWasBusyAsTheServerDiedStillLearnsOfIt() {
+    OutputStream busy =
+        new ByteArrayOutputStream() {
+          @Override
+          public void flush() {
+            cubby.restart(TestInstallation.Part.SERVER);
+          }
+        };
+    try (Attachment attached = sandbox().attach(shell("sleep 1; echo once; sleep 600").build())) {
+      assertThat(refusal(() -> attached.transferTo(busy, busy)).code())
+          .isEqualTo(ErrorCode.UNAVAILABLE);
+    }
   }
 
   @Test

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ public final class Attachment implements AutoCloseable {
   private static final int MAX_INPUT_FRAME_BYTES = 64 * 1024;
   private static final int MAX_FRAME_BYTES = 1024 * 1024 + 1;
   private static final byte STDERR = 2;
+  private static final int PING_SECONDS = 3;
 
   private sealed interface Frame {}
 
@@ -133,7 +135,18 @@ public final class Attachment implements AutoCloseable {
   private Frame next() {
     socket.request(1);
     try {
-      return frames.take();
+      CompletableFuture<?> ping = CompletableFuture.completedFuture(socket);
+      Frame frame;
+      while ((frame = frames.poll(PING_SECONDS, TimeUnit.SECONDS)) == null) {
+        // The JDK drops a hang-up that comes while no frame is asked for. Only a write shows it.
+        if (ping.isDone()) {
+          ping =
+              socket
+                  .sendPing(ByteBuffer.allocate(0))
+                  .handle((sent, failure) -> failure != null && frames.add(new End(failure)));
+        }
+      }
+      return frame;
     } catch (InterruptedException e) {
       throw failures.interrupted(e);
     }
