@@ -96,9 +96,20 @@ class ServiceTest extends SandboxFixture {
 
   @Test
   void theCommandLineWiresACommandWithItsFolderAndUser() {
-    String command = "echo $(id -un) $PWD > /tmp/seen; sleep 600";
+    String command = "echo $(id -un) $PWD > /tmp/seen; python3 -m http.server";
     cubby
-        .run("wire", sandbox().status().id(), "job", "--cmd", command, "-C", "/srv", "-u", "user")
+        .run(
+            "wire",
+            sandbox().status().id(),
+            "job",
+            "--port",
+            "8000",
+            "--cmd",
+            command,
+            "-C",
+            "/srv",
+            "-u",
+            "user")
         .succeeded();
 
     patiently()
