@@ -343,7 +343,7 @@ test("a member runs a cell in the dashboard", async (t) => {
   };
   await run("plt.plot([3, 1, 4]); plt.show(); f'<b>{x * 7}'");
   await shows(page.getByLabel("value"), "<b>42");
-  await page.locator("img.chart[src]").evaluate((chart: { decode(): unknown }) => chart.decode());
+  await page.locator("img.chart[src]").evaluate((chart: HTMLImageElement) => chart.decode());
   await audit(page, "code");
   await run("time.sleep(1000)");
   await button(page, "Interrupt").click();
