@@ -61,7 +61,7 @@ final class LocalTerminal implements AutoCloseable {
 
   /** Passes every byte through untouched, Ctrl-C included, and reports each new size. */
   void handOver(Consumer<TerminalSize> resized) {
-    Signals.register("WINCH", () -> resized.accept(size()));
+    Signals.register("WINCH", () -> report(resized));
     Attributes raw = terminal.getAttributes();
     raw.setLocalFlags(
         EnumSet.of(
@@ -80,6 +80,11 @@ final class LocalTerminal implements AutoCloseable {
     raw.setControlChar(ControlChar.VMIN, 1);
     raw.setControlChar(ControlChar.VTIME, 0);
     terminal.setAttributes(raw);
+  }
+
+  /** Each signal has a thread of its own, and an older size must not overtake a newer. */
+  private synchronized void report(Consumer<TerminalSize> resized) {
+    resized.accept(size());
   }
 
   @Override
