@@ -5,7 +5,7 @@ enum {
   PROTOCOL_VERSION = 1,
   FRAME_HEADER_BYTES = 5,
   MAX_FRAME_BYTES = 4 << 20,
-  DATA_BYTES = 128 << 10,
+  DATA_BYTES = 256 << 10,
 };
 
 enum frame {

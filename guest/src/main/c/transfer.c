@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-enum { FLUSH_BYTES = 32 << 10 };
+enum { FLUSH_BYTES = 32 << 10, SEND_AHEAD_BYTES = 1 << 20 };
 
 static struct writer queued;
 static struct inbox inbox;
@@ -112,6 +113,14 @@ void send_entry(const struct entry *entry) {
   end_sending();
 }
 
+// Unlike TCP's, a Unix socket's buffer does not grow, and the usual one stalls a download.
+static void widen_connection(void) {
+  int family = 0;
+  getsockopt(SERVER_FD, SOL_SOCKET, SO_DOMAIN, &family, &(socklen_t){sizeof family});
+  if (family != AF_UNIX) return;
+  setsockopt(SERVER_FD, SOL_SOCKET, SO_SNDBUF, &(int){SEND_AHEAD_BYTES}, sizeof(int));
+}
+
 int64_t send_content(int file, int64_t length, const char *path) {
   static uint8_t bytes[DATA_BYTES];
   int64_t sent = 0;
@@ -119,6 +128,7 @@ int64_t send_content(int file, int64_t length, const char *path) {
     ssize_t count = read(file, bytes, (size_t)MIN(length - sent, DATA_BYTES));
     if (count < 0) fail_with_errno(path);
     if (count == 0) break;
+    if (sent == 0 && count == DATA_BYTES) widen_connection();
     begin_frame(&queued, FRAME_DATA);
     end_frame(&queued, (size_t)count);
     send_queued();

@@ -15,8 +15,19 @@ import java.util.stream.Stream;
 
 /** A large file in and out of a sandbox, and through its gateway. curl moves all of them. */
 record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes) {
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 7;
   private static final double TARGET = 0.5;
+
+  /**
+   * One way to move the file.
+   *
+   * @param prepare runs outside the time. It deletes the last upload, so that each makes a new file
+   */
+  private record Way(Measurements.Action prepare, Measurements.Action transfer) {
+    Way(Measurements.Action transfer) {
+      this(() -> {}, transfer);
+    }
+  }
 
   void measure(Scorecard card) throws Exception {
     Path file = scratch.resolve("large");
@@ -33,22 +44,27 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
       String files = cubby.url() + "/%s/files?path=large".formatted(id);
       Path header =
           Files.writeString(scratch.resolve("header"), "Authorization: " + cubby.bearer());
-      // Each upload makes a new file. The last one goes first, outside the time.
-      double in =
-          speed(
-              () -> Files.deleteIfExists(scratch.resolve("copy")),
-              () -> curl("-T", file.toString(), direct));
-      double out = speed(() -> curl(direct));
-      add(
-          card,
-          "File in",
-          speed(
-              () -> cubby.run(id, List.of("rm", "-f", "large")),
-              () -> curl("-H", "@" + header, "-T", file.toString(), files)),
-          in);
-      add(card, "File out", speed(() -> curl("-H", "@" + header, files)), out);
+      List<Double> in =
+          speeds(
+              new Way(
+                  () -> Files.deleteIfExists(scratch.resolve("copy")),
+                  () -> curl("-T", file.toString(), direct)),
+              new Way(
+                  () -> cubby.run(id, List.of("rm", "-f", "large")),
+                  () -> curl("-H", "@" + header, "-T", file.toString(), files)));
+      add(card, "File in", in.get(1), in.get(0));
+
+      // Or the disks would still be taking the uploads during the downloads.
+      Files.delete(scratch.resolve("copy"));
+      cubby.run(id, List.of("sync", "large"));
       List<String> fetch = List.of("curl", "-fsSo/dev/null", "host.cubby.internal:" + port);
-      add(card, "Through the gateway", speed(() -> cubby.run(id, fetch)), out);
+      List<Double> out =
+          speeds(
+              new Way(() -> curl(direct)),
+              new Way(() -> curl("-H", "@" + header, files)),
+              new Way(() -> cubby.run(id, fetch)));
+      add(card, "File out", out.get(1), out.get(0));
+      add(card, "Through the gateway", out.get(2), out.get(0));
     } finally {
       plain.stop(0);
       cubby.remove(id);
@@ -95,18 +111,17 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
         TARGET);
   }
 
-  private double speed(Measurements.Action transfer) throws Exception {
-    return speed(() -> {}, transfer);
-  }
-
-  private double speed(Measurements.Action prepare, Measurements.Action transfer) throws Exception {
-    Samples samples = new Samples();
+  /** The median of each way in MB/s. They take turns, so that a drift touches all alike. */
+  private List<Double> speeds(Way... ways) throws Exception {
+    List<Samples> samples = Stream.of(ways).map(_ -> new Samples()).toList();
     for (int round = 0; round < ROUNDS; round++) {
-      prepare.run();
-      machine.awaitQuiet();
-      samples.time(transfer);
+      for (int i = 0; i < ways.length; i++) {
+        ways[i].prepare().run();
+        machine.awaitQuiet();
+        samples.get(i).time(ways[i].transfer());
+      }
     }
-    return megabytes * 1000 / samples.medianMillis();
+    return samples.stream().map(each -> megabytes * 1000 / each.medianMillis()).toList();
   }
 
   private static void curl(String... arguments) throws Exception {

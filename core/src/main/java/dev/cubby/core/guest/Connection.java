@@ -1,4 +1,6 @@
 package dev.cubby.core.guest;
+import java.net.StandardSocketOptions;
+import java.io.OutputStream;
 
 import dev.cubby.core.call.Sockets;
 import dev.cubby.core.guest.Failures.Subject;
@@ -26,6 +28,7 @@ import java.util.stream.Stream;
 final class Connection implements AutoCloseable {
   private static final int CONNECT_MILLIS = 5000;
   private static final int READ_AHEAD_BYTES = 16 << 10;
+  private static final int SEND_AHEAD_BYTES = 1 << 20;
 
   /** Unix socket channels have no timeouts, so a late one is closed under its reader. */
   private static final ScheduledExecutorService WATCHDOG = watchdog();
@@ -34,6 +37,7 @@ final class Connection implements AutoCloseable {
   private final Duration patience;
   private final Subject subject;
   private final ByteBuffer readAhead;
+  private byte[] content = {};
   private volatile boolean late;
 
   private Connection(SocketChannel channel, Duration patience, Subject subject, int readAhead) {
@@ -90,6 +94,17 @@ final class Connection implements AutoCloseable {
     return write(version, enter.encode(), request.encode());
   }
 
+  /** Unlike TCP's, a Unix socket's buffer does not grow, and the usual one stalls an upload. */
+  void widen() {
+    try {
+      if (channel.getRemoteAddress() instanceof UnixDomainSocketAddress) {
+        channel.setOption(StandardSocketOptions.SO_SNDBUF, SEND_AHEAD_BYTES);
+      }
+    } catch (IOException e) {
+      throw failure("the connection ended", e);
+    }
+  }
+
   void send(Message message) {
     send(message.encode());
   }
@@ -111,6 +126,20 @@ final class Connection implements AutoCloseable {
   Iterable<Frame> receiveUntilEnd() {
     return () ->
         Stream.generate(this::receive).takeWhile(frame -> frame.type() != Protocol.END).iterator();
+  }
+
+  /**
+   * Copies the content of the frames before the next END, and returns its length. They share one
+   * array, since a new one for each would cost more than the copy.
+   */
+  long receiveContent(long maxBytes, OutputStream target) throws IOException {
+    long received = 0;
+    for (int count; (count = within(patience, this::readContent)) > 0; ) {
+      received += count;
+      Failures.require(received <= maxBytes, "it sent more of a file than was asked for");
+      target.write(content, 0, count);
+    }
+    return received;
   }
 
   /** Waits as long as it takes for a frame to begin; the rest of it is then due. */
@@ -206,24 +235,48 @@ final class Connection implements AutoCloseable {
     }
   }
 
+  private record Header(int type, int length) {}
+
   private Frame read() {
+    Header header = readHeader();
+    return new Frame(header.type(), readFully(new byte[header.length()], header.length()));
+  }
+
+  /** Returns how much of {@link #content} it filled, which is nothing at the END. */
+  private int readContent() {
+    Header header = readHeader();
+    content = content.length < header.length() ? new byte[header.length()] : content;
+    readFully(content, header.length());
+    if (header.type() == Protocol.END) {
+      return 0;
+    }
+    Failures.require(header.type() == Protocol.DATA, "a frame came in place of content");
+    Failures.require(header.length() > 0, "a frame had no content");
+    return header.length();
+  }
+
+  private Header readHeader() {
+    ByteBuffer bytes =
+        ByteBuffer.wrap(readFully(new byte[Protocol.HEADER_BYTES], Protocol.HEADER_BYTES));
+    int type = Byte.toUnsignedInt(bytes.get());
+    int length = bytes.getInt();
+    Failures.require(length >= 0 && length <= Protocol.MAX_REPLY_BYTES, "a frame was too long");
+    if (type == Protocol.REFUSED) {
+      throw Failures.refusal(new Frame(type, readFully(new byte[length], length)), subject);
+    }
+    return new Header(type, length);
+  }
+
+  private byte[] readFully(byte[] bytes, int length) {
     try {
-      ByteBuffer header = ByteBuffer.wrap(readFully(Protocol.HEADER_BYTES));
-      int type = Byte.toUnsignedInt(header.get());
-      int length = header.getInt();
-      Failures.require(length >= 0 && length <= Protocol.MAX_REPLY_BYTES, "a frame was too long");
-      Frame frame = new Frame(type, readFully(length));
-      if (type == Protocol.REFUSED) {
-        throw Failures.refusal(frame, subject);
-      }
-      return frame;
+      fill(bytes, length);
+      return bytes;
     } catch (IOException e) {
       throw failure("the connection ended", e);
     }
   }
 
-  private byte[] readFully(int length) throws IOException {
-    byte[] bytes = new byte[length];
+  private void fill(byte[] bytes, int length) throws IOException {
     int filled = 0;
     while (filled < length) {
       int missing = length - filled;
@@ -237,7 +290,6 @@ final class Connection implements AutoCloseable {
         filled += readInto(ByteBuffer.wrap(bytes, filled, missing));
       }
     }
-    return bytes;
   }
 
   private void refill() throws IOException {

@@ -72,20 +72,8 @@ final class SocketFiles implements GuestFiles {
       throw CubbyException.invalid("An offset or length is negative.", "Pass 0 or more.");
     }
     try (Connection connection = open(request(Protocol.READ, path).i64(offset).i64(length), path)) {
-      receiveContent(connection, length, target);
+      connection.receiveContent(length, target);
     }
-  }
-
-  static long receiveContent(Connection connection, long length, OutputStream target)
-      throws IOException {
-    long received = 0;
-    for (Frame frame : connection.receiveUntilEnd()) {
-      byte[] bytes = frame.expect(Protocol.DATA).rest();
-      received += bytes.length;
-      Failures.require(received <= length, "it sent more of a file than was asked for");
-      target.write(bytes);
-    }
-    return received;
   }
 
   @Override

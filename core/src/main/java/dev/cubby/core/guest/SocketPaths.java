@@ -27,7 +27,7 @@ final class SocketPaths implements GuestPaths {
     @Override
     public long copy(long offset, long length, OutputStream target) throws IOException {
       connection.send(new Message(Protocol.RANGE).i64(offset).i64(length));
-      return SocketFiles.receiveContent(connection, length, target);
+      return connection.receiveContent(length, target);
     }
 
     @Override

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 
 /** A connection that carries content into a sandbox. Closing it early undoes the present file. */
 final class Upload implements AutoCloseable {
-  private static final int PIECE_BYTES = 64 << 10;
+  private static final int PIECE_BYTES = 128 << 10;
 
   private final Connection connection;
   private final byte[] frame = new byte[Protocol.HEADER_BYTES + PIECE_BYTES];
@@ -20,6 +20,7 @@ final class Upload implements AutoCloseable {
   void awaitConsent() {
     connection.receive().expect(Protocol.OK);
     underWay = true;
+    connection.widen();
   }
 
   void send(Message message) {
