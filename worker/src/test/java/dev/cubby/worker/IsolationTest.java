@@ -38,6 +38,14 @@ final class IsolationTest {
   }
 
   @Test
+  void seesNothingOfTheHostsFirmwareOrVirtualDisks() throws IOException {
+    assertThat(Path.of("/sys/firmware")).isNotEmptyDirectory();
+
+    assertThat(shell.run("ls -A /sys/firmware; ls -A /sys/devices/virtual/block 2>&- || :")).isEmpty();
+    assertThat(shell.attempt("touch /sys/firmware/new").output()).contains("Read-only");
+  }
+
+  @Test
   void sharesNoNamespaceWithTheHost() throws IOException {
     for (String kind : new String[] {"user", "pid", "mnt", "net", "ipc", "uts", "cgroup"}) {
       String link = "/proc/self/ns/" + kind;

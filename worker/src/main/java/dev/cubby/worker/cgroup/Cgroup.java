@@ -66,6 +66,9 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2, Ungrouped {
   /** Memory leaves out the file cache that the kernel would drop first. */
   public abstract Consumption consumption() throws IOException;
 
+  /** Cheaper than {@link #consumption}, for which the kernel sums up the memory. */
+  public abstract Duration cpuTime() throws IOException;
+
   /** Makes it fit to be entered, and returns the arguments of an sh that runs a program in it. */
   public final List<String> scriptToRun(Program program, List<String> arguments)
       throws IOException {
@@ -150,10 +153,10 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2, Ungrouped {
 
   abstract Enforcement enforcement();
 
-  final Consumption consumption(long workingSetBytes, Duration cpuTime) throws IOException {
+  final Consumption consumption(long workingSetBytes) throws IOException {
     return new Consumption(
         Math.max(0, workingSetBytes),
-        cpuTime.toMillis(),
+        cpuTime().toMillis(),
         (int) Kernel.number(file("pids.current")).orElse(0));
   }
 

@@ -115,8 +115,12 @@ final class CgroupV1 extends Cgroup {
   public Consumption consumption() throws IOException {
     return consumption(
         Kernel.number(file("memory.usage_in_bytes")).orElse(0)
-            - Kernel.field(file("memory.stat"), "total_inactive_file"),
-        Duration.ofNanos(Kernel.number(file("cpuacct.usage")).orElse(0)));
+            - Kernel.field(file("memory.stat"), "total_inactive_file"));
+  }
+
+  @Override
+  public Duration cpuTime() throws IOException {
+    return Duration.ofNanos(Kernel.number(file("cpuacct.usage")).orElse(0));
   }
 
   @Override

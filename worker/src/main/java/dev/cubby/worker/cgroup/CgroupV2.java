@@ -86,8 +86,12 @@ final class CgroupV2 extends Cgroup {
   public Consumption consumption() throws IOException {
     return consumption(
         Kernel.number(file("memory.current")).orElse(0)
-            - Kernel.field(file("memory.stat"), "inactive_file"),
-        Duration.of(Kernel.field(file("cpu.stat"), "usage_usec"), ChronoUnit.MICROS));
+            - Kernel.field(file("memory.stat"), "inactive_file"));
+  }
+
+  @Override
+  public Duration cpuTime() throws IOException {
+    return Duration.of(Kernel.field(file("cpu.stat"), "usage_usec"), ChronoUnit.MICROS);
   }
 
   @Override

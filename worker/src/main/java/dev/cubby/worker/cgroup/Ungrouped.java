@@ -1,4 +1,5 @@
 package dev.cubby.worker.cgroup;
+import java.time.Duration;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -90,6 +91,11 @@ final class Ungrouped extends Cgroup {
   @Override
   Enforcement enforcement() {
     return Enforcement.NONE;
+  }
+
+  @Override
+  public Duration cpuTime() {
+    return Duration.ofMillis(consumption().cpuMillis());
   }
 
   @Override

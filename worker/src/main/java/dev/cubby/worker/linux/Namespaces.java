@@ -1,4 +1,5 @@
 package dev.cubby.worker.linux;
+import java.util.Set;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -62,7 +63,8 @@ public final class Namespaces {
    * @param setUp runs in it, on a throwaway thread
    */
   public static Descriptor network(IORunnable setUp) throws IOException {
-    return apart(_ -> {
+    return apart(own -> {
+      own.renewProc();
       Libc.call("unshare", CLONE_NEWNET);
       setUp.run();
       return Descriptor.open(Path.of("/proc/thread-self/ns/net"));
@@ -105,6 +107,16 @@ public final class Namespaces {
 
   public void joinNetwork(Descriptor network) throws IOException {
     Libc.call("setns", network, CLONE_NEWNET);
+  }
+
+  /**
+   * Gives this thread a /proc of its own, for setting a new namespace's sysctls. The host's would
+   * cache them for each living namespace under the same names, and search them all at every lookup.
+   * Without root the kernel refuses, so the host's stays.
+   */
+  public void renewProc() throws IOException {
+    int flags = MS_NOSUID | MS_NODEV | MS_NOEXEC;
+    Libc.attempt(Set.of(SystemCallException.EPERM), "mount", "proc", "/proc", "proc", flags, Libc.NULL);
   }
 
   public void mountTmpfs(Path target) throws IOException {

@@ -4,6 +4,7 @@ import java.io.IOException;
 
 /** A system call that failed. */
 final class SystemCallException extends IOException {
+  static final int EPERM = 1;
   static final int ENOENT = 2;
   static final int ESRCH = 3;
   static final int EINTR = 4;

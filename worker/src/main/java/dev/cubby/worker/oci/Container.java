@@ -62,7 +62,7 @@ final class Container {
   }
 
   long cpuMillis() throws IOException {
-    return cgroup.consumption().cpuMillis();
+    return cgroup.cpuTime().toMillis();
   }
 
   /** As {@link dev.cubby.worker.disk.Settler#settle}. A machine has done so before it froze. */

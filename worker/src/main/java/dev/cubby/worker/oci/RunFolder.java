@@ -33,6 +33,7 @@ final class RunFolder {
   void create() throws IOException {
     Folders.setOwner(Folders.ensure(containers, 0710), 0, installation.serverId());
     Folders.ensure(stage(), 0711);
+    Folders.ensure(empty(), 0555);
     try (InputStream guest = RunFolder.class.getResourceAsStream(GUEST_RESOURCE)) {
       if (guest == null) {
         throw new NoSuchFileException(GUEST_RESOURCE);
@@ -46,6 +47,7 @@ final class RunFolder {
   void delete() throws IOException {
     Folders.delete(containers);
     Files.deleteIfExists(stage());
+    Files.deleteIfExists(empty());
     Files.deleteIfExists(guest());
   }
 
@@ -56,6 +58,11 @@ final class RunFolder {
   /** Empty on the host. Each start mounts its own bundle here, where only its thread sees it. */
   Path stage() {
     return installation.run().resolve("stage");
+  }
+
+  /** Covers the folders that a sandbox must not see. */
+  Path empty() {
+    return installation.run().resolve("empty");
   }
 
   /** The containers that have any file. */

@@ -23,6 +23,13 @@ import tools.jackson.databind.node.ObjectNode;
 final class RuntimeCall {
   private static final Duration STRAY_DEADLINE = Duration.ofSeconds(10);
 
+  /**
+   * One empty folder covers these. As masked paths they would get a tmpfs each, and every file
+   * system costs memory in each of the machine's cgroups.
+   */
+  private static final List<String> HIDDEN_IN_SYSFS =
+      List.of("devices/virtual/block", "devices/virtual/powercap", "firmware");
+
   private final Program program;
   private final RunFolder files;
   private final CgroupParent cgroups;
@@ -60,6 +67,7 @@ final class RuntimeCall {
   /** Joins the network, and mounts a bundle that lacks only its root and its configuration. */
   void stage(Namespaces own, Descriptor network) throws IOException {
     own.joinNetwork(network);
+    own.renewProc();
     own.mountTmpfs(bundle.folder());
     // Only the owner of a network namespace may mount its sysfs, and that is not the sandbox.
     own.mountSysfs(Files.createDirectory(bundle.sysfs()));
@@ -75,6 +83,12 @@ final class RuntimeCall {
       Descriptor output)
       throws IOException {
     config.withArray("/process/env").add("CUBBY_TOKEN=" + launch.token());
+    for (String name : HIDDEN_IN_SYSFS) {
+      if (Files.exists(bundle.sysfs().resolve(name))) {
+        ContainerConfig.bind(
+            config, files.empty(), "/sys/" + name, "ro", "nosuid", "nodev", "noexec");
+      }
+    }
     Program first = program;
     List<String> arguments = new ArrayList<>(arguments(launch.name()));
     if (program == Program.CRUN && cgroups.preparedByHand(launch.name(), own)) {
