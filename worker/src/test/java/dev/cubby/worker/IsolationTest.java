@@ -41,7 +41,8 @@ final class IsolationTest {
   void seesNothingOfTheHostsFirmwareOrVirtualDisks() throws IOException {
     assertThat(Path.of("/sys/firmware")).isNotEmptyDirectory();
 
-    assertThat(shell.run("ls -A /sys/firmware; ls -A /sys/devices/virtual/block 2>&- || :")).isEmpty();
+    assertThat(shell.run("ls -A /sys/firmware; ls -A /sys/devices/virtual/block 2>&- || :"))
+        .isEmpty();
     assertThat(shell.attempt("touch /sys/firmware/new").output()).contains("Read-only");
   }
 

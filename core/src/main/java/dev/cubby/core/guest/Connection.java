@@ -1,15 +1,15 @@
 package dev.cubby.core.guest;
-import java.net.StandardSocketOptions;
-import java.io.OutputStream;
 
 import dev.cubby.core.call.Sockets;
 import dev.cubby.core.guest.Failures.Subject;
 import dev.cubby.sdk.CubbyException;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;

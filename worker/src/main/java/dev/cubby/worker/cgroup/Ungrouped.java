@@ -1,5 +1,4 @@
 package dev.cubby.worker.cgroup;
-import java.time.Duration;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -7,6 +6,7 @@ import dev.cubby.core.runtime.Consumption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.cubby.worker.linux;
-import java.util.Set;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.apache.commons.io.function.IORunnable;
@@ -116,7 +116,8 @@ public final class Namespaces {
    */
   public void renewProc() throws IOException {
     int flags = MS_NOSUID | MS_NODEV | MS_NOEXEC;
-    Libc.attempt(Set.of(SystemCallException.EPERM), "mount", "proc", "/proc", "proc", flags, Libc.NULL);
+    Libc.attempt(
+        Set.of(SystemCallException.EPERM), "mount", "proc", "/proc", "proc", flags, Libc.NULL);
   }
 
   public void mountTmpfs(Path target) throws IOException {
