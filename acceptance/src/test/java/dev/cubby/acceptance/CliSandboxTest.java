@@ -87,6 +87,15 @@ class CliSandboxTest {
   }
 
   @Test
+  void detachIsAnotherWordForBackground() {
+    var _ = start("");
+
+    String id = out("exec", name, "--detach", "--", "sleep", "600").strip();
+
+    assertThat(out("ps", name)).containsPattern(id + " +running");
+  }
+
+  @Test
   void signalStopsTheCommandEvenBehindUnreadInput() throws IOException {
     SandboxClient sandbox = start("");
     ProcessBuilder command =

@@ -106,7 +106,7 @@ class LogEntriesTest extends SandboxFixture {
     assertThat(accepted.body()).isEqualTo("{\"accepted\":1,\"dropped\":0}");
     assertThat(accepted.headers().firstValue("Access-Control-Allow-Origin")).hasValue("*");
     assertThat(ingest.apply(cubby.key()).statusCode()).isEqualTo(403);
-    assertThat(cubby.run("search", "-q", "ingest " + id).succeeded().stdout())
+    assertThat(cubby.run("search", "--query", "ingest " + id).succeeded().stdout())
         .endsWith("error [ingest shop] lost %s\n".formatted(id));
     for (String path : List.of("/v1/logs/tail", "/v1/sandboxes", "/v1/environments", "/mcp")) {
       assertThat(api.get(path, "Authorization", "Bearer " + key).statusCode())

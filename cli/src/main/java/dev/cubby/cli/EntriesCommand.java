@@ -32,7 +32,7 @@ abstract class EntriesCommand extends ClientCommand {
   @Nullable String sandbox;
 
   @Option(
-      names = {"-q", "--query"},
+      names = "--query",
       paramLabel = "WORDS",
       description = "Only entries with all these words.")
   @Nullable String words;
@@ -48,7 +48,7 @@ abstract class EntriesCommand extends ClientCommand {
   @Command(
       name = "search",
       description = "Search the logs of services and pages, newest first.",
-      footer = "  cubby search dev -q 'POST /orders' --since 1h")
+      footer = "  cubby search dev --query 'POST /orders' --since 1h")
   static final class Search extends EntriesCommand {
     @Override
     int run(CubbyClient cubby) throws IOException {

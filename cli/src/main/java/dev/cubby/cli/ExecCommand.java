@@ -27,7 +27,7 @@ final class ExecCommand extends ClientCommand implements PassesExitCode {
   @Mixin CommandOptions command = new CommandOptions();
 
   @Option(
-      names = {"-b", "--background"},
+      names = {"-b", "--background", "-d", "--detach"},
       description = "Leave it running, and print its id for logs and kill.")
   boolean background;
 
