@@ -13,6 +13,9 @@ public final class Spelling {
   private static final int STEM = 4;
   private static final int SLIP = 2;
 
+  /** Fewer letters are too few to guess from: cwd is no slip for cmd. */
+  private static final int GUESSABLE = 4;
+
   private Spelling() {}
 
   /** Throws {@code INVALID} unless {@code name} is one of {@code known}. */
@@ -33,6 +36,7 @@ public final class Spelling {
     String next =
         known.stream()
             .min(Comparator.comparing(distance))
+            .filter(nearest -> shown.length() >= GUESSABLE || distance.apply(nearest) == 0)
             .filter(nearest ->
                 distance.apply(nearest) <= Math.max(nearest.length(), shown.length()) / 2)
             .map(nearest -> distance.apply(nearest) <= SLIP ? nearest : kin.orElse(nearest))
