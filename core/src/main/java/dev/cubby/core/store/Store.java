@@ -107,7 +107,8 @@ public final class Store implements AutoCloseable {
 
   /**
    * A change that ends some work, which would otherwise look unfinished until a restart. While the
-   * store {@linkplain #isAway is away}, it returns at once and the change is made later.
+   * store {@linkplain #isAway is away}, it returns at once and the change is made later. No new
+   * work can begin meanwhile, so no more of these wait than there was work under way.
    */
   public void settle(Consumer<Sql> ending) {
     if (!tryTo(ending)) {
