@@ -41,7 +41,9 @@ final class IsolationTest {
   void seesNothingOfTheHostsFirmwareOrVirtualDisks() throws IOException {
     assertThat(Path.of("/sys/firmware")).isNotEmptyDirectory();
 
-    assertThat(shell.run("ls -A /sys/firmware; ls -A /sys/devices/virtual/block 2>&- || :"))
+    assertThat(
+            shell.run(
+                "find /sys/firmware /sys/devices/virtual/block /proc/acpi -mindepth 1 2>&- || :"))
         .isEmpty();
     assertThat(shell.attempt("touch /sys/firmware/new").output()).contains("Read-only");
   }

@@ -8,12 +8,15 @@ import dev.cubby.worker.linux.Kernel;
 import dev.cubby.worker.linux.Program;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import tools.jackson.core.json.JsonReadFeature;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -82,6 +85,23 @@ final class ContainerConfig {
         .put("type", "bind")
         .put("source", source.toString())
         .putPOJO("options", Stream.concat(Stream.of("bind"), Stream.of(options)).toList());
+  }
+
+  /**
+   * Binds {@code empty} over the masked folders. A runtime would give each a tmpfs, and every file
+   * system costs memory in each of the machine's cgroups.
+   */
+  static void maskFoldersWith(ObjectNode config, Path empty) {
+    List<String> rest = new ArrayList<>();
+    for (JsonNode masked : config.withArray("/linux/maskedPaths")) {
+      String path = masked.asString();
+      if (Files.isDirectory(Path.of(path))) {
+        bind(config, empty, path, "ro", "nosuid", "nodev", "noexec");
+      } else {
+        rest.add(path);
+      }
+    }
+    config.withObject("/linux").putPOJO("maskedPaths", rest);
   }
 
   private ObjectNode mount(String destination) {

@@ -23,13 +23,6 @@ import tools.jackson.databind.node.ObjectNode;
 final class RuntimeCall {
   private static final Duration STRAY_DEADLINE = Duration.ofSeconds(10);
 
-  /**
-   * One empty folder covers these. As masked paths they would get a tmpfs each, and every file
-   * system costs memory in each of the machine's cgroups.
-   */
-  private static final List<String> HIDDEN_IN_SYSFS =
-      List.of("devices/virtual/block", "devices/virtual/powercap", "firmware");
-
   private final Program program;
   private final RunFolder files;
   private final CgroupParent cgroups;
@@ -83,11 +76,9 @@ final class RuntimeCall {
       Descriptor output)
       throws IOException {
     config.withArray("/process/env").add("CUBBY_TOKEN=" + launch.token());
-    for (String name : HIDDEN_IN_SYSFS) {
-      if (Files.exists(bundle.sysfs().resolve(name))) {
-        ContainerConfig.bind(
-            config, files.empty(), "/sys/" + name, "ro", "nosuid", "nodev", "noexec");
-      }
+    // runc refuses to bind anything below /proc.
+    if (program == Program.CRUN) {
+      ContainerConfig.maskFoldersWith(config, files.empty());
     }
     Program first = program;
     List<String> arguments = new ArrayList<>(arguments(launch.name()));
