@@ -3,6 +3,7 @@ package dev.cubby.bench;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,6 +40,16 @@ final class Machine {
       }
     }
     waitsInVain++;
+  }
+
+  /**
+   * A virtual machine may give free pages back to its host, and writing to those is ten times
+   * slower. The pages that this frees are the next to be used.
+   */
+  static void touchFreeMemory(long bytes) {
+    try (Arena arena = Arena.ofConfined()) {
+      arena.allocate(bytes).fill((byte) 1);
+    }
   }
 
   String quietness() {

@@ -21,7 +21,7 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
   /**
    * One way to move the file.
    *
-   * @param prepare runs outside the time. It deletes the last upload, so that each makes a new file
+   * @param prepare runs outside the time
    */
   private record Way(Measurements.Action prepare, Measurements.Action transfer) {
     Way(Measurements.Action transfer) {
@@ -47,10 +47,10 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
       List<Double> in =
           speeds(
               new Way(
-                  () -> Files.deleteIfExists(scratch.resolve("copy")),
+                  beforeUpload(() -> Files.deleteIfExists(scratch.resolve("copy"))),
                   () -> curl("-T", file.toString(), direct)),
               new Way(
-                  () -> cubby.run(id, List.of("rm", "-f", "large")),
+                  beforeUpload(() -> cubby.run(id, List.of("rm", "-f", "large"))),
                   () -> curl("-H", "@" + header, "-T", file.toString(), files)));
       add(card, "File in", in.get(1), in.get(0));
 
@@ -69,6 +69,15 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
       plain.stop(0);
       cubby.remove(id);
     }
+  }
+
+  /** Deletes the last upload, so that each makes a new file, in memory that is ready for it. */
+  private Measurements.Action beforeUpload(Measurements.Action delete) {
+    return () -> {
+      delete.run();
+      machine.awaitQuiet();
+      Machine.touchFreeMemory(3 * 1_000_000L * megabytes);
+    };
   }
 
   /** Sends the file, and keeps what it is sent in another. */
