@@ -2,12 +2,7 @@ package dev.cubby.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,10 +31,10 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
         "-c",
         "head -c %d000000 /dev/urandom > \"$0\"; sync \"$0\"".formatted(megabytes),
         file.toString());
-    HttpServer plain = serve(file);
+    Path copy = scratch.resolve("copy");
     String id = cubby.startIdle();
-    try {
-      int port = plain.getAddress().getPort();
+    try (PlainServer plain = new PlainServer(file, copy)) {
+      int port = plain.port();
       String direct = "http://127.0.0.1:%d/".formatted(port);
       String files = cubby.url() + "/%s/files?path=large".formatted(id);
       Path header =
@@ -47,7 +42,7 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
       List<Double> in =
           speeds(
               new Way(
-                  beforeUpload(() -> Files.deleteIfExists(scratch.resolve("copy"))),
+                  beforeUpload(() -> Files.deleteIfExists(copy)),
                   () -> curl("-T", file.toString(), direct)),
               new Way(
                   beforeUpload(() -> cubby.run(id, List.of("rm", "-f", "large"))),
@@ -55,7 +50,7 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
       add(card, "File in", in.get(1), in.get(0));
 
       // Or the disks would still be taking the uploads during the downloads.
-      Files.delete(scratch.resolve("copy"));
+      Files.delete(copy);
       cubby.run(id, List.of("sync", "large"));
       List<String> fetch = List.of("curl", "-fsSo/dev/null", "host.cubby.internal:" + port);
       List<Double> out =
@@ -66,7 +61,6 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
       add(card, "File out", out.get(1), out.get(0));
       add(card, "Through the gateway", out.get(2), out.get(0));
     } finally {
-      plain.stop(0);
       cubby.remove(id);
     }
   }
@@ -78,38 +72,6 @@ record Transfers(Machine machine, CubbyEngine cubby, Path scratch, int megabytes
       machine.awaitQuiet();
       Machine.touchFreeMemory(3 * 1_000_000L * megabytes);
     };
-  }
-
-  /** Sends the file, and keeps what it is sent in another. */
-  private HttpServer serve(Path file) throws IOException {
-    HttpServer server =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.createContext(
-        "/",
-        exchange -> {
-          try (exchange) {
-            if (exchange.getRequestMethod().equals("PUT")) {
-              try (OutputStream copy = Files.newOutputStream(scratch.resolve("copy"))) {
-                copy(exchange.getRequestBody(), copy);
-              }
-              exchange.sendResponseHeaders(204, -1);
-            } else {
-              exchange.sendResponseHeaders(200, Files.size(file));
-              try (InputStream content = Files.newInputStream(file)) {
-                copy(content, exchange.getResponseBody());
-              }
-            }
-          }
-        });
-    server.start();
-    return server;
-  }
-
-  private static void copy(InputStream in, OutputStream out) throws IOException {
-    byte[] buffer = new byte[256 << 10];
-    for (int count; (count = in.readNBytes(buffer, 0, buffer.length)) > 0; ) {
-      out.write(buffer, 0, count);
-    }
   }
 
   private void add(Scorecard card, String what, double speed, double plain) {
