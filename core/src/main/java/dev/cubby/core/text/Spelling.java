@@ -13,7 +13,7 @@ public final class Spelling {
   private static final int STEM = 4;
   private static final int SLIP = 2;
 
-  /** Fewer letters are too few to guess from: cwd is no slip for cmd. */
+  /** In a shorter name, only a missing letter is a slip: cwd was not meant as cmd. */
   private static final int GUESSABLE = 4;
 
   private Spelling() {}
@@ -36,7 +36,9 @@ public final class Spelling {
     String next =
         known.stream()
             .min(Comparator.comparing(distance))
-            .filter(nearest -> shown.length() >= GUESSABLE || distance.apply(nearest) == 0)
+            .filter(nearest ->
+                shown.length() >= GUESSABLE
+                    || distance.apply(nearest) == nearest.length() - shown.length())
             .filter(nearest ->
                 distance.apply(nearest) <= Math.max(nearest.length(), shown.length()) / 2)
             .map(nearest -> distance.apply(nearest) <= SLIP ? nearest : kin.orElse(nearest))

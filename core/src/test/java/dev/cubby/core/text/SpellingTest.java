@@ -17,6 +17,7 @@ class SpellingTest {
   @Test
   void guessesWhatASlipMeant() {
     assertThat(next("exlude")).isEqualTo("Did you mean exclude?");
+    assertThat(next("dr")).isEqualTo("Did you mean dir?");
     assertThat(next("Cmd")).isEqualTo("Did you mean cmd?");
   }
 
