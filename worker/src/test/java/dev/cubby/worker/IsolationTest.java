@@ -3,9 +3,12 @@ package dev.cubby.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cubby.core.runtime.SandboxRuntime;
+import dev.cubby.worker.oci.Crun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -39,13 +42,17 @@ final class IsolationTest {
 
   @Test
   void seesNothingOfTheHostsFirmwareOrVirtualDisks() throws IOException {
-    assertThat(Path.of("/sys/firmware")).isNotEmptyDirectory();
+    List<String> masked =
+        Stream.of("/sys/firmware", "/sys/devices/virtual/block", "/proc/acpi")
+            .filter(folder -> Files.isDirectory(Path.of(folder)))
+            .toList();
+    assertThat(masked).isNotEmpty();
 
-    assertThat(
-            shell.run(
-                "find /sys/firmware /sys/devices/virtual/block /proc/acpi -mindepth 1 2>&- || :"))
-        .isEmpty();
-    assertThat(shell.attempt("touch /sys/firmware/new").output()).contains("Read-only");
+    for (String folder : masked) {
+      assertThat(shell.run("ls -A " + folder)).isEmpty();
+      assertThat(shell.run("grep ' %s ' /proc/self/mountinfo".formatted(folder)))
+          .contains(Crun.usable().isPresent() ? "/empty " + folder + " ro" : folder + " ro");
+    }
   }
 
   @Test

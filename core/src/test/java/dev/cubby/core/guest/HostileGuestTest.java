@@ -134,6 +134,15 @@ class HostileGuestTest {
   }
 
   @Test
+  void aFileMayNotGoOnWithoutContent() {
+    ThrowingCallable read = () -> files().read("/a", 0, 10, nullOutputStream());
+    answer(data(1), data(0), END);
+    assertRefused(UNAVAILABLE, "had no content", read);
+    answer(data(1), OK, END);
+    assertRefused(UNAVAILABLE, "in place of content", read);
+  }
+
+  @Test
   void aTreeMayHoldNoNameThatIsUnsafeToUnpack() {
     Message folder = entry(Entry.FOLDER, "d", 0);
     for (String name : List.of("", "..", "../x", "/etc/x", "d/..", "d/../../x", "d//x", "e/x")) {
